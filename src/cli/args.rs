@@ -1,0 +1,143 @@
+//! The command line's grammar and help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  collapse-any < app.prof > app.folded          detect the format and fold
+  collapse-any -m bytes app.prof                fold another metric
+  collapse-any profiles/ -o all.folded          sum a directory
+
+Exit codes: 0 done, perhaps with warnings; 1 refused or failed; 2 wrong usage; 3 unknown format";
+
+/// Turns any profiler's or compiler's timing output into folded stacks
+#[derive(Parser)]
+#[command(name = "collapse-any", bin_name = "collapse-any", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    fold: Fold,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write folded stacks (the default)
+    Fold(Fold),
+    /// Name the format of each input
+    Detect {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        verbosity: Verbosity,
+    },
+    /// List the formats, their metrics, and how to produce them
+    Formats {
+        /// As JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Files, directories or -; standard input if none
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Fold {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args, Default)]
+pub struct Verbosity {
+    /// No warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// More messages
+    #[arg(short, long, action = ArgAction::Count)]
+    pub verbose: u8,
+}
+
+/// The options of every command that reads profiles.
+#[derive(Args, Default)]
+pub struct Common {
+    /// Write to FILE, replacing it only on success
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Skip detection
+    #[arg(short, long, value_name = "NAME", hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(format_names()))]
+    pub format: Option<String>,
+    /// Fail on any warning about the input
+    #[arg(long)]
+    pub strict: bool,
+    /// Report what was read, skipped and kept
+    #[arg(long)]
+    pub stats: bool,
+    #[command(flatten)]
+    pub verbosity: Verbosity,
+}
+
+fn format_names() -> impl Iterator<Item = &'static str> {
+    collapse_any::collapse::formats().iter().map(|info| info.name)
+}
+
+/// The options of the commands that fold.
+#[derive(Args, Default)]
+pub struct Reading {
+    /// Which value to fold (see `formats`)
+    #[arg(short, long, value_name = "NAME")]
+    pub metric: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub flags: FormatFlags,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Options of one format")]
+pub struct FormatFlags {
+    /// vtune: leave module names out of frames
+    #[arg(long)]
+    pub no_modules: bool,
+    /// ghcprof: fold %time, in thousandths
+    #[arg(long, conflicts_with_all = ["ticks", "bytes", "metric"])]
+    pub time: bool,
+    /// ghcprof: fold ticks
+    #[arg(long, conflicts_with_all = ["bytes", "metric"])]
+    pub ticks: bool,
+    /// ghcprof: fold allocated bytes
+    #[arg(long, conflicts_with = "metric")]
+    pub bytes: bool,
+}
+
+/// Exits on wrong usage, and after help.
+pub fn parse(mut words: Vec<OsString>) -> Command {
+    let Cli { command, fold } = Cli::parse_from(&words);
+    // In `collapse-any -q detect x`, the command was taken for an input.
+    if command.is_none()
+        && let Some(first) = fold.inputs.paths.first()
+        && Command::has_subcommand(&first.to_string_lossy())
+        && let Some(at) = words.iter().take_while(|w| *w != "--").position(|word| word == first)
+        && at > 1
+    {
+        words[1..=at].rotate_right(1);
+        return parse(words);
+    }
+    command.unwrap_or(Command::Fold(fold))
+}
+
+pub fn short_help() -> String {
+    Cli::command().render_help().to_string()
+}

@@ -1,0 +1,278 @@
+//! Folds the report of `+RTS -pj`.
+//!
+//! GHC 9.0 does not escape quotes or tabs, so a JSON parser would refuse its output. Strings are
+//! ended by what follows them instead. Memory follows the number of nodes, since the keys of a
+//! reformatted file may come in any order.
+
+use ahash::HashMap;
+
+use super::{BYTES, ENTRIES, TICKS, check_total, intern_centre};
+use crate::call_tree::CallCounts;
+use crate::occurrences::check_depth;
+use crate::scan::bytes::contains;
+use crate::scan::number;
+use crate::{Error, Input, NameId, Occurrences, Profile, Result, WarningKind};
+
+const CENTRE_KEYS: [&str; 5] = ["id", "label", "module", "src_loc", "is_caf"];
+const NODE_KEYS: [&str; 5] = ["id", "entries", "alloc", "ticks", "children"];
+const TOP_KEYS: [&str; 3] = ["total_ticks", "cost_centres", "profile"];
+/// Enough for a key, with the white space around it.
+const KEY_WINDOW: usize = 256;
+
+pub(super) fn is_start(text: &[u8]) -> bool {
+    let Some(object) = text.strip_prefix(b"{") else {
+        return false;
+    };
+    key_at(object, &["program", "arguments"]).is_some()
+        && (text.len() >= KEY_WINDOW || contains(text, "\"rts_arguments\""))
+        && contains(text, "\"arguments\"")
+}
+
+/// If `text` starts with one of `keys` and its colon, returns it with their length.
+fn key_at(text: &[u8], keys: &[&'static str]) -> Option<(&'static str, usize)> {
+    let name = text.trim_ascii_start().strip_prefix(b"\"")?;
+    keys.iter().find_map(|&key| {
+        let after = name.strip_prefix(key.as_bytes())?.strip_prefix(b"\"")?;
+        Some((key, text.len() - after.trim_ascii_start().strip_prefix(b":")?.len()))
+    })
+}
+
+fn read_key(input: &mut Input<'_>, keys: &[&'static str]) -> Result<Option<&'static str>> {
+    input.next_visible()?;
+    let found = key_at(input.look_ahead(KEY_WINDOW)?, keys);
+    input.advance(found.map_or(0, |(_, length)| length));
+    Ok(found.map(|(key, _)| key))
+}
+
+/// Reads a number or a keyword. Returns false if the input ends in it.
+fn read_word(input: &mut Input<'_>, word: &mut Vec<u8>) -> Result<bool> {
+    input.next_visible()?;
+    let length = input.find_record(|text| text.iter().position(|byte| b",}]".contains(byte)))?;
+    word.clear();
+    word.extend_from_slice(input.unread()[..length.unwrap_or(0)].trim_ascii_end());
+    input.advance(word.len());
+    Ok(length.is_some())
+}
+
+/// The length of a cost centre's string, which ends at a quote that the next key follows.
+fn string_length(text: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'"', text).find(|&at| match text[at + 1..].trim_ascii_start() {
+        [b',', rest @ ..] => key_at(rest, &CENTRE_KEYS).is_some(),
+        [b'}', rest @ ..] => match rest.trim_ascii_start() {
+            [b',', rest @ ..] => rest.trim_ascii_start().starts_with(b"{"),
+            rest => rest.starts_with(b"]"),
+        },
+        _ => false,
+    })
+}
+
+/// Decodes JSON's escapes, and keeps any other backslash.
+fn unescape(mut text: &[u8], into: &mut Vec<u8>) {
+    let code_unit = |text: &[u8]| {
+        let digits = str::from_utf8(text.strip_prefix(b"\\u")?.get(..4)?).ok()?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    into.clear();
+    while let [first, rest @ ..] = text {
+        let simple = rest.first().and_then(|next| b"\"\\/bfnrt".iter().position(|b| b == next));
+        if let (b'\\', Some(index)) = (first, simple) {
+            into.push(b"\"\\/\x08\x0c\n\r\t"[index]);
+            text = &rest[1..];
+        } else if code_unit(text).is_some() {
+            let units = std::iter::from_fn(|| code_unit(text).inspect(|_| text = &text[6..]));
+            for c in char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)) {
+                into.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        } else {
+            into.push(*first);
+            text = rest;
+        }
+    }
+}
+
+#[derive(Default)]
+struct Node {
+    parent: Option<usize>,
+    centre: Option<u64>,
+    weight: u64,
+    entries: u64,
+}
+
+#[derive(Default)]
+struct Report {
+    weight_key: &'static str,
+    stated_ticks: Option<u64>,
+    ticks: u64,
+    centres: HashMap<u64, NameId>,
+    /// Parents come first.
+    nodes: Vec<Node>,
+    word: Vec<u8>,
+}
+
+/// Each reader returns false where the input is cut, or is not what GHC writes.
+impl Report {
+    fn read(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
+        let (mut has_centres, mut has_tree) = (false, false);
+        while !(has_centres && has_tree) {
+            if !input.skip_to(b'"')? {
+                return Ok(false);
+            }
+            let is_whole = match read_key(input, &TOP_KEYS)? {
+                Some("total_ticks") => {
+                    read_word(input, &mut self.word)?;
+                    self.stated_ticks = number::unsigned(&self.word).ok();
+                    true
+                }
+                Some("cost_centres") if input.eat(b'[')? => {
+                    has_centres = true;
+                    self.read_centres(input, &mut profile.stacks)?
+                }
+                Some("profile") if input.eat(b'{')? => {
+                    has_tree = true;
+                    self.read_tree(input, profile)?
+                }
+                _ => input.eat(b'"').map(|_| true)?,
+            };
+            if !is_whole {
+                return Ok(false);
+            }
+        }
+        if input.eat(b',')? {
+            input.skip_to(b'}')?;
+        }
+        input.eat(b'}')
+    }
+
+    fn read_centres(&mut self, input: &mut Input<'_>, stacks: &mut Occurrences) -> Result<bool> {
+        let [mut label, mut module, mut scratch] = [const { Vec::new() }; 3];
+        while input.eat(b'{')? {
+            let mut id = None;
+            label.clear();
+            module.clear();
+            while let Some(key) = read_key(input, &CENTRE_KEYS)? {
+                if input.eat(b'"')? {
+                    let Some(length) = input.find_record(string_length)? else {
+                        return Ok(false);
+                    };
+                    match key {
+                        "label" => unescape(&input.unread()[..length], &mut label),
+                        "module" => unescape(&input.unread()[..length], &mut module),
+                        _ => {}
+                    }
+                    input.advance(length + 1);
+                } else if read_word(input, &mut self.word)? && key == "id" {
+                    id = number::unsigned(&self.word).ok();
+                }
+                input.eat(b',')?;
+            }
+            if !input.eat(b'}')? {
+                return Ok(false);
+            }
+            if let Some(id) = id {
+                self.centres.insert(id, intern_centre(&module, &label, &mut scratch, stacks)?);
+            }
+            input.eat(b',')?;
+        }
+        input.eat(b']')
+    }
+
+    /// Starts after the root's `{`.
+    fn read_tree(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
+        let mut open = vec![self.nodes.len()];
+        self.nodes.push(Node::default());
+        // A node counts once it has been read up to its children.
+        let mut whole_nodes = self.nodes.len() - 1;
+        while let Some(&current) = open.last() {
+            match input.next_visible()? {
+                Some(b',' | b']') => input.advance(1),
+                Some(b'{') => {
+                    input.advance(1);
+                    open.push(self.nodes.len());
+                    check_depth(open.len())?;
+                    self.nodes.push(Node { parent: Some(current), ..Node::default() });
+                }
+                Some(b'}') => {
+                    input.advance(1);
+                    open.pop();
+                    whole_nodes = self.nodes.len();
+                }
+                _ => match read_key(input, &NODE_KEYS)? {
+                    Some("children") if input.eat(b'[')? => whole_nodes = self.nodes.len(),
+                    Some(key) if read_word(input, &mut self.word)? => {
+                        self.set_number(current, key, input.line_ahead(), profile)?;
+                    }
+                    _ => break,
+                },
+            }
+        }
+        self.nodes.truncate(whole_nodes);
+        Ok(open.is_empty())
+    }
+
+    fn set_number(
+        &mut self,
+        node: usize,
+        key: &str,
+        line: u64,
+        profile: &mut Profile,
+    ) -> Result<()> {
+        let (node, value) = (&mut self.nodes[node], number::unsigned(&self.word));
+        match key {
+            "id" => node.centre = value.ok(),
+            "entries" => node.entries = value.unwrap_or(0),
+            "ticks" => self.ticks = self.ticks.saturating_add(value.unwrap_or(0)),
+            _ => {}
+        }
+        if key == self.weight_key {
+            let weight = number::weight_or_skip(value, &self.word, line, &mut profile.notes)?;
+            node.weight = weight.unwrap_or(0);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn fold(
+    input: &mut Input<'_>,
+    asked: Option<&str>,
+    profile: &mut Profile,
+    mut calls: Option<&mut CallCounts>,
+) -> Result<()> {
+    let metric = profile.choose_metric(asked, &[TICKS, BYTES, ENTRIES])?;
+    let weight_key = if metric == BYTES.name { "alloc" } else { metric };
+    let mut report = Report { weight_key, ..Report::default() };
+    let is_whole = report.read(input, profile)?;
+    let has_more = input.next_visible()?.is_some();
+    let line = input.line_ahead();
+    if report.nodes.is_empty() {
+        let cause = "the JSON report is cut or damaged before the first node of its tree";
+        return Err(Error::malformed(cause).at_line(line));
+    }
+    let Profile { stacks, notes, .. } = profile;
+    if !is_whole {
+        let message = "the JSON is cut or damaged here; kept the nodes before";
+        notes.skip(WarningKind::Cut, line, message);
+    } else if has_more {
+        notes.warn(WarningKind::BadRecord, line, "ignored the text after the JSON");
+    }
+
+    let mut places = Vec::with_capacity(report.nodes.len());
+    for node in &report.nodes {
+        let name = match node.centre.and_then(|id| report.centres.get(&id)) {
+            Some(&name) => name,
+            None => {
+                let id = node.centre.map_or("?".into(), |id| id.to_string());
+                let message = format_args!("cost centre {id} is not in the table");
+                notes.warn(WarningKind::Structure, None, message);
+                stacks.intern(format!("[unknown {id}]"))?
+            }
+        };
+        let place = stacks.child(node.parent.map_or(Occurrences::ROOT, |at| places[at]), name)?;
+        places.push(place);
+        stacks.add_nonzero(place, node.weight)?;
+        if let Some(calls) = &mut calls {
+            calls.add(place, node.entries);
+        }
+    }
+    check_total(report.stated_ticks, report.ticks, "ticks", profile);
+    Ok(())
+}

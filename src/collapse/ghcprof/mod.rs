@@ -1,0 +1,134 @@
+//! GHC time and allocation reports: `+RTS -p`, `-P`, `-pa` and the JSON of `-pj`.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, ghcprof};
+//!
+//! let report = "\
+//! COST CENTRE MODULE SRC         no. entries %time %alloc %time %alloc
+//!
+//! MAIN        MAIN   <built-in>    1       0   0.0    0.0 100.0  100.0
+//!  go         Main   A.hs:3:1-20   2       1 100.0  100.0 100.0  100.0
+//! ";
+//! let mut folded = Vec::new();
+//! ghcprof::Folder::default().collapse(report.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"MAIN.MAIN 0\nMAIN.MAIN;Main.go 1000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod json;
+mod row;
+mod text;
+
+use std::sync::Arc;
+
+use super::{FormatInfo, Metric};
+use crate::call_tree::{CallCounts, CallTree};
+use crate::scan::bytes::contains;
+use crate::scan::stream::after_chatter;
+use crate::{Format, Head, Input, NameId, Occurrences, Profile, Result, Verdict, WarningKind};
+
+const TIME: Metric = Metric::new("time", "permille");
+const ALLOC: Metric = Metric::new("alloc", "permille");
+const TICKS: Metric = Metric::new("ticks", "ticks");
+const BYTES: Metric = Metric::new("bytes", "bytes");
+const ENTRIES: Metric = Metric::new("entries", "calls");
+const TITLE: &str = "Time and Allocation Profiling Report";
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "ghcprof",
+    description: "GHC time and allocation report",
+    command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -P",
+    metrics: &[TIME, ALLOC, TICKS, BYTES, ENTRIES],
+    build: |all| {
+        Arc::new(Folder::from(Options { metric: all.metric.clone(), ..Options::default() }))
+    },
+};
+
+/// Which column to fold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// `%time`, in thousandths. A JSON report has no percentages, and gives its ticks.
+    #[default]
+    PercentTime,
+    /// Timer ticks; not in the report of `-p`.
+    Ticks,
+    /// Bytes allocated; not in the report of `-p`.
+    Bytes,
+}
+
+/// How to fold a GHC report.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The column to fold, unless `metric` is set.
+    pub source: Source,
+    /// `time`, `alloc`, `ticks`, `bytes` or `entries`.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let is_found = head.lines().any(is_signature_of_text)
+            || after_chatter(head.text(), json::is_start).is_some();
+        Verdict::from_signature(is_found, head)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let asked = self.options.metric.as_deref().or(match self.options.source {
+            Source::PercentTime => None,
+            Source::Ticks => Some(TICKS.name),
+            Source::Bytes => Some(BYTES.name),
+        });
+        input.skip_chatter(|text| json::is_start(text) || text::is_start(text))?;
+        let mut calls = profile.wants_calls.then(CallCounts::default);
+        match input.next_visible()? {
+            Some(b'{') => json::fold(input, asked, profile, calls.as_mut())?,
+            _ => text::fold(input, asked, profile, calls.as_mut())?,
+        }
+        profile.call_tree = calls.map(|calls| CallTree::from_stacks(&profile.stacks, calls));
+        if profile.stacks.total() == 0 {
+            let message = "every weight is 0, as after a very short run; try another metric, \
+                           such as --metric entries";
+            profile.notes.warn(WarningKind::NoWeight, None, message);
+        }
+        Ok(())
+    }
+}
+
+/// Under `-pa` the tree can start beyond what detection reads, so the title counts too.
+fn is_signature_of_text(line: &[u8]) -> bool {
+    row::Layout::from_header(line).is_some() || (!line.contains(&b'"') && contains(line, TITLE))
+}
+
+/// Interns `Module.label`.
+#[inline]
+fn intern_centre(
+    module: &[u8],
+    label: &[u8],
+    scratch: &mut Vec<u8>,
+    stacks: &mut Occurrences,
+) -> Result<NameId> {
+    scratch.clear();
+    scratch.extend_from_slice(module);
+    scratch.push(b'.');
+    scratch.extend_from_slice(label);
+    stacks.intern(scratch)
+}
+
+/// Warns if the rows do not add up to the total that the report states.
+fn check_total(stated: Option<u64>, found: u64, unit: &str, profile: &mut Profile) {
+    if let Some(stated) = stated.filter(|&stated| stated != found) {
+        let fault = if found < stated { "missing" } else { "damaged" };
+        let message = format_args!(
+            "the rows hold {found} {unit} but the report states {stated}: rows are {fault}"
+        );
+        profile.notes.warn(WarningKind::MissingWeight, None, message);
+    }
+}

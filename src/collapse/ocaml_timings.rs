@@ -1,0 +1,175 @@
+//! The indented text of `ocamlopt -dtimings` or `-dprofile`, alone or inside a build log.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, ocaml_timings};
+//!
+//! let log = "0.013s m.ml\n  0.003s typing\n0.002s other\n";
+//! let mut folded = Vec::new();
+//! ocaml_timings::Folder::default().collapse(log.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"m.ml 10000000\nm.ml;typing 3000000\nother 2000000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::sync::Arc;
+
+use super::FormatInfo;
+use super::ocaml_passes::{self, Counters, METRICS, Passes, Value, Values};
+use crate::scan::bytes::{first_word, is_digits, leading_spaces, words};
+use crate::scan::number::{self, BadNumber};
+use crate::scan::outline::Outline;
+use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "ocaml-timings",
+    description: "OCaml pass profile, as indented text",
+    command: "ocamlopt -dtimings -c main.ml > profile.txt 2>&1",
+    metrics: METRICS,
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
+};
+
+/// How to fold OCaml timings.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `time` (the default), `alloc` or `counter:NAME`.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+const NO_VALUES: Values<'static> =
+    Values { time: Value::Absent, alloc: Value::Absent, counters: Counters::NONE };
+
+struct Row<'a> {
+    indent: usize,
+    name: &'a [u8],
+    values: Values<'a>,
+    /// The first cell, if it was meant as a time and is not one.
+    bad_time: Option<(&'a [u8], BadNumber)>,
+}
+
+fn is_dashes(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(|&byte| byte == b'-')
+}
+
+/// Splits off a cell. Counters hold spaces.
+fn next_cell(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_start();
+    match (text.first(), memchr::memchr(b']', text)) {
+        (Some(b'['), Some(end)) => text.split_at(end + 1),
+        _ => first_word(text),
+    }
+}
+
+/// Drops what OxCaml adds: `file=` in front and ` (12 calls)` behind.
+fn bare_name(name: &[u8]) -> &[u8] {
+    let name = name.strip_prefix(b"file=").unwrap_or(name);
+    let without_calls = || {
+        let text = name.strip_suffix(b" calls)")?;
+        let (before, count) = text.split_at(memchr::memrchr(b'(', text)?);
+        before.strip_suffix(b" ").filter(|_| is_digits(&count[1..]))
+    };
+    without_calls().unwrap_or(name)
+}
+
+impl<'a> Row<'a> {
+    fn split(line: &'a [u8]) -> Option<Self> {
+        let (first, mut rest) = first_word(line.trim_ascii_end());
+        let mut row =
+            Self { indent: leading_spaces(line), name: b"", values: NO_VALUES, bad_time: None };
+        match ocaml_passes::time(first) {
+            _ if rest.is_empty() || !row.indent.is_multiple_of(2) => return None,
+            Ok(time) => row.values.time = time,
+            Err(_) if is_dashes(first) => {}
+            Err(bad) if is_damaged_time(first) => row.bad_time = Some((first, bad)),
+            Err(_) => return None,
+        }
+        if let ([b'(', readings @ .., b')'], after @ [_, ..]) = first_word(rest)
+            && is_digits(readings)
+        {
+            rest = after;
+        }
+        for index in 1.. {
+            let (cell, after @ [_, ..]) = next_cell(rest) else { break };
+            match (ocaml_passes::size(cell), Counters::parse(cell)) {
+                (Ok(size), _) if index == 1 => row.values.alloc = size,
+                (_, Some(counters)) => row.values.counters = counters,
+                (Err(_), None) if !is_dashes(cell) => break,
+                _ => {}
+            }
+            rest = after;
+        }
+        row.name = bare_name(rest.trim_ascii());
+        Some(row)
+    }
+
+    /// OxCaml prints the hidden ancestor of a visible row as a bare name after an odd indent.
+    fn hidden_ancestor(line: &'a [u8]) -> Option<Self> {
+        let indent = leading_spaces(line);
+        let name = bare_name(line.trim_ascii());
+        (indent % 2 == 1 && !name.is_empty()).then(|| Self {
+            indent: indent - 1,
+            name,
+            values: NO_VALUES,
+            bad_time: None,
+        })
+    }
+
+    fn has_time(&self) -> bool {
+        self.values.time != Value::Absent
+    }
+}
+
+/// Tells `0.0?3s` and `nans` from a word of a build log.
+fn is_damaged_time(word: &[u8]) -> bool {
+    let Some(number) = word.strip_suffix(b"s") else { return false };
+    let is_special =
+        ["nan", "-nan", "inf"].iter().any(|s| number.eq_ignore_ascii_case(s.as_bytes()));
+    is_special || (number.first().is_some_and(u8::is_ascii_digit) && !number.ends_with(b"m"))
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let mut follows_root = false;
+        let is_found = head.lines().filter(|line| words(line).next().is_some()).any(|line| {
+            let row = Row::split(line).filter(|row| row.bad_time.is_none());
+            let is_child = follows_root && row.as_ref().is_some_and(|row| row.indent > 0);
+            let root = row.filter(|row| row.indent == 0 && row.has_time());
+            follows_root = root.is_some();
+            is_child || root.is_some_and(|root| root.name == b"other")
+        });
+        Verdict::from_signature(is_found, head).weakened()
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let mut passes = Passes::new(self.options.metric.as_deref());
+        let mut outline = Outline::default();
+        let Profile { stacks, notes, .. } = profile;
+        while let Some(line) = input.next_line()? {
+            let row = Row::split(line.bytes).or_else(|| Row::hidden_ancestor(line.bytes));
+            // A profile ends with a top-level `other`; any other last line may be part of a row.
+            if !row.as_ref().is_some_and(|row| row.indent == 0 && row.name == b"other") {
+                line.warn_if_unterminated(notes);
+            }
+            let Some(row) = row else { continue };
+            outline.enter(row.indent, stacks.intern(row.name)?)?;
+            match row.bad_time {
+                Some((cell, bad)) => {
+                    drop(number::weight_or_skip(Err(bad), cell, line.number, notes)?)
+                }
+                None => notes.records_read += 1,
+            }
+            passes.has_time |= row.has_time();
+            passes.has_alloc |= row.values.alloc != Value::Absent;
+            passes.add(outline.node(stacks)?, &row.values, line.number, stacks, notes)?;
+        }
+        if !passes.has_time {
+            return Err(Error::malformed("found no row with a time; compile with -dtimings"));
+        }
+        passes.finish(profile)
+    }
+}

@@ -1,0 +1,182 @@
+//! Reads the rows of a pass profile, for folding and for the summary.
+
+use crate::collapse::ocaml_passes::{self, Counters, Values};
+use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
+use crate::scan::csv::{Cells, Splitter};
+use crate::scan::number::{BadNumber, Unreadable};
+use crate::{Error, Input, Limit, Line, Notes, Result, WarningKind};
+
+const NAME_COLUMN: &str = "pass name";
+
+pub(crate) struct Row<'a> {
+    pub line: u64,
+    pub file: Option<&'a [u8]>,
+    /// The passes, with `/` between them.
+    pub path: &'a [u8],
+    pub time_cell: &'a [u8],
+    pub values: Values<'a>,
+}
+
+impl<'a> Row<'a> {
+    pub fn passes(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.path.split(|&byte| byte == b'/').filter(|pass| !pass.is_empty())
+    }
+}
+
+/// The columns that any header of the input had.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Present {
+    pub time: bool,
+    pub alloc: bool,
+    pub counters: bool,
+}
+
+/// Where the columns are. A missing one is at `usize::MAX`, and so always empty.
+struct Header {
+    width: usize,
+    name: usize,
+    time: usize,
+    alloc: usize,
+    counters: usize,
+}
+
+pub(super) fn is_header(line: &[u8]) -> bool {
+    Splitter::for_header(line, NAME_COLUMN).is_some()
+}
+
+impl Header {
+    fn parse(line: &[u8]) -> Option<(Self, Splitter)> {
+        let mut splitter = Splitter::for_header(line, NAME_COLUMN)?;
+        let cells = splitter.split(line);
+        let [name, time, alloc, counters] = [NAME_COLUMN, "time", "alloc", "counters"]
+            .map(|column| cells.position(column).unwrap_or(usize::MAX));
+        Some((Self { width: cells.filled_len(), name, time, alloc, counters }, splitter))
+    }
+
+    fn present(&self) -> Present {
+        let [time, alloc, counters] =
+            [self.time, self.alloc, self.counters].map(|at| at < self.width);
+        Present { time, alloc, counters }
+    }
+
+    #[inline]
+    fn row<'a>(&self, cells: Cells<'a>, line: u64) -> Result<Row<'a>, Fault<'a>> {
+        if cells.len() != self.width
+            && (cells.len() < self.width || cells.filled_len() > self.width)
+        {
+            return Err(Fault::Shape("its number of fields is unlike the header's"));
+        }
+        let (file, path) =
+            split_name(cells.cell(self.name)).ok_or(Fault::Shape("it has no name"))?;
+        let (time_cell, alloc_cell) = (cells.cell(self.time), cells.cell(self.alloc));
+        let counters = cells.cell(self.counters);
+        let values = Values {
+            time: ocaml_passes::time(time_cell).map_err(|bad| Fault::Cell(time_cell, bad))?,
+            alloc: ocaml_passes::size(alloc_cell).map_err(|bad| Fault::Cell(alloc_cell, bad))?,
+            counters: Counters::parse(counters).ok_or(Fault::Cell(counters, BadNumber::Junk))?,
+        };
+        Ok(Row { line, file, path, time_cell, values })
+    }
+}
+
+enum Fault<'a> {
+    Shape(&'static str),
+    Cell(&'a [u8], BadNumber),
+}
+
+impl Fault<'_> {
+    #[cold]
+    fn report(self, line: &Line<'_>, notes: &mut Notes) -> Result<()> {
+        match self {
+            Self::Shape(why) => line.skip(notes, why),
+            Self::Cell(_, BadNumber::TooLarge) => return Err(Limit::Sum.into()),
+            Self::Cell(cell, _) if !line.is_terminated => line.skip(notes, Unreadable(cell)),
+            Self::Cell(cell, _) => {
+                let message = format_args!("skipped a row: {}", Unreadable(cell));
+                notes.skip(WarningKind::BadWeight, line.number, message);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where the last `//` starts.
+#[inline]
+fn last_double_slash(text: &[u8]) -> Option<usize> {
+    let mut end = text.len();
+    while let Some(block) = text[..end].last_chunk::<16>() {
+        let slashes = matches_in(block, b'/');
+        if let Some(bit) = (slashes & slashes >> 1).checked_ilog2() {
+            return Some(end - 16 + bit as usize);
+        }
+        end -= 15;
+    }
+    text[..end].windows(2).rposition(|pair| pair == b"//")
+}
+
+/// Splits `file=src/a.ml//generate/emit`. The file's own path may hold `//` too.
+#[inline]
+fn split_name(name: &[u8]) -> Option<(Option<&[u8]>, &[u8])> {
+    let name = name.strip_prefix(b"/").unwrap_or(name);
+    let (file, path) = match name.strip_prefix(b"file=") {
+        None => return name.iter().any(|&byte| byte != b'/').then_some((None, name)),
+        Some([file @ .., b'/']) => (file, &b""[..]),
+        Some(rest) => {
+            last_double_slash(rest).map_or((rest, &b""[..]), |at| (&rest[..at], &rest[at + 2..]))
+        }
+    };
+    if file.is_empty() {
+        (!path.is_empty()).then_some((None, path))
+    } else {
+        Some((Some(file), path))
+    }
+}
+
+/// Calls `visit` with each whole row.
+pub(crate) fn read_rows(
+    input: &mut Input<'_>,
+    notes: &mut Notes,
+    mut visit: impl FnMut(&Row<'_>, &mut Notes) -> Result<()>,
+) -> Result<Present> {
+    let (mut header, mut splitter) = loop {
+        let no_header = || Error::malformed("found no header with the column `pass name`");
+        let line = input.next_line()?.ok_or_else(no_header)?;
+        if let Some(found) = Header::parse(line.bytes) {
+            line.warn_if_unterminated(notes);
+            break found;
+        }
+    };
+    let mut present = header.present();
+    while let Some(line) = input.next_line()? {
+        let cells = splitter.split(line.bytes);
+        let row = header.row(cells, line.number);
+        let may_be_header = match &row {
+            Ok(row) => row.file.is_none() && starts_with_ignoring_case(row.path, NAME_COLUMN),
+            Err(_) => true,
+        };
+        if may_be_header && let Some(later) = Header::parse(line.bytes) {
+            (header, splitter) = later;
+            let now = header.present();
+            if (now.time, now.alloc) != (present.time, present.alloc) {
+                let message = "the columns change here; rows without the metric add no weight";
+                notes.warn(WarningKind::Structure, line.number, message);
+            }
+            present.time |= now.time;
+            present.alloc |= now.alloc;
+            present.counters |= now.counters;
+            continue;
+        }
+        match row {
+            Ok(row) => {
+                if !line.bytes.ends_with(b"]") {
+                    line.warn_if_unterminated(notes);
+                }
+                notes.records_read += 1;
+                visit(&row, notes)?;
+            }
+            Err(_) if cells.filled_len() == 0 => {}
+            Err(fault) => fault.report(&line, notes)?,
+        }
+    }
+    Ok(present)
+}

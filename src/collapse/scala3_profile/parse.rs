@@ -1,0 +1,259 @@
+//! Reads the lines of a profile into runs, for folding and for the reports.
+
+use super::run::{Measure, Phase, Run};
+use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
+use crate::scan::csv::{Cells, DELIMITERS, Splitter};
+use crate::scan::number::{self, Unreadable};
+use crate::{Error, Input, Line, Notes, Result, WarningKind};
+
+const PHASE_COLUMNS: [&str; 16] = [
+    "header(main/background)",
+    "startNs",
+    "endNs",
+    "runId",
+    "phaseId",
+    "phaseName",
+    "purpose",
+    "task-count",
+    "threadId",
+    "threadName",
+    "runNs",
+    "idleNs",
+    "cpuTimeNs",
+    "userTimeNs",
+    "allocatedByte",
+    "heapSize",
+];
+const GC_FIELDS: usize = 9;
+/// A thread's name may hold commas, so the measurements are counted from the right.
+const MEASUREMENTS: usize = 6;
+
+#[derive(PartialEq)]
+enum Tag {
+    Info,
+    Header,
+    Main,
+    Background,
+    Gc,
+    Unknown,
+}
+
+#[inline]
+fn tag_of(cell: &[u8]) -> Tag {
+    let bare = cell.strip_prefix(b"EventType(").and_then(|rest| rest.strip_suffix(b")"));
+    match bare.unwrap_or(cell) {
+        b"main" | b"MAIN" => Tag::Main,
+        b"background" | b"BACKGROUND" => Tag::Background,
+        b"GC" => Tag::Gc,
+        _ if cell.eq_ignore_ascii_case(b"info") => Tag::Info,
+        _ if starts_with_ignoring_case(cell, "header(") => Tag::Header,
+        _ => Tag::Unknown,
+    }
+}
+
+/// The delimiter of a line that opens a run: `info`, then a number.
+pub(super) fn delimiter_of(line: &[u8]) -> Option<u8> {
+    let line = line.trim_ascii_start();
+    if !starts_with_ignoring_case(line.strip_prefix(b"\"").unwrap_or(line), "info") {
+        return None;
+    }
+    DELIMITERS.into_iter().find(|&delimiter| {
+        let mut splitter = Splitter::new(delimiter);
+        let cells = splitter.split(line);
+        tag_of(cells.cell(0)) == Tag::Info && is_digits(cells.cell(1)) && cells.len() > 2
+    })
+}
+
+/// `MegaPhase{a  b  c}` becomes `[a..c]`. A member may hold single spaces.
+fn shorten<'a>(phase: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    let Some(members) = phase.strip_prefix(b"MegaPhase{").and_then(|rest| rest.strip_suffix(b"}"))
+    else {
+        return phase;
+    };
+    let is_gap = |pair: &[u8]| pair == b"  ";
+    let first = members.windows(2).position(is_gap).map_or(members, |at| &members[..at]);
+    let last = members.windows(2).rposition(is_gap).map_or(members, |at| &members[at + 2..]);
+    scratch.clear();
+    [b"[", first, b"..", last, b"]"].iter().for_each(|piece| scratch.extend_from_slice(piece));
+    scratch
+}
+
+/// Where each column is, if a header shows that a spreadsheet user has moved some.
+fn moved_columns(header: Cells<'_>) -> Option<[usize; 16]> {
+    let mut places = [0; 16];
+    for (place, name) in places.iter_mut().zip(PHASE_COLUMNS) {
+        let is_in_place = |&at: &usize| header.cell(at).eq_ignore_ascii_case(name.as_bytes());
+        *place = (0..header.len()).find(is_in_place)?;
+    }
+    (!places.iter().copied().eq(0..16)).then_some(places)
+}
+
+struct Reader<'a> {
+    measure: Measure,
+    notes: &'a mut Notes,
+    run: Run,
+    is_in_run: bool,
+    scratch: Vec<u8>,
+}
+
+impl Reader<'_> {
+    /// Returns the run's id, or `None` if the line was skipped.
+    fn read_info(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Result<Option<i64>> {
+        let (Ok(id), 3..) = (number::signed(cells.cell(1)), cells.len()) else {
+            line.skip(self.notes, "expected `info`, a run's id and a version");
+            return Ok(None);
+        };
+        let says = |at, word: &str| cells.cell(at).eq_ignore_ascii_case(word.as_bytes());
+        if says(2, "version") && says(3, "2") && says(4, "output") {
+            line.warn_if_unterminated(self.notes);
+            Ok(Some(id))
+        } else if !line.is_terminated && self.is_in_run {
+            line.skip(self.notes, "expected `version, 2, output`");
+            Ok(None)
+        } else {
+            Err(line.expected("`version, 2, output`: only version 2 of this layout can be read"))
+        }
+    }
+
+    fn start_run(&mut self, id: i64, cells: Cells<'_>) {
+        let Run { output, rows, pauses_ns, .. } = &mut self.run;
+        rows.clear();
+        pauses_ns.clear();
+        output.clear();
+        for at in 5..cells.filled_len() {
+            output.extend_from_slice(if at > 5 { b"," } else { b"" });
+            output.extend_from_slice(cells.untrimmed(at).unwrap_or_default());
+        }
+        output.truncate(output.trim_ascii_end().len());
+        output.drain(..output.len() - output.trim_ascii_start().len());
+        if output.is_empty() {
+            output.push(b'.');
+        }
+        (self.run.id, self.is_in_run) = (id, true);
+    }
+
+    #[inline]
+    fn integer(&mut self, cell: &[u8], line: &Line<'_>) -> Option<i64> {
+        let value = number::signed(cell).ok();
+        if value.is_none() {
+            let message = format_args!("skipped a row: {}", Unreadable(cell));
+            self.notes.skip(WarningKind::BadWeight, line.number, message);
+        }
+        value
+    }
+
+    fn read_pause(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<()> {
+        if cells.len() < GC_FIELDS {
+            line.skip(self.notes, "a GC row has 9 fields");
+            return None;
+        }
+        line.warn_if_unterminated(self.notes);
+        let span = self.integer(cells.cell(1), line)?..self.integer(cells.cell(2), line)?;
+        self.notes.records_read += 1;
+        // ZGC and Shenandoah also report their concurrent cycles, which pause nothing.
+        if cells.cell(6) != b"end of GC cycle" {
+            self.run.pauses_ns.push(span);
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn read_phase(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<Phase> {
+        let fields = cells.filled_len();
+        if fields < PHASE_COLUMNS.len() {
+            line.skip(self.notes, "a phase row has 16 fields");
+            return None;
+        }
+        // The compiler ends a phase row with a space, so that shows it to be whole.
+        if !line.bytes.ends_with(b" ") {
+            line.warn_if_unterminated(self.notes);
+        }
+        let span_ns = self.integer(cells.cell(1), line)?..self.integer(cells.cell(2), line)?;
+        let mut values = [0; MEASUREMENTS];
+        for (value, at) in values.iter_mut().zip(fields - MEASUREMENTS..) {
+            *value = self.integer(cells.cell(at), line)?;
+        }
+        let [wall, idle, cpu, user, allocation, _heap] = values;
+        let value = match self.measure {
+            Measure::Wall => wall,
+            Measure::Cpu => cpu,
+            Measure::User => user,
+            Measure::Allocation => allocation,
+        };
+        if value < 0 {
+            let message = format_args!("the negative measurement {value} counts as 0");
+            self.notes.warn(WarningKind::BadWeight, line.number, message);
+        }
+        self.notes.records_read += 1;
+        let [value, idle_ns] = [value, idle].map(|value| value.max(0) as u64);
+        Some(Phase { is_background: false, span_ns, phase: 0, purpose: None, value, idle_ns })
+    }
+
+    #[inline]
+    fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>) -> Result<()> {
+        row.is_background = tag == Tag::Background;
+        row.phase = self.run.names.intern(shorten(cells.cell(5), &mut self.scratch))?;
+        if row.is_background && !cells.cell(6).is_empty() {
+            row.purpose = Some(self.run.names.intern(cells.cell(6))?);
+        }
+        self.run.rows.push(row);
+        Ok(())
+    }
+}
+
+/// Calls `visit` with each run.
+pub(crate) fn read_runs(
+    input: &mut Input<'_>,
+    measure: Measure,
+    notes: &mut Notes,
+    mut visit: impl FnMut(&Run) -> Result<()>,
+) -> Result<()> {
+    let mut reader =
+        Reader { measure, notes, run: Run::default(), is_in_run: false, scratch: Vec::new() };
+    let [mut splitter, mut reordered] = [b','; 2].map(Splitter::new);
+    let mut places: Option<[usize; 16]> = None;
+    let mut has_looked_at_header = false;
+    while let Some(line) = input.next_line()? {
+        if !reader.is_in_run {
+            splitter.delimiter = delimiter_of(line.bytes).unwrap_or(b',');
+        }
+        let mut cells = splitter.split(line.bytes);
+        if let Some(places) = places {
+            cells = reordered.assemble(places.iter().map(|&at| cells.untrimmed(at)));
+        }
+        match tag_of(cells.cell(0)) {
+            Tag::Info => {
+                let Some(id) = reader.read_info(cells, &line)? else { continue };
+                if reader.is_in_run {
+                    reader.run.merge_pauses();
+                    visit(&reader.run)?;
+                }
+                reader.start_run(id, cells);
+            }
+            Tag::Header => {
+                line.warn_if_unterminated(reader.notes);
+                if !std::mem::replace(&mut has_looked_at_header, true) {
+                    places = moved_columns(cells);
+                }
+            }
+            Tag::Main | Tag::Background if !reader.is_in_run => {
+                line.skip(reader.notes, "a phase before any `info` line");
+            }
+            tag @ (Tag::Main | Tag::Background) => {
+                if let Some(row) = reader.read_phase(cells, &line) {
+                    reader.push_phase(row, tag, cells)?;
+                }
+            }
+            // Before the first run: a title, a build tool's chatter, or an early collection.
+            Tag::Gc | Tag::Unknown if !reader.is_in_run => {}
+            Tag::Gc => drop(reader.read_pause(cells, &line)),
+            Tag::Unknown if cells.filled_len() == 0 => {}
+            Tag::Unknown => line.skip(reader.notes, "unknown kind of row"),
+        }
+    }
+    if !reader.is_in_run {
+        return Err(Error::malformed("found no `info` line, which opens a Scala compiler run"));
+    }
+    reader.run.merge_pauses();
+    visit(&reader.run)
+}

@@ -1,0 +1,144 @@
+//! Intel VTune top-down reports: CSV with any delimiter, aligned text, or rows copied from the GUI.
+//!
+//! ```text
+//! vtune -report top-down -r RESULT -call-stack-mode all -column "CPU Time:Self,Module" \
+//!       -format csv -csv-delimiter comma -report-output profile.csv
+//! ```
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, vtune};
+//!
+//! let report = r#"Function Stack,CPU Time:Self,Module
+//! main,0.250,app
+//!  "put<int, char>",0.0104,app
+//!  "put<int, char>",0.0104,app
+//! "#;
+//! let mut folded = Vec::new();
+//! vtune::Folder::default().collapse(report.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"app`main 250\napp`main;app`put<int, char> 21\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod rows;
+mod table;
+
+use std::sync::Arc;
+
+use super::{FormatInfo, Metric};
+use crate::{Error, Format, Head, Input, Profile, Result, Verdict, WarningKind};
+use rows::{Columns, Quantity};
+use table::HeaderSearch;
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "vtune",
+    description: "Intel VTune top-down report",
+    command: "vtune -report top-down -r RESULT -call-stack-mode all \
+              -column \"CPU Time:Self,Module\" -format csv -csv-delimiter comma",
+    metrics: &[
+        Metric::new("ms", "milliseconds"),
+        Metric::new("us", "microseconds"),
+        Metric::new("clockticks", "cycles"),
+        Metric::new("bytes", "bytes"),
+        Metric::new("allocations", "allocations"),
+        Metric::new("instructions", "instructions"),
+    ],
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone(), no_modules: false })),
+};
+
+/// How to fold a VTune report.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Name frames `function`, not ``module`function``.
+    pub no_modules: bool,
+    /// `ms`, `us`, `clockticks`, `bytes`, `allocations` or `instructions`. The default is the
+    /// first of these that the report has.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+/// The name of a metric's columns, before `:Self` or `:Total`.
+fn column_of(metric: &str) -> (&'static str, Quantity) {
+    match metric {
+        "clockticks" => ("Clockticks", Quantity::Count),
+        "bytes" => ("Allocation Size", Quantity::Count),
+        "allocations" => ("Allocations", Quantity::Count),
+        "instructions" => ("Instructions Retired", Quantity::Count),
+        _ => ("CPU Time", Quantity::Time),
+    }
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::malformed(format_args!("{cause}; make the report with `{}`", INFO.command))
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let mut search = HeaderSearch::default();
+        let is_found = head.lines().next().is_some_and(table::is_warning)
+            || head.lines().any(|line| search.feed(line).is_some() || search.saw_flat_table);
+        Verdict::from_signature(is_found, head)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let mut search = HeaderSearch::default();
+        let (table, line) = loop {
+            let Some(line) = input.next_line()? else {
+                return Err(refusal(match search.saw_flat_table {
+                    true => "this is a flat VTune table (hotspots, callstacks or bottom-up)",
+                    false => "found no VTune call tree, which starts with `Function Stack`",
+                }));
+            };
+            if let Some(table) = search.feed(line.bytes) {
+                break (table, line.number);
+            }
+        };
+        let find = |metric, part| table.column(&format!("{}:{part}", column_of(metric).0));
+        let mut offered = INFO.metrics.to_vec();
+        offered.retain(|metric| find(metric.name, "Self").is_some());
+        if offered.is_empty() {
+            return Err(refusal("no column to fold, such as `CPU Time:Self`").at_line(line));
+        }
+        let metric = profile.choose_metric(self.options.metric.as_deref(), &offered)?;
+        let columns = Columns {
+            quantity: column_of(metric).1,
+            weight: find(metric, "Self").unwrap_or_default(),
+            total: find(metric, "Total"),
+            module: table.column("Module").filter(|_| !self.options.no_modules),
+        };
+        rows::fold(input, table, &columns, profile)?;
+        match metric {
+            "us" => round_times(profile, |ns| ns / 1000 + u64::from(ns % 1000 >= 500)),
+            "ms" => round_to_milliseconds(profile),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Rounds once, after summing: rounding each row would lose every short one.
+fn round_times(profile: &mut Profile, round: impl Fn(u64) -> u64) -> Result<()> {
+    let tree = &mut profile.stacks.tree;
+    tree.ids().try_for_each(|node| match tree.weight(node) {
+        0 => Ok(()),
+        ns => tree.set(node, round(ns)),
+    })
+}
+
+fn round_to_milliseconds(profile: &mut Profile) -> Result<()> {
+    let exact_ms = profile.stacks.total() as f64 / 1e6;
+    // In this order, exact halves fall as they do in inferno.
+    round_times(profile, |ns| (ns as f64 / 1e9 * 1000.0).round() as u64)?;
+    let kept_ms = profile.stacks.total();
+    if (kept_ms as f64) < 0.99 * exact_ms {
+        let message = format_args!(
+            "whole milliseconds keep only {kept_ms} of {exact_ms:.3} ms; use --metric us"
+        );
+        profile.notes.warn(WarningKind::MissingWeight, None, message);
+    }
+    Ok(())
+}

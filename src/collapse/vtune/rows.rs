@@ -1,0 +1,185 @@
+//! Folds the rows of a report's tree.
+
+use super::refusal;
+use super::table::{self, Table};
+use crate::scan::bytes::{is_digits, leading_spaces};
+use crate::scan::csv::Cells;
+use crate::scan::number::{self, BadNumber, Decimal, Parsed};
+use crate::scan::outline::Outline;
+use crate::{Input, Notes, Profile, Result, Warning, WarningKind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    /// Read as nanoseconds.
+    Time,
+    Count,
+}
+
+pub(super) struct Columns {
+    pub quantity: Quantity,
+    pub weight: usize,
+    /// The same metric with callees included.
+    pub total: Option<usize>,
+    pub module: Option<usize>,
+}
+
+impl Quantity {
+    #[inline]
+    fn parse(self, cell: &[u8]) -> Parsed {
+        match self {
+            _ if matches!(cell, b"" | b"0.0") => Ok(0),
+            Self::Time => {
+                let (number, unit) = Decimal::parse(cell).ok_or(BadNumber::Junk)?;
+                number.shifted(match unit.trim_ascii_start() {
+                    b"" | b"s" => 9,
+                    b"ms" => 6,
+                    b"us" | b"usec" => 3,
+                    _ => return Err(BadNumber::Junk),
+                })
+            }
+            Self::Count => number::grouped(cell).or_else(|bad| {
+                let mark = cell.iter().rposition(|&byte| byte != b'0').ok_or(bad)?;
+                let has_zero_fraction = b".,".contains(&cell[mark]) && mark + 1 < cell.len();
+                if has_zero_fraction { number::grouped(&cell[..mark]) } else { Err(bad) }
+            }),
+        }
+    }
+}
+
+/// Watches the tree's shape for signs that rows are missing.
+#[derive(Default)]
+struct ShapeCheck {
+    /// How far the first child in the file was indented under its parent.
+    step: Option<usize>,
+    /// The indentation and line of the last row, if its weight must all be in its children.
+    needs_children: Option<(usize, u64)>,
+    has_warned_of_children: bool,
+}
+
+impl ShapeCheck {
+    #[inline]
+    fn row(&mut self, indent: usize, parent: Option<usize>, line: u64, notes: &mut Notes) {
+        self.close(indent, notes);
+        if let Some(step) = parent.map(|parent| indent - parent)
+            && step != *self.step.get_or_insert(step)
+        {
+            let message = "uneven indentation; the parent is taken to be the nearest outer row";
+            notes.warn(WarningKind::Structure, line, message);
+        }
+    }
+
+    #[inline]
+    fn close(&mut self, next_indent: usize, notes: &mut Notes) {
+        if let Some((indent, line)) = self.needs_children.take()
+            && next_indent <= indent
+            && !std::mem::replace(&mut self.has_warned_of_children, true)
+        {
+            let message = "this row's callees are missing, and their weight with them: expand \
+                           all rows before copying, or report without -limit";
+            notes.warn(WarningKind::MissingWeight, line, message);
+        }
+    }
+}
+
+/// Whether a row has a cell too many because `0,25` was written without quotes between commas.
+#[inline]
+fn has_split_weight(cells: Cells<'_>, weight: usize, width: usize) -> bool {
+    cells.len() > width
+        && cells.filled_len() > width
+        && is_digits(cells.cell(weight))
+        && is_digits(cells.cell(weight + 1))
+}
+
+pub(super) fn fold(
+    input: &mut Input<'_>,
+    mut table: Table,
+    columns: &Columns,
+    Profile { stacks, notes, .. }: &mut Profile,
+) -> Result<()> {
+    let (function_column, width) = (table.function, table.width());
+    let header = std::mem::take(&mut table.header);
+    let mut outline = Outline::default();
+    let mut shape = ShapeCheck::default();
+    let mut frame = Vec::new();
+    let mut follows_blank = false;
+
+    while let Some(line) = input.next_line()? {
+        if table::is_message(line.bytes) {
+            line.warn_if_unterminated(notes);
+            continue;
+        }
+        let cells = table.cells(line.bytes);
+        let padded_function = cells.untrimmed(function_column).unwrap_or_default();
+        let indent = leading_spaces(padded_function);
+        let function = padded_function[indent..].trim_ascii();
+        if function.is_empty() && cells.filled_len() == 0 {
+            follows_blank = true;
+            continue;
+        }
+        if !line.is_terminated && cells.len() < width {
+            line.skip(notes, "it has fewer cells than the header");
+            break;
+        }
+        line.warn_if_unterminated(notes);
+        if has_split_weight(cells, columns.weight, width) {
+            line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
+            continue;
+        }
+
+        let cell = cells.cell(columns.weight);
+        let weight = match columns.weight < cells.len() {
+            true => columns.quantity.parse(cell),
+            false => Err(BadNumber::Junk),
+        };
+        if weight == Err(BadNumber::Junk) {
+            if outline.indent().is_none() && cell.ends_with(b"%") {
+                let cause = "the column to fold holds percentages, not time or counts";
+                return Err(refusal(cause).at_line(line.number));
+            }
+            if table::is_ruler(line.bytes) || line.bytes == header {
+                // Reports were joined: another tree with the same columns follows.
+                shape.close(0, notes);
+                (outline, follows_blank) = (Outline::default(), false);
+                continue;
+            }
+            if follows_blank || table::is_tree_column(function) {
+                let message = "the tree ends here; ignored the rest of the input";
+                notes.warn(WarningKind::BadRecord, line.number, message);
+                break;
+            }
+        }
+        follows_blank = false;
+
+        let name = match columns.module.map(|column| cells.cell(column)) {
+            None | Some([]) => stacks.intern(function)?,
+            Some(module) => {
+                frame.clear();
+                frame.extend_from_slice(module);
+                frame.push(b'`');
+                frame.extend_from_slice(function);
+                stacks.intern(&frame)?
+            }
+        };
+        shape.row(indent, outline.enter(indent, name)?, line.number, notes);
+        match number::weight_or_skip(weight, cell, line.number, notes)? {
+            Some(0) => {
+                let total = columns.total.map_or(&b""[..], |column| cells.cell(column));
+                let has_total = total.iter().any(|byte| matches!(byte, b'1'..=b'9'));
+                shape.needs_children = has_total.then_some((indent, line.number));
+            }
+            Some(weight) => {
+                let node = outline.node(stacks)?;
+                stacks.add(node, weight)?;
+            }
+            None => {}
+        }
+    }
+    shape.close(0, notes);
+    match notes.warnings().first() {
+        _ if notes.records_read > 0 => Ok(()),
+        Some(Warning { line: Some(line), message, .. }) => {
+            Err(refusal(&format!("no row has a readable weight ({message})")).at_line(*line))
+        }
+        _ => Err(refusal("the tree has no rows")),
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds a report's tree header, and cuts its lines into cells.
+
+use crate::scan::bytes::{find_ignoring_case, offset_of_column, starts_with_ignoring_case};
+use crate::scan::csv::{Cells, Splitter};
+
+const TREE_COLUMNS: [&str; 2] = ["Function Stack", "Source Function Stack"];
+const FLAT_COLUMNS: [&str; 3] = ["Function", "Source Function", "Function / Call Stack"];
+
+pub(super) fn is_warning(line: &[u8]) -> bool {
+    line.starts_with(b"war:") && !line.starts_with(b"war::")
+}
+
+#[inline]
+pub(super) fn is_message(line: &[u8]) -> bool {
+    is_warning(line) || line.starts_with(b"vtune: ") || line.starts_with(b"amplxe: ")
+}
+
+pub(super) fn is_ruler(line: &[u8]) -> bool {
+    line.starts_with(b"-") && line.iter().all(|byte| b"- ".contains(byte))
+}
+
+pub(super) fn is_tree_column(cell: &[u8]) -> bool {
+    TREE_COLUMNS.iter().any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// Is fed lines until it has seen the tree header.
+#[derive(Default)]
+pub(super) struct HeaderSearch {
+    pub saw_flat_table: bool,
+    /// The line before, if it would be the header of aligned text were this one a ruler.
+    above_ruler: Option<Vec<u8>>,
+}
+
+impl HeaderSearch {
+    pub fn feed(&mut self, line: &[u8]) -> Option<Table> {
+        if line.is_empty() {
+            return None;
+        }
+        if let Some(header) = self.above_ruler.take()
+            && is_ruler(line)
+        {
+            let is_start = |&at: &usize| line[at] == b'-' && (at == 0 || line[at - 1] == b' ');
+            return self.judge(Splitter::new(b','), (0..line.len()).filter(is_start), &header);
+        }
+        let mut names = TREE_COLUMNS.iter().chain(&FLAT_COLUMNS);
+        if starts_with_ignoring_case(line, "Function ")
+            || starts_with_ignoring_case(line, "Source ")
+        {
+            self.above_ruler = Some(line.to_vec());
+        }
+        find_ignoring_case(line, "function")?;
+        let splitter = names.find_map(|name| Splitter::for_header(line, name))?;
+        self.judge(splitter, std::iter::empty(), line)
+    }
+
+    fn judge(
+        &mut self,
+        splitter: Splitter,
+        starts: impl Iterator<Item = usize>,
+        header: &[u8],
+    ) -> Option<Table> {
+        let mut table = Table {
+            splitter,
+            rejoined: Splitter::new(b','),
+            starts: starts.collect(),
+            names: Vec::new(),
+            function: 0,
+            header: header.to_vec(),
+        };
+        let cells = table.cells(header);
+        // The GUI writes `CPU Time: Self`.
+        let tidy = |cell| String::from_utf8_lossy(cell).replace(": ", ":");
+        let names = cells.iter().take(cells.filled_len()).map(tidy).collect();
+        table.names = names;
+
+        let flat = FLAT_COLUMNS.iter().find_map(|name| table.column(name));
+        match table.names.iter().position(|name| is_tree_column(name.as_bytes())) {
+            // The callstacks report has `Function`, then `Function Stack`.
+            Some(function) if function == 0 || flat.is_none() => Some(Table { function, ..table }),
+            _ => {
+                let is_cost =
+                    |name: &String| name.starts_with("CPU Time") || name.starts_with("Clockticks");
+                self.saw_flat_table |= flat == Some(0) && table.names.iter().any(is_cost);
+                None
+            }
+        }
+    }
+}
+
+/// A tree's columns, and how its lines are cut.
+pub(super) struct Table {
+    splitter: Splitter,
+    rejoined: Splitter,
+    /// In aligned text, the character at which each column starts.
+    starts: Vec<usize>,
+    names: Vec<String>,
+    /// The column of the indented function names.
+    pub function: usize,
+    pub header: Vec<u8>,
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|column| column.eq_ignore_ascii_case(name))
+    }
+
+    pub fn width(&self) -> usize {
+        self.names.len()
+    }
+
+    #[inline]
+    pub fn cells<'a>(&'a mut self, line: &'a [u8]) -> Cells<'a> {
+        if !self.starts.is_empty() {
+            return cut_at_columns(line, &self.starts, &mut self.splitter);
+        }
+        let cells = self.splitter.split(line);
+        match cells.cell(self.function) {
+            [b'"', ..] => rejoin_name(cells, self.function, &mut self.rejoined),
+            _ => cells,
+        }
+    }
+}
+
+fn cut_at_columns<'a>(line: &[u8], starts: &[usize], into: &'a mut Splitter) -> Cells<'a> {
+    let mut rest = line;
+    into.assemble((0..starts.len()).map_while(|column| {
+        let width = starts.get(column + 1).map(|next| next - starts[column]);
+        let cell;
+        (cell, rest) = rest.split_at(width.map_or(rest.len(), |w| offset_of_column(rest, w)));
+        (!cell.is_empty()).then_some([cell])
+    }))
+}
+
+/// A spreadsheet does not see the quotes of an indented `"f<a, b>"` as quoting. It keeps them as
+/// text and splits the name at its commas; this undoes both.
+#[cold]
+fn rejoin_name<'a>(cells: Cells<'a>, first: usize, into: &'a mut Splitter) -> Cells<'a> {
+    let closes = |&at: &usize| cells.cell(at)[usize::from(at == first)..].ends_with(b"\"");
+    let Some(last) = (first..cells.len()).find(closes) else {
+        return cells;
+    };
+    let piece = move |at: usize| {
+        let mut text = cells.untrimmed(at).unwrap_or_default();
+        let mut before: &[u8] = if at > first && at <= last { b"," } else { b"" };
+        if at == first {
+            (before, text) = text.split_at(text.len() - text.trim_ascii_start().len());
+            text = &text[1..];
+        }
+        if at == last {
+            text = text.trim_ascii_end().strip_suffix(b"\"").unwrap_or(text);
+        }
+        [before, text]
+    };
+    let columns = (0..=first).chain(last + 1..cells.len());
+    into.assemble(columns.map(|at| (at..=if at == first { last } else { at }).flat_map(piece)))
+}

@@ -1,0 +1,178 @@
+//! Nested `<call>` elements, as scoped C++ timers write them.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, xml_timings};
+//!
+//! let xml = "<timings>
+//! <call function='main' info=''>
+//! <call function='solve' info='C20'>
+//! <total time='0.25' />
+//! </call>
+//! <total time='1.0' />
+//! </call>
+//! </timings>";
+//! let mut folded = Vec::new();
+//! xml_timings::Folder::default().collapse(xml.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"main 750000000\nmain;solve [C20] 250000000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod attributes;
+mod tags;
+
+use std::sync::Arc;
+
+use super::{FormatInfo, Metric};
+use crate::call_tree::{CallTree, frame_name};
+use crate::occurrences::check_depth;
+use crate::scan::xml;
+use crate::{Error, Format, Head, Input, Limit, NodeId, Notes, Profile, Result};
+use crate::{Verdict, WarningKind};
+use tags::{Tag, TagReader};
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "xml-timings",
+    description: "nested <call> elements from scoped timers",
+    command: "print <call function='f' info=''> on entry, <total time='SECONDS'/></call> on exit",
+    metrics: &[Metric::new("time", "nanoseconds"), Metric::new("calls", "calls")],
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
+};
+
+/// How to fold XML timings.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `time` (the default) or `calls`.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        match xml::has_root(head.text(), &["timings"]) {
+            Some(false) => Verdict::No,
+            found => Verdict::from_signature(found.is_some(), head),
+        }
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let metric = profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let mut calls = Calls { folds_time: metric == "time", ..Calls::default() };
+        calls.read(input, &mut profile.notes)?;
+        let CallTree { sites, tree, .. } = &calls.tree;
+        let frames = sites.ids().map(|id| Ok(profile.stacks.intern(frame_name(sites.text(id)))?.0));
+        let frames = frames.collect::<Result<Vec<_>>>()?;
+        profile.stacks.tree.merge(tree, &frames)?;
+        profile.call_tree = Some(calls.tree);
+        Ok(())
+    }
+}
+
+struct OpenCall {
+    node: NodeId,
+    total_ns: Option<u64>,
+    children_ns: u64,
+}
+
+#[derive(Default)]
+struct Calls {
+    folds_time: bool,
+    tree: CallTree,
+    open: Vec<OpenCall>,
+}
+
+impl Calls {
+    fn read(&mut self, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
+        let mut tags = TagReader::default();
+        let (mut has_seen_root, mut is_in_document) = (false, false);
+        input.skip_chatter(xml::is_markup)?;
+        while let Some(tag) = tags.next(input, &mut self.tree.sites, notes)? {
+            match tag {
+                Tag::Call { site, is_empty } => {
+                    self.enter(site, notes)?;
+                    if is_empty {
+                        self.leave(input, notes)?;
+                    }
+                }
+                Tag::Total(ns) => {
+                    if let Some(call) = self.open.last_mut() {
+                        call.total_ns = call.total_ns.or(ns);
+                    }
+                }
+                Tag::CallEnd => self.leave(input, notes)?,
+                // A document that starts inside another follows one that was cut.
+                Tag::Root { is_open } => {
+                    self.close_all(is_open && is_in_document, input, notes)?;
+                    (has_seen_root, is_in_document) = (true, is_open);
+                }
+            }
+        }
+        if !has_seen_root && notes.records_read == 0 {
+            return Err(Error::malformed("found no <timings> or <call> element"));
+        }
+        self.close_all(is_in_document, input, notes)
+    }
+
+    #[inline]
+    fn enter(&mut self, site: u32, notes: &mut Notes) -> Result<()> {
+        let parent = self.open.last().map_or(NodeId::ROOT, |call| call.node);
+        let node = self.tree.tree.child(parent, site)?;
+        self.tree.calls.add(node, 1);
+        self.open.push(OpenCall { node, total_ns: None, children_ns: 0 });
+        notes.records_read += 1;
+        check_depth(self.open.len())
+    }
+
+    #[inline]
+    fn leave(&mut self, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
+        match self.open.last() {
+            None => {
+                notes.warn(WarningKind::Structure, input.line_ahead(), "ignored a stray </call>")
+            }
+            Some(OpenCall { total_ns: None, .. }) => {
+                let message = "a call has no readable <total>, so its own time is 0";
+                notes.records_read -= 1;
+                notes.skip(WarningKind::BadWeight, input.line_ahead(), message);
+            }
+            Some(_) => {}
+        }
+        self.close()
+    }
+
+    #[inline]
+    fn close(&mut self) -> Result<()> {
+        let Some(call) = self.open.pop() else {
+            return Ok(());
+        };
+        // Children can exceed their parent when times were printed with six digits.
+        let elapsed_ns = call.children_ns.max(call.total_ns.unwrap_or(0));
+        if let Some(parent) = self.open.last_mut() {
+            parent.children_ns = parent.children_ns.checked_add(elapsed_ns).ok_or(Limit::Sum)?;
+        }
+        match if self.folds_time { elapsed_ns - call.children_ns } else { 1 } {
+            0 => Ok(()),
+            weight => self.tree.tree.add(call.node, weight),
+        }
+    }
+
+    fn close_all(&mut self, is_cut: bool, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
+        let line = input.line_ahead();
+        match self.open.len() {
+            0 if is_cut => notes.warn(WarningKind::Cut, line, "no </timings>: the input is cut"),
+            0 => {}
+            open => {
+                let message = format_args!(
+                    "{open} calls never ended, as when a process is killed or exits in a scope; \
+                     their own time is unknown"
+                );
+                notes.warn(WarningKind::Cut, line, message);
+            }
+        }
+        (0..self.open.len()).try_for_each(|_| self.close())
+    }
+}

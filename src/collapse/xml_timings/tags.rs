@@ -1,0 +1,207 @@
+//! Reads the tags that matter, in any layout.
+//!
+//! The producer's lines are recognised whole. Any other layout goes through quick-xml, and a tag
+//! that it finds ill-formed is read by the producer's rules after all.
+
+use quick_xml::Reader;
+use quick_xml::parser::{ElementParser, Parser};
+
+use super::attributes::{self, StartTag};
+use crate::call_tree::INFO_MARK;
+use crate::occurrences::{Interner, UNKNOWN};
+use crate::scan::number::{BadNumber, Decimal};
+use crate::scan::xml::is_markup;
+use crate::{Input, Limit, Notes, Result, WarningKind, limits};
+
+/// Lines and tags up to this long take the quick paths.
+const WINDOW: usize = 1024;
+/// Bounds the memo when every line differs, as with a serial number on each call.
+const MOST_KNOWN_LINES: usize = 1 << 16;
+
+pub(super) enum Tag {
+    Root { is_open: bool },
+    Call { site: u32, is_empty: bool },
+    Total(Option<u64>),
+    CallEnd,
+}
+
+#[derive(Default)]
+pub(super) struct TagReader {
+    /// Lines that are exactly one well-formed `<call ...>`, and the site of each.
+    known_lines: Interner,
+    known_sites: Vec<u32>,
+    scratch: Vec<u8>,
+}
+
+fn nanoseconds(seconds: Decimal) -> Result<Option<u64>> {
+    match seconds.shifted(9) {
+        Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),
+        ns => Ok(ns.ok()),
+    }
+}
+
+/// The name of the element whose tag `text` starts with, after `<` or `</`.
+fn element_name(text: &[u8]) -> &[u8] {
+    let is_end = |byte: &u8| byte.is_ascii_whitespace() || b"/>".contains(byte);
+    &text[..text.iter().take(WINDOW).position(is_end).unwrap_or(0)]
+}
+
+impl TagReader {
+    #[inline]
+    pub fn next(
+        &mut self,
+        input: &mut Input<'_>,
+        sites: &mut Interner,
+        notes: &mut Notes,
+    ) -> Result<Option<Tag>> {
+        loop {
+            let text = input.look_ahead(WINDOW)?;
+            let text = &text[..text.len().min(WINDOW)];
+            if let Some((tag, length)) = self.producer_line(text)? {
+                input.advance(length);
+                return Ok(Some(tag));
+            }
+            if text.first() != Some(&b'<') {
+                if !input.skip_to(b'<')? {
+                    return Ok(None);
+                }
+            } else if let Some(tag) = self.any_markup(input, sites, notes)? {
+                return Ok(Some(tag));
+            }
+        }
+    }
+
+    #[inline]
+    fn producer_line(&self, text: &[u8]) -> Result<Option<(Tag, usize)>> {
+        let (tag, rest) = if let Some(rest) = text.strip_prefix(b"</call>") {
+            (Tag::CallEnd, rest)
+        } else if let Some((seconds, rest)) =
+            text.strip_prefix(b"<total time='").and_then(Decimal::parse)
+            && let Some(rest) = rest.strip_prefix(b"' />")
+        {
+            (Tag::Total(nanoseconds(seconds)?), rest)
+        } else if text.starts_with(b"<call function='")
+            && let Some(length) = memchr::memchr2(b'\n', b'\r', text)
+            && let Some(known) = self.known_lines.find(&text[..length])
+        {
+            (Tag::Call { site: self.known_sites[known as usize], is_empty: false }, &text[length..])
+        } else {
+            return Ok(None);
+        };
+        Ok(Some((tag, text.len() - rest.trim_ascii_start().len())))
+    }
+
+    /// Consumes what starts at `<`.
+    #[inline(never)]
+    fn any_markup(
+        &mut self,
+        input: &mut Input<'_>,
+        sites: &mut Interner,
+        notes: &mut Notes,
+    ) -> Result<Option<Tag>> {
+        let text = input.unread();
+        if text.len() > 1 && !is_markup(text) {
+            input.advance(1);
+            return Ok(None);
+        }
+        let is_end = text.starts_with(b"</");
+        let name = element_name(&text[1 + usize::from(is_end)..]);
+        let is_root = name == b"timings";
+        let found = match name {
+            b"call" | b"total" if !is_end => return self.start_tag(input, sites, notes),
+            b"call" => Some(Tag::CallEnd),
+            _ => is_root.then_some(Tag::Root { is_open: false }),
+        };
+        let length = match text {
+            [_, b'?', ..] | [_, b'!', b'-' | b'[' | b'D' | b'd', ..] => {
+                input.find_record(|text| {
+                    let mut reader = Reader::from_reader(text);
+                    reader.read_event().ok().map(|_| reader.buffer_position() as usize)
+                })?
+            }
+            _ => input.find_record(|text| Some(ElementParser::default().feed(text)? + 1))?,
+        };
+        let Some(length) = length else {
+            return Ok(drop_cut_tag(input, notes));
+        };
+        let is_open = !is_end && !input.unread()[..length].ends_with(b"/>");
+        input.advance(length.max(1));
+        Ok(if is_root { Some(Tag::Root { is_open }) } else { found })
+    }
+
+    fn start_tag(
+        &mut self,
+        input: &mut Input<'_>,
+        sites: &mut Interner,
+        notes: &mut Notes,
+    ) -> Result<Option<Tag>> {
+        let text = input.unread();
+        let is_call = text.starts_with(b"<call");
+        let is_producers = text.starts_with(b"<call function='");
+        let well_formed = match is_producers {
+            true => None,
+            false => attributes::read_well_formed(&text[..text.len().min(WINDOW)]),
+        };
+        let tag = match well_formed {
+            Some(tag) => Some(tag),
+            None => input.find_record(attributes::read_leniently)?,
+        };
+        let Some(mut tag) = tag else {
+            return Ok(drop_cut_tag(input, notes));
+        };
+        let text = &input.unread()[..tag.length];
+        let found = if is_call {
+            let site = self.site(&mut tag, text, sites)?;
+            if is_producers && !tag.is_ill_formed && !tag.is_empty {
+                self.remember(text, site)?;
+            }
+            Tag::Call { site, is_empty: tag.is_empty }
+        } else {
+            self.scratch.clear();
+            tag.is_ill_formed |= !attributes::decode(&text[tag.time.clone()], &mut self.scratch);
+            match Decimal::parse(self.scratch.strip_prefix(b"+").unwrap_or(&self.scratch)) {
+                Some((seconds, [])) => Tag::Total(nanoseconds(seconds)?),
+                _ => Tag::Total(None),
+            }
+        };
+        if tag.is_ill_formed {
+            let message = "not well-formed XML; took a raw <, & or quote in a value as text";
+            notes.warn(WarningKind::Structure, input.line_ahead(), message);
+        }
+        input.advance(tag.length);
+        Ok(Some(found))
+    }
+
+    fn site(&mut self, tag: &mut StartTag, text: &[u8], sites: &mut Interner) -> Result<u32> {
+        let site = &mut self.scratch;
+        site.clear();
+        tag.is_ill_formed |= !attributes::decode(&text[tag.function.clone()], site);
+        if site.is_empty() {
+            site.extend_from_slice(UNKNOWN.as_bytes());
+        }
+        site.push(INFO_MARK);
+        tag.is_ill_formed |= !attributes::decode(&text[tag.info.clone()], site);
+        site.pop_if(|last| *last == INFO_MARK);
+        if site.len() > limits::NAME_BYTES {
+            return Err(Limit::Name.into());
+        }
+        sites.intern(site)
+    }
+
+    fn remember(&mut self, line: &[u8], site: u32) -> Result<()> {
+        if self.known_sites.len() < MOST_KNOWN_LINES
+            && line.len() < WINDOW
+            && self.known_lines.find(line).is_none()
+        {
+            self.known_lines.push(line)?;
+            self.known_sites.push(site);
+        }
+        Ok(())
+    }
+}
+
+fn drop_cut_tag(input: &mut Input<'_>, notes: &mut Notes) -> Option<Tag> {
+    notes.skip(WarningKind::Cut, input.line_ahead(), "the input ends inside this tag; dropped it");
+    input.advance(usize::MAX);
+    None
+}

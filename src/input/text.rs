@@ -1,0 +1,88 @@
+//! Reads decoded bytes into a buffer, and scrubs them there.
+
+use std::io::{self, Read};
+
+use super::head::{has_cr_lines, replace_cr};
+use super::peek::Peek;
+use super::scrub::{self, Output, Scrubber};
+use crate::Notes;
+use crate::scan::bytes::count_lines;
+
+/// How far to look for a line feed before taking CR for the end of a line.
+const LINE_END_PROBE_BYTES: usize = 16 << 10;
+
+pub(super) struct TextSource<'r> {
+    pub raw: Peek<Box<dyn Read + 'r>>,
+    pub notes: Notes,
+    pub has_ended: bool,
+    pub scrubber: Scrubber,
+    has_cr_lines: Option<bool>,
+    /// The end of the last read, if it was half a character or half a colour code.
+    held: Vec<u8>,
+    scrubbed: Vec<u8>,
+}
+
+impl<'r> TextSource<'r> {
+    pub fn new(raw: Peek<Box<dyn Read + 'r>>) -> Self {
+        Self {
+            raw,
+            notes: Notes::default(),
+            has_ended: false,
+            scrubber: Scrubber::default(),
+            has_cr_lines: None,
+            held: Vec::new(),
+            scrubbed: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn may_have_holes(&self) -> bool {
+        self.scrubber.has_made_holes
+    }
+
+    /// Reads once, puts the text at `buffer[at..]`, and returns where it ends.
+    /// `first_line` is the number of the line at the start of the buffer.
+    pub fn read(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        at: usize,
+        wanted: usize,
+        first_line: u64,
+    ) -> io::Result<usize> {
+        if self.has_cr_lines.is_none() {
+            self.has_cr_lines = Some(has_cr_lines(self.raw.peek(LINE_END_PROBE_BYTES)?));
+        }
+        let from = at + self.held.len();
+        grow(buffer, from + wanted);
+        let length = self.raw.read(&mut buffer[from..from + wanted])?;
+        buffer[at..from].copy_from_slice(&self.held);
+        self.held.clear();
+        self.has_ended = length == 0;
+        self.notes.bytes_read += length as u64;
+        let end = from + length;
+        if self.has_cr_lines == Some(true) {
+            replace_cr(&mut buffer[at..end]);
+        }
+
+        let clean_end = at + scrub::clean_prefix(&buffer[at..end]);
+        self.scrubber.passed(&buffer[at..clean_end]);
+        if clean_end == end {
+            return Ok(end);
+        }
+        self.scrubbed.clear();
+        let line = first_line + count_lines(&buffer[..clean_end]);
+        let mut output = Output { text: &mut self.scrubbed, notes: &mut self.notes, line };
+        let held = self.scrubber.scrub(&buffer[clean_end..end], self.has_ended, &mut output);
+        self.held.extend_from_slice(held);
+        let end = clean_end + self.scrubbed.len();
+        grow(buffer, end);
+        buffer[clean_end..end].copy_from_slice(&self.scrubbed);
+        Ok(end)
+    }
+}
+
+fn grow(buffer: &mut Vec<u8>, length: usize) {
+    if buffer.len() < length {
+        buffer.resize(length, 0);
+    }
+}

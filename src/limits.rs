@@ -1,0 +1,42 @@
+//! Every limit past which an input is refused.
+
+use std::fmt;
+
+/// The bytes that detection may look at.
+pub(crate) const HEAD_BYTES: usize = 1 << 20;
+pub(crate) const LINE_BYTES: usize = 16 << 20;
+pub(crate) const NAME_BYTES: usize = 1 << 20;
+pub(crate) const DEPTH: usize = 100_000;
+/// Names and nodes are numbered in 30 bits.
+pub(crate) const IDS: usize = 1 << 30;
+
+/// A limit that an input went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// A line, an XML tag or a JSON value is longer than 16 MiB.
+    Line,
+    /// A frame name is longer than 1 MiB.
+    Name,
+    /// A stack is deeper than 100,000 frames.
+    Depth,
+    /// A weight or a sum is above 2^64 - 1.
+    Sum,
+    /// There are more than 2^30 distinct names or call paths.
+    Size,
+    /// A format that must be held whole is larger than 2 GiB.
+    WholeInput,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Line => "a line or record is longer than the limit of 16 MiB",
+            Self::Name => "a frame name is longer than the limit of 1 MiB",
+            Self::Depth => "a stack is deeper than the limit of 100,000 frames",
+            Self::Sum => "a weight or a sum overflows the limit of 2^64 - 1",
+            Self::Size => "more distinct names or call paths than the limit of 2^30",
+            Self::WholeInput => "this format is read whole, and is past the limit of 2 GiB",
+        })
+    }
+}

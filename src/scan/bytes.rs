@@ -1,0 +1,133 @@
+//! Searching and trimming byte strings.
+
+use wide::u8x16;
+
+#[inline]
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// Drops CRs: one from CRLF, or more from a file that was converted twice.
+#[inline]
+pub(crate) fn trim_line_end(mut line: &[u8]) -> &[u8] {
+    while let [rest @ .., b'\r'] = line {
+        line = rest;
+    }
+    line
+}
+
+/// The lines of `text`, without their ends.
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let line;
+        (line, text) = split_once(text, b'\n').unwrap_or((text, b""));
+        Some(trim_line_end(line))
+    })
+}
+
+#[inline]
+pub(crate) fn split_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    memchr::memchr(separator, text).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+pub(crate) fn contains(text: &[u8], needle: impl AsRef<[u8]>) -> bool {
+    memchr::memmem::find(text, needle.as_ref()).is_some()
+}
+
+pub(crate) fn starts_with_ignoring_case(text: &[u8], prefix: &str) -> bool {
+    text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+pub(crate) fn find_ignoring_case(text: &[u8], needle: &str) -> Option<usize> {
+    let first = needle.bytes().next()?;
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text)
+        .find(|&at| starts_with_ignoring_case(&text[at..], needle))
+}
+
+#[inline]
+pub(crate) fn is_digits(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
+/// The runs of bytes between white space.
+pub(crate) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Splits off the first word. What remains starts with the white space after it.
+#[inline]
+pub(crate) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text[leading_spaces(text)..].trim_ascii_start();
+    text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()))
+}
+
+/// Where character number `column` of a line starts; the line's length if it has fewer.
+#[inline]
+pub(crate) fn offset_of_column(line: &[u8], column: usize) -> usize {
+    if line.get(..=column).is_some_and(<[u8]>::is_ascii) {
+        return column;
+    }
+    let mut starts = (0..line.len()).filter(|&at| line[at] as i8 >= -0x40);
+    starts.nth(column).unwrap_or(line.len())
+}
+
+/// Bit `n` is set if `block[n]` is `byte`.
+#[inline]
+pub(crate) fn matches_in(block: &[u8; 16], byte: u8) -> u32 {
+    u8x16::from_array(*block).simd_eq(u8x16::splat(byte)).to_bitmask()
+}
+
+#[inline]
+pub(crate) fn leading_spaces(text: &[u8]) -> usize {
+    let (blocks, tail) = text.as_chunks::<16>();
+    for (index, block) in blocks.iter().enumerate() {
+        if let spaces @ ..16 = matches_in(block, b' ').trailing_ones() {
+            return 16 * index + spaces as usize;
+        }
+    }
+    16 * blocks.len() + tail.iter().take_while(|&&byte| byte == b' ').count()
+}
+
+/// Drops trailing spaces; quick on the long runs that pad a column.
+#[inline]
+pub(crate) fn trim_padding(mut text: &[u8]) -> &[u8] {
+    while let Some((rest, block)) = text.split_last_chunk::<16>() {
+        if let spaces @ ..16 = (matches_in(block, b' ') as u16).leading_ones() {
+            return &text[..text.len() - spaces as usize];
+        }
+        text = rest;
+    }
+    &text[..text.iter().rposition(|&byte| byte != b' ').map_or(0, |at| at + 1)]
+}
+
+/// Calls `visit` with the offset of each 16 bytes of `text`, and a mask for each of `bytes`.
+/// Where matches are a few bytes apart, this is several times faster than `memchr` for each.
+#[inline(always)]
+pub(crate) fn scan_blocks<const N: usize>(
+    text: &[u8],
+    bytes: [u8; N],
+    mut visit: impl FnMut(usize, [u32; N]),
+) {
+    let (blocks, tail) = text.as_chunks::<16>();
+    for (index, block) in blocks.iter().enumerate() {
+        visit(16 * index, bytes.map(|byte| matches_in(block, byte)));
+    }
+    let masks = match text.last_chunk::<16>() {
+        Some(last) => bytes.map(|byte| matches_in(last, byte) >> (16 - tail.len())),
+        None => bytes.map(|byte| tail.iter().rfold(0, |mask, &b| mask << 1 | u32::from(b == byte))),
+    };
+    visit(16 * blocks.len(), masks);
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+pub(crate) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}

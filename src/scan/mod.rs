@@ -1,0 +1,8 @@
+//! Tokenisers that know no profiler.
+
+pub(crate) mod bytes;
+pub(crate) mod csv;
+pub(crate) mod number;
+pub(crate) mod outline;
+pub(crate) mod stream;
+pub(crate) mod xml;

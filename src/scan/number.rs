@@ -1,0 +1,232 @@
+//! Numbers, read exactly: decimals become scaled integers, never floats.
+
+use crate::message::Excerpt;
+use crate::{Limit, Notes, Result, WarningKind};
+
+/// Why a cell gives no number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BadNumber {
+    Junk,
+    TooLarge,
+}
+
+pub(crate) type Parsed<T = u64> = std::result::Result<T, BadNumber>;
+
+/// What to do with a weight that may be bad: junk is skipped with a warning, and a number past
+/// the limit is an error.
+#[inline]
+pub(crate) fn weight_or_skip(
+    parsed: Parsed,
+    cell: &[u8],
+    line: u64,
+    notes: &mut Notes,
+) -> Result<Option<u64>> {
+    match parsed {
+        Ok(weight) => {
+            notes.records_read += 1;
+            Ok(Some(weight))
+        }
+        Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),
+        Err(BadNumber::Junk) => {
+            let message = format_args!("skipped a weight: {}", Unreadable(cell));
+            notes.skip(WarningKind::BadWeight, line, message);
+            Ok(None)
+        }
+    }
+}
+
+/// Says why a cell is no number.
+pub(crate) struct Unreadable<'a>(pub &'a [u8]);
+
+impl std::fmt::Display for Unreadable<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let why = match self.0 {
+            [] => return f.write_str("the cell is missing"),
+            [b'-', b'0'..=b'9', ..] => "is negative",
+            cell if has_lost_digits(cell) => {
+                "has lost digits, as when a spreadsheet saves a long number; use the original file"
+            }
+            _ => "is not a readable number",
+        };
+        write!(f, "{} {why}", Excerpt(self.0))
+    }
+}
+
+/// Whether a cell looks like `1.23E+15`.
+pub(crate) fn has_lost_digits(cell: &[u8]) -> bool {
+    cell.windows(2).any(|pair| pair.eq_ignore_ascii_case(b"E+"))
+        && matches!(Decimal::parse(cell), Some((_, [])))
+}
+
+/// The value of eight digits, if all eight bytes are digits.
+#[inline]
+fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let digits = u64::from_le_bytes(bytes) ^ (0x30 * EACH);
+    if (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours & 0xffff) * 10_000 + (fours >> 32))
+}
+
+/// Digits, and nothing else.
+#[inline]
+pub(crate) fn unsigned(text: &[u8]) -> Parsed {
+    if !(1..=19).contains(&text.len()) {
+        return unsigned_checked(text);
+    }
+    let (blocks, tail) = text.as_chunks::<8>();
+    let mut value = 0;
+    for &block in blocks {
+        value = value * 100_000_000 + eight_digits(block).ok_or(BadNumber::Junk)?;
+    }
+    tail.iter().try_fold(value, |value, byte| match byte.wrapping_sub(b'0') {
+        digit @ 0..=9 => Ok(value * 10 + u64::from(digit)),
+        _ => Err(BadNumber::Junk),
+    })
+}
+
+#[cold]
+fn unsigned_checked(text: &[u8]) -> Parsed {
+    if !super::bytes::is_digits(text) {
+        return Err(BadNumber::Junk);
+    }
+    let push = |value: u64, byte: &u8| value.checked_mul(10)?.checked_add(u64::from(byte - b'0'));
+    text.iter().try_fold(0, push).ok_or(BadNumber::TooLarge)
+}
+
+/// Digits, perhaps after a minus sign.
+#[inline]
+pub(crate) fn signed(text: &[u8]) -> Parsed<i64> {
+    let value = match text {
+        [b'-', digits @ ..] => 0i64.checked_sub_unsigned(unsigned(digits)?),
+        digits => unsigned(digits)?.try_into().ok(),
+    };
+    value.ok_or(BadNumber::TooLarge)
+}
+
+/// Digits, plain or in groups of three with one separator throughout: `10,838,241`.
+#[inline]
+pub(crate) fn grouped(text: &[u8]) -> Parsed {
+    match unsigned(text) {
+        Err(BadNumber::Junk) => grouped_slowly(text),
+        plain => plain,
+    }
+}
+
+fn grouped_slowly(text: &[u8]) -> Parsed {
+    const SEPARATORS: [&str; 7] = [",", ".", "'", " ", "\u{A0}", "\u{202F}", "\u{2019}"];
+    let (first, mut rest) = text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count());
+    let separator = SEPARATORS.map(str::as_bytes).into_iter().find(|mark| rest.starts_with(mark));
+    // `0.500` is a fraction, not five hundred.
+    let (Some(separator), [b'1'..=b'9', ..], 1..=3) = (separator, first, first.len()) else {
+        return Err(BadNumber::Junk);
+    };
+    let mut value = unsigned(first)?;
+    while !rest.is_empty() {
+        let group = rest.strip_prefix(separator).and_then(|rest| rest.split_at_checked(3));
+        let (digits, after) = group.ok_or(BadNumber::Junk)?;
+        let digits = unsigned(digits)?;
+        let shifted = value.checked_mul(1000).and_then(|value| value.checked_add(digits));
+        (value, rest) = (shifted.ok_or(BadNumber::TooLarge)?, after);
+    }
+    Ok(value)
+}
+
+const POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut n = 1;
+    while n < powers.len() {
+        powers[n] = powers[n - 1] * 10;
+        n += 1;
+    }
+    powers
+};
+
+/// `digits` times ten to the `exponent`. It keeps 19 significant digits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Decimal {
+    digits: u64,
+    exponent: i64,
+}
+
+impl Decimal {
+    /// Reads digits, an optional fraction after `.` or `,`, and an optional exponent.
+    /// Returns what follows, too.
+    #[inline]
+    pub fn parse(text: &[u8]) -> Option<(Self, &[u8])> {
+        let mut number = Self { digits: 0, exponent: 0 };
+        let mut rest = number.push_digits(text, 0);
+        if let [b'.' | b',', fraction @ ..] = rest {
+            rest = number.push_digits(fraction, -1);
+            if rest.len() + 1 == text.len() {
+                return None;
+            }
+        } else if rest.len() == text.len() {
+            return None;
+        }
+        if let [b'e' | b'E', exponent @ ..] = rest {
+            let (sign, exponent) = match exponent {
+                [b'-', digits @ ..] => (-1, digits),
+                [b'+', digits @ ..] | digits => (1, digits),
+            };
+            let digits;
+            (digits, rest) =
+                exponent.split_at(exponent.iter().take_while(|b| b.is_ascii_digit()).count());
+            number.exponent += sign * unsigned(digits).ok()?.min(1 << 32) as i64;
+        }
+        Some((number, rest))
+    }
+
+    /// `shift` is what a kept digit does to the exponent: 0 before the point, -1 after it.
+    #[inline]
+    fn push_digits<'a>(&mut self, mut text: &'a [u8], shift: i64) -> &'a [u8] {
+        while let [byte @ b'0'..=b'9', rest @ ..] = text {
+            if self.digits < POWERS_OF_TEN[18] {
+                self.digits = self.digits * 10 + u64::from(byte - b'0');
+                self.exponent += shift;
+            } else {
+                self.exponent += shift + 1;
+            }
+            text = rest;
+        }
+        text
+    }
+
+    /// The number times ten to the `power`, rounded half up.
+    #[inline]
+    pub fn shifted(self, power: i64) -> Parsed {
+        Self { exponent: self.exponent + power, ..self }.times(1)
+    }
+
+    /// The number times `factor`, rounded half up.
+    #[inline]
+    pub fn times(self, factor: u64) -> Parsed {
+        let power = POWERS_OF_TEN.get(self.exponent.unsigned_abs().min(20) as usize);
+        match (self.digits.checked_mul(factor), power) {
+            (Some(value), Some(&power)) if self.exponent >= 0 => {
+                value.checked_mul(power).ok_or(BadNumber::TooLarge)
+            }
+            (Some(value), Some(&power)) => {
+                Ok(value / power + u64::from(value % power >= power / 2))
+            }
+            _ => self.times_in_128_bits(factor),
+        }
+    }
+
+    #[cold]
+    fn times_in_128_bits(self, factor: u64) -> Parsed {
+        let value = u128::from(self.digits) * u128::from(factor);
+        let power = 10u128.checked_pow(self.exponent.unsigned_abs().min(99) as u32);
+        match power {
+            _ if value == 0 => Ok(0),
+            _ if self.exponent >= 0 => Err(BadNumber::TooLarge),
+            None => Ok(0),
+            Some(power) => (value / power + u128::from(value % power >= power / 2))
+                .try_into()
+                .map_err(|_| BadNumber::TooLarge),
+        }
+    }
+}

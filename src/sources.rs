@@ -1,0 +1,124 @@
+//! The files, directories and standard input that one run reads.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::{Error, ErrorKind, Input, Notes, Result, WarningKind};
+
+/// A list of inputs. A directory stands for its files in name order, and `-` for standard input.
+///
+/// A file that was named must be a profile; one that was only found in a directory is skipped
+/// with a warning if it is not.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub(crate) list: Vec<Source>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    is_in_directory: bool,
+}
+
+impl Sources {
+    /// Lists `paths`, going into directories at every depth.
+    pub fn new(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
+        Self::to_depth(paths, usize::MAX)
+    }
+
+    fn to_depth(paths: impl IntoIterator<Item: AsRef<Path>>, depth: usize) -> Result<Self> {
+        let mut sources = Self::default();
+        for path in paths {
+            let path = path.as_ref();
+            if path == Path::new("-") {
+                sources.list.push(Source { path: None, is_in_directory: false });
+            } else if path.is_dir() {
+                sources.add_directory(path, depth)?;
+            } else {
+                sources.list.push(Source { path: Some(path.into()), is_in_directory: false });
+            }
+        }
+        Ok(sources)
+    }
+
+    fn add_directory(&mut self, directory: &Path, depth: usize) -> Result<()> {
+        let before = self.list.len();
+        for entry in WalkDir::new(directory).max_depth(depth).follow_links(true).sort_by_file_name()
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.list.push(Source { path: Some(entry.into_path()), is_in_directory: true });
+                }
+                Ok(_) => {}
+                // A link back to a directory above: its files are listed already.
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(directory).to_owned();
+                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    return Err(Error::from(cause).in_file(path.display()));
+                }
+            }
+        }
+        if self.list.len() == before {
+            let cause = ErrorKind::Unrecognised("the directory holds no files".into());
+            return Err(Error::from(cause).in_file(directory.display()));
+        }
+        Ok(())
+    }
+
+    /// The path of each input; `None` for standard input.
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = Option<&Path>> {
+        self.list.iter().map(|source| source.path.as_deref())
+    }
+
+    /// Opens each input in turn and gives it to `read`, with `notes`.
+    pub fn for_each(
+        &self,
+        notes: &mut Notes,
+        mut read: impl FnMut(Input<'_>, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        self.tally(notes, |source, notes| read(source.open()?, notes))
+    }
+
+    /// Skips what `read` does not recognise, where that is allowed, unless it is everything.
+    pub(crate) fn tally(
+        &self,
+        notes: &mut Notes,
+        mut read: impl FnMut(&Source, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        let mut first_skipped = None;
+        let mut has_read_any = false;
+        for source in &self.list {
+            match read(source, notes) {
+                Ok(()) => has_read_any = true,
+                Err(error) if source.may_skip(&error) => {
+                    let mut skipped = Notes::default();
+                    let cause = error.kind();
+                    skipped.warn(WarningKind::SkippedFile, None, format_args!("skipped: {cause}"));
+                    skipped.set_file(&source.name());
+                    notes.merge(skipped);
+                    first_skipped.get_or_insert(error);
+                }
+                Err(error) => return Err(error.in_file(source.name())),
+            }
+        }
+        first_skipped.filter(|_| !has_read_any).map_or(Ok(()), Err)
+    }
+}
+
+impl Source {
+    pub fn open(&self) -> Result<Input<'static>> {
+        self.path.as_ref().map_or_else(Input::stdin, Input::open)
+    }
+
+    pub fn may_skip(&self, error: &Error) -> bool {
+        self.is_in_directory && matches!(error.kind(), ErrorKind::Unrecognised(_))
+    }
+
+    fn name(&self) -> String {
+        self.path.as_ref().map_or("stdin".into(), |path| path.display().to_string())
+    }
+}
