@@ -102,6 +102,9 @@ pub(super) fn fold(
     let mut shape = ShapeCheck::default();
     let mut frame = Vec::new();
     let mut follows_blank = false;
+    let folds_last_column =
+        [Some(function_column), Some(columns.weight), columns.module].contains(&Some(width - 1));
+    let mut last_cell_above = usize::MAX;
 
     while let Some(line) = input.next_line()? {
         if table::is_message(line.bytes) {
@@ -120,7 +123,12 @@ pub(super) fn fold(
             line.skip(notes, "it has fewer cells than the header");
             break;
         }
-        line.warn_if_unterminated(notes);
+        // The GUI ends a copy without a line break. A last cell that is not folded, and is no
+        // shorter than the one above it, shows that the row is whole.
+        let last_cell = cells.untrimmed(width - 1).map_or(0, <[u8]>::len);
+        if last_cell < std::mem::replace(&mut last_cell_above, last_cell) || folds_last_column {
+            line.warn_if_unterminated(notes);
+        }
         if has_split_weight(cells, columns.weight, width) {
             line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
             continue;

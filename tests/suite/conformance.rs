@@ -1,0 +1,90 @@
+//! Every fixture of every registered format.
+
+use collapse_any::collapse::{guess, vtune};
+use collapse_any::{Collapse, Format, Head, Input, Verdict};
+
+use crate::support::*;
+
+fn folder_for(variant: &str) -> guess::Folder {
+    let mut folder = guess::Folder::default();
+    match variant {
+        "no-modules" => {
+            let mut vtune = vtune::Options::default();
+            vtune.no_modules = true;
+            folder.add(vtune::Folder::from(vtune));
+        }
+        metric => return with_metric(metric),
+    }
+    folder
+}
+
+#[test]
+fn fixtures_fold_to_their_expected_output() {
+    for fixture in fixtures() {
+        let path = &fixture.path;
+        if let Some(word) = fixture.beside("refused") {
+            let message = refusal(&fixture.bytes).to_lowercase();
+            assert!(message.contains(word.trim()), "{path:?}: {message}");
+            continue;
+        }
+        assert!(!fixture.expectations().is_empty(), "{path:?}");
+        for (variant, expected) in fixture.expectations() {
+            let mut folder = folder_for(&variant);
+            for _reuse in 0..2 {
+                let mut folded = Vec::new();
+                folder.collapse(&fixture.bytes[..], &mut folded).unwrap();
+                assert_eq!(String::from_utf8(folded).unwrap(), expected, "{path:?} {variant}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_damaged_fixtures_warn() {
+    for fixture in readable_fixtures() {
+        let notes = read(&fixture.bytes).unwrap().notes;
+        let should_warn = fixture.beside("warns").is_some();
+        assert_eq!(notes.warning_count() > 0, should_warn, "{:?}: {notes:#?}", fixture.path);
+    }
+}
+
+#[test]
+fn no_fixture_is_claimed_by_another_format() {
+    let folder = guess::Folder::default();
+    for fixture in readable_fixtures() {
+        let mut input = Input::new(&fixture.bytes[..]).unwrap();
+        assert_eq!(folder.detect(&mut input).unwrap().name(), fixture.format);
+        let head = Head::new(&fixture.bytes, true);
+        for other in folder.formats().filter(|other| other.name() != fixture.format) {
+            assert_eq!(other.sniff(&head), Verdict::No, "{} on {:?}", other.name(), fixture.path);
+        }
+    }
+}
+
+#[test]
+fn buffers_of_1_to_64_bytes_give_the_same_result() {
+    let folder = guess::Folder::default();
+    for fixture in readable_fixtures() {
+        let whole = read(&fixture.bytes).unwrap();
+        for size in 1..=64 {
+            let input = Input::new(&fixture.bytes[..]).unwrap().with_read_size(size);
+            let profile = folder.read(input).unwrap();
+            assert_eq!(text(&profile.stacks), text(&whole.stacks), "{:?} {size}", fixture.path);
+            assert_eq!(
+                profile.notes.warnings(),
+                whole.notes.warnings(),
+                "{:?} {size}",
+                fixture.path
+            );
+        }
+    }
+}
+
+#[test]
+fn the_total_is_the_sum_of_the_lines() {
+    for fixture in readable_fixtures() {
+        let weight = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
+        let expected: u64 = fixture.beside("folded").unwrap().lines().map(weight).sum();
+        assert_eq!(read(&fixture.bytes).unwrap().stacks.total(), expected, "{:?}", fixture.path);
+    }
+}
