@@ -32,6 +32,14 @@ pub enum ErrorKind {
     Unrecognised(String),
     /// The input is of a known format, but cannot be used.
     Malformed(String),
+    /// A report was given a format that it is not for.
+    #[non_exhaustive]
+    WrongFormat {
+        /// The format that the report reads.
+        needed: &'static str,
+        /// The format of the input.
+        found: &'static str,
+    },
     /// The input is past a limit.
     Limit(Limit),
     /// The input does not have the metric asked for.
@@ -108,6 +116,9 @@ impl fmt::Display for ErrorKind {
             Self::Io(error) => error.fmt(f),
             Self::Unrecognised(cause) | Self::Malformed(cause) | Self::InvalidOption(cause) => {
                 f.write_str(cause)
+            }
+            Self::WrongFormat { needed, found } => {
+                write!(f, "this report needs {needed} input, but this is {found}")
             }
             Self::Limit(limit) => limit.fmt(f),
             Self::Metric { asked, offered, advice } => {

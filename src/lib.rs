@@ -37,6 +37,7 @@ mod message;
 mod notes;
 mod occurrences;
 mod profile;
+pub mod report;
 mod scan;
 mod sources;
 mod unit;

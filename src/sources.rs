@@ -29,6 +29,11 @@ impl Sources {
         Self::to_depth(paths, usize::MAX)
     }
 
+    /// Lists `paths`, leaving out the directories inside directories.
+    pub fn shallow(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
+        Self::to_depth(paths, 1)
+    }
+
     fn to_depth(paths: impl IntoIterator<Item: AsRef<Path>>, depth: usize) -> Result<Self> {
         let mut sources = Self::default();
         for path in paths {
@@ -115,7 +120,8 @@ impl Source {
     }
 
     pub fn may_skip(&self, error: &Error) -> bool {
-        self.is_in_directory && matches!(error.kind(), ErrorKind::Unrecognised(_))
+        self.is_in_directory
+            && matches!(error.kind(), ErrorKind::Unrecognised(_) | ErrorKind::WrongFormat { .. })
     }
 
     fn name(&self) -> String {

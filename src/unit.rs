@@ -51,6 +51,16 @@ impl Unit {
             Self::Count(name) => name,
         }
     }
+
+    /// How many nanoseconds one of this unit is, if it is a time.
+    pub(crate) fn nanoseconds(&self) -> Option<u64> {
+        match self {
+            Self::Nanoseconds => Some(1),
+            Self::Microseconds => Some(1000),
+            Self::Milliseconds => Some(1_000_000),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Unit {

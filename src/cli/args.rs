@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use collapse_any::report::graph;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +30,29 @@ pub struct Cli {
 pub enum Command {
     /// Write folded stacks (the default)
     Fold(Fold),
+    /// Write a call graph: DOT, or a picture with -o NAME.pdf, .png or .svg
+    Graph {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Keep the N heaviest nodes; 0 keeps all
+        #[arg(long, value_name = "N", default_value_t = graph::Options::default().node_count)]
+        node_count: usize,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write the OCaml pass profiles of a build as one CSV
+    Summary {
+        #[command(flatten)]
+        rows: Rows,
+        /// The same as -o
+        #[arg(long = "summary_path", alias = "summary-path")]
+        #[arg(value_name = "FILE", conflicts_with = "output")]
+        summary_path: Option<PathBuf>,
+    },
+    /// List Scala phase times, for each run and in total
+    Phases(Rows),
+    /// Write a Scala Gantt table: CSV, or a chart with -o NAME.svg
+    Gantt(Rows),
     /// Name the format of each input
     Detect {
         #[command(flatten)]
@@ -57,6 +81,15 @@ pub struct Fold {
     pub inputs: Inputs,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+/// The arguments of a report on one format's rows.
+#[derive(Args)]
+pub struct Rows {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub common: Common,
 }
 
 #[derive(Args, Default)]

@@ -1,16 +1,27 @@
 //! What each command does.
 
 use collapse_any::collapse::guess;
-use collapse_any::{Notes, Sources};
+use collapse_any::report::{PassSummary, ScalaRuns, graph};
+use collapse_any::{Error, Notes, Sources};
 
-use super::args::{Command, Fold, Inputs};
-use super::failure::Outcome;
+use super::args::{Command, Fold, Inputs, Reading, Rows};
+use super::failure::{Failure, Outcome};
 use super::output::Output;
-use super::{listing, logger, read};
+use super::{graphviz, listing, logger, read};
 
 pub fn run(command: Command) -> Outcome {
     match command {
         Command::Fold(args) => fold(&args),
+        Command::Graph { inputs, node_count, reading } => call_graph(&inputs, &reading, node_count),
+        Command::Summary { mut rows, summary_path } => {
+            rows.common.output = rows.common.output.or(summary_path);
+            summary(&rows)
+        }
+        Command::Phases(rows) => {
+            let (runs, output) = scala_runs(&rows)?;
+            output.write(|out| runs.write_phases(out))
+        }
+        Command::Gantt(rows) => gantt(&rows),
         Command::Detect { inputs, verbosity } => {
             logger::start(&verbosity);
             detect(&inputs)
@@ -21,11 +32,45 @@ pub fn run(command: Command) -> Outcome {
 }
 
 fn fold(Fold { inputs, reading }: &Fold) -> Outcome {
-    logger::start(&reading.common.verbosity);
-    let sources = Sources::new(read::paths(inputs)?)?;
-    let output = Output::new(reading.common.output.as_deref(), &[&sources])?;
-    let profile = read::profile(&sources, reading)?;
+    let (profile, output) = read::profile(inputs, reading, false)?;
     output.write(|out| profile.stacks.write(out))
+}
+
+fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
+    let (profile, output) = read::profile(inputs, reading, true)?;
+    let mut options = graph::Options::default();
+    options.node_count = node_count;
+    let kind = output.extension();
+    if !graphviz::IMAGE_KINDS.contains(&kind.as_str()) {
+        return output.write(|out| graph::write(&profile, &options, out));
+    }
+    let mut dot = Vec::new();
+    graph::write(&profile, &options, &mut dot).map_err(Error::from)?;
+    let image = graphviz::render(&dot, &kind)?;
+    output.write(|out| out.write_all(&image))
+}
+
+fn summary(rows: &Rows) -> Outcome {
+    let (sources, options, output) = read::rows(rows, "pass-csv")?;
+    let summary = PassSummary::read(&sources, &options)?;
+    read::review(summary.notes(), None, &rows.common)?;
+    output.write(|out| summary.write(out))
+}
+
+fn scala_runs(rows: &Rows) -> Outcome<(ScalaRuns, Output)> {
+    let (sources, options, output) = read::rows(rows, "scala3-profile")?;
+    let runs = ScalaRuns::read(&sources, &options)?;
+    read::review(runs.notes(), None, &rows.common)?;
+    Ok((runs, output))
+}
+
+fn gantt(rows: &Rows) -> Outcome {
+    let (runs, output) = scala_runs(rows)?;
+    match output.extension().as_str() {
+        "svg" => output.write(|out| runs.write_gantt_svg(out)),
+        "png" | "pdf" => Err(Failure::Usage("the chart is drawn as SVG: use -o NAME.svg".into())),
+        _ => output.write(|out| runs.write_gantt_csv(out)),
+    }
 }
 
 fn detect(inputs: &Inputs) -> Outcome {

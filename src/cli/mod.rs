@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod failure;
+mod graphviz;
 mod listing;
 mod logger;
 mod output;

@@ -38,6 +38,12 @@ impl Output {
         Ok(Self { path: path.map(Path::to_owned) })
     }
 
+    /// The file's extension, in lower case; empty if there is none.
+    pub fn extension(&self) -> String {
+        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
+        extension.to_string_lossy().to_lowercase()
+    }
+
     pub fn write<E>(&self, write: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Outcome
     where
         Error: From<E>,

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use collapse_any::collapse::{ghcprof, guess, vtune};
 use collapse_any::{Notes, Occurrences, Profile, Sources};
 
-use super::args::{self, Common, FormatFlags, Inputs, Reading};
+use super::args::{self, Common, FormatFlags, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::logger;
+use super::output::Output;
+use collapse_any::report::RowOptions;
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
 pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
@@ -22,10 +24,11 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
     Ok(vec!["-".into()])
 }
 
-fn folder(reading: &Reading) -> guess::Folder {
+fn folder(reading: &Reading, count_calls: bool) -> guess::Folder {
     let Reading { metric, common, flags } = reading;
     let mut options = guess::Options::default();
     options.metric = metric.clone();
+    options.count_calls = count_calls;
     options.format = common.format.clone();
     let mut folder = guess::Folder::from(options);
 
@@ -55,11 +58,35 @@ fn warn_of_unused(flags: &FormatFlags, formats_read: &[&str]) {
     }
 }
 
-pub fn profile(sources: &Sources, reading: &Reading) -> Outcome<Profile> {
-    let profile = folder(reading).read_all(sources)?;
+/// Reads what a command that folds was given. The output is checked first, to fail early.
+pub fn profile(
+    inputs: &Inputs,
+    reading: &Reading,
+    count_calls: bool,
+) -> Outcome<(Profile, Output)> {
+    logger::start(&reading.common.verbosity);
+    let sources = Sources::new(paths(inputs)?)?;
+    let output = Output::new(reading.common.output.as_deref(), &[&sources])?;
+    let profile = folder(reading, count_calls).read_all(&sources)?;
     warn_of_unused(&reading.flags, &profile.notes.formats);
     review(&profile.notes, Some(&profile.stacks), &reading.common)?;
-    Ok(profile)
+    Ok((profile, output))
+}
+
+/// Prepares a report on the rows of the format `needed`.
+pub fn rows(
+    Rows { inputs, common }: &Rows,
+    needed: &str,
+) -> Outcome<(Sources, RowOptions, Output)> {
+    logger::start(&common.verbosity);
+    if common.format.as_ref().is_some_and(|format| format != needed) {
+        return Err(Failure::Usage(format!("this report needs {needed} input")));
+    }
+    let mut options = RowOptions::default();
+    options.skip_detection = common.format.is_some();
+    let sources = Sources::shallow(paths(inputs)?)?;
+    let output = Output::new(common.output.as_deref(), &[&sources])?;
+    Ok((sources, options, output))
 }
 
 /// Shows the warnings and statistics, and fails under `--strict` if there was a warning.

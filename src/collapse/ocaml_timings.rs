@@ -159,7 +159,7 @@ impl Format for Folder {
             outline.enter(row.indent, stacks.intern(row.name)?)?;
             match row.bad_time {
                 Some((cell, bad)) => {
-                    drop(number::weight_or_skip(Err(bad), cell, line.number, notes)?)
+                    number::weight_or_skip(Err(bad), cell, line.number, notes)?;
                 }
                 None => notes.records_read += 1,
             }

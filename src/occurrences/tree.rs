@@ -190,6 +190,26 @@ impl Tree {
         if weight > 0 { self.add(node, weight) } else { Ok(()) }
     }
 
+    /// Each node's weight with that of all below it, by index.
+    pub fn totals(&self) -> Vec<u64> {
+        let mut totals = vec![0; self.len()];
+        for node in self.ids().rev() {
+            let below: u64 = self.children(node).map(|child| totals[child.index()]).sum();
+            totals[node.index()] = self.weight(node) + below;
+        }
+        totals
+    }
+
+    /// Every node but the root, depth first, with its depth. The outermost have depth 0.
+    pub fn depth_first(&self) -> impl Iterator<Item = (NodeId, usize)> {
+        let mut pending: Vec<_> = self.children(NodeId::ROOT).map(|node| (node, 0)).collect();
+        std::iter::from_fn(move || {
+            let (node, depth) = pending.pop()?;
+            pending.extend(self.children(node).map(|child| (child, depth + 1)));
+            Some((node, depth))
+        })
+    }
+
     /// Creates every path of `other` here, without weights, and returns where each node went.
     pub fn graft(&mut self, other: &Tree, labels: &[u32]) -> Result<Vec<NodeId>> {
         let mut places = vec![NodeId::ROOT; other.len()];

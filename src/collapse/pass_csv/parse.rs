@@ -41,7 +41,8 @@ struct Header {
 }
 
 pub(super) fn is_header(line: &[u8]) -> bool {
-    Splitter::for_header(line, NAME_COLUMN).is_some()
+    // The summary report has this column too, after `file`.
+    Splitter::for_header(line, NAME_COLUMN).is_some_and(|mut it| it.split(line).cell(0) != b"file")
 }
 
 impl Header {

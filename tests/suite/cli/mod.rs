@@ -1,6 +1,7 @@
 //! The binary, end to end.
 
 mod folding;
+mod reports;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

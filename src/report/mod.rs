@@ -1,0 +1,13 @@
+//! Reports: what folded stacks cannot show. Each reads through the parsers that fold.
+
+mod csv;
+pub mod graph;
+mod quantity;
+mod rows;
+mod scala;
+mod summary;
+mod svg;
+
+pub use rows::RowOptions;
+pub use scala::ScalaRuns;
+pub use summary::PassSummary;

@@ -1,0 +1,50 @@
+//! What the reports on one format's rows share.
+
+use crate::collapse::guess;
+use crate::format::conclude;
+use crate::sources::Source;
+use crate::{ErrorKind, Input, Notes, Result, Sources};
+
+/// How [`PassSummary`](super::PassSummary) and [`ScalaRuns`](super::ScalaRuns) read their inputs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RowOptions {
+    /// Take every input to have the report's format, without detection.
+    pub skip_detection: bool,
+}
+
+/// Gives each input of the format `needed` to `read`.
+pub(super) fn read_each(
+    sources: &Sources,
+    needed: &'static str,
+    options: &RowOptions,
+    mut read: impl FnMut(&Source, &mut Input<'_>, &mut Notes) -> Result<()>,
+) -> Result<Notes> {
+    let folder = guess::Folder::default();
+    let mut all = Notes::default();
+    all.formats.push(needed);
+    sources.tally(&mut all, |source, all| {
+        let mut input = source.open()?;
+        if !options.skip_detection {
+            require(needed, &folder, &mut input)?;
+        }
+        let mut notes = Notes::default();
+        conclude(read(source, &mut input, &mut notes), &mut input, &mut notes)?;
+        all.merge(notes);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn require(needed: &'static str, folder: &guess::Folder, input: &mut Input<'_>) -> Result<()> {
+    match folder.detect(input).map(|format| format.name()) {
+        Ok(found) if found == needed => Ok(()),
+        Ok(found) => Err(ErrorKind::WrongFormat { needed, found }.into()),
+        Err(error) => Err(match error.kind() {
+            ErrorKind::Unrecognised(cause) => {
+                ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
+            }
+            _ => error,
+        }),
+    }
+}

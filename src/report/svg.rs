@@ -1,0 +1,87 @@
+//! What the charts share: the document, its two themes, and text that stays text.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+/// Labels are monospaced, so that their width is known without a browser.
+pub(super) const CHARACTER_WIDTH: f64 = 7.25;
+
+/// No CSS variables: converters such as librsvg do not know them.
+const THEME: &str = "\
+text{font:12px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace;fill:#1f2328}
+.page{fill:#fff}.title{font:600 17px system-ui,'DejaVu Sans',sans-serif}.quiet{fill:#59636e}
+.end{text-anchor:end}.middle{text-anchor:middle}
+@media(prefers-color-scheme:dark){text{fill:#e6edf3}.page{fill:#0d1117}.quiet{fill:#9198a1}}
+";
+
+/// Text for an element or an attribute. Characters that XML forbids become U+FFFD.
+pub(super) struct Text<'a>(pub &'a str);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '&' => f.write_str("&amp;"),
+            '"' => f.write_str("&quot;"),
+            '\t' | '\n' => f.write_char(c),
+            '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ => f.write_char(c),
+        })
+    }
+}
+
+/// Opens the document, and draws its background and title.
+pub(super) fn begin(
+    out: &mut dyn Write,
+    (width, height): (f64, f64),
+    title: &str,
+    style: &str,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\">\n<style>\n{THEME}{style}</style>\n\
+         <rect class=\"page\" width=\"100%\" height=\"100%\"/>\n\
+         <text class=\"title\" x=\"12\" y=\"26\">{}</text>",
+        Text(title)
+    )
+}
+
+/// The character cells that `c` takes. East Asian scripts and emoji take two.
+fn cells(c: char) -> usize {
+    if c < '\u{1100}' || ('\u{2000}'..'\u{2600}').contains(&c) { 1 } else { 2 }
+}
+
+pub(super) fn text_width(text: &str) -> f64 {
+    text.chars().map(cells).sum::<usize>() as f64 * CHARACTER_WIDTH
+}
+
+/// As much of `label` as fits in `width` pixels; nothing if too little does.
+pub(super) fn fit(label: &str, width: f64) -> Cow<'_, str> {
+    let room = (width / CHARACTER_WIDTH) as usize;
+    let first_past = |room: usize| {
+        let mut used = 0;
+        label.char_indices().find(|&(_, c)| {
+            used += cells(c);
+            used > room
+        })
+    };
+    match first_past(room).and_then(|_| first_past(room.saturating_sub(1))) {
+        None => label.into(),
+        Some(_) if room < 3 => "".into(),
+        Some((end, _)) => format!("{}…", &label[..end]).into(),
+    }
+}
+
+/// A colour as `#rrggbb`, from a hue in degrees and two fractions.
+pub(super) fn hsl(hue: f64, saturation: f64, lightness: f64) -> String {
+    let channel = |offset: f64| {
+        let k = (offset + hue / 30.0).rem_euclid(12.0);
+        let reach = saturation * lightness.min(1.0 - lightness);
+        (255.0 * (lightness - reach * (k - 3.0).min(9.0 - k).clamp(-1.0, 1.0))).round() as u8
+    };
+    format!("#{:02x}{:02x}{:02x}", channel(0.0), channel(8.0), channel(4.0))
+}
