@@ -1,5 +1,7 @@
 //! What a call graph needs and folded stacks lose: call counts, and names as they were written.
 
+use std::borrow::Cow;
+
 use crate::occurrences::{Interner, Tree};
 use crate::{NodeId, Occurrences, Result};
 
@@ -39,7 +41,19 @@ impl CallTree {
     }
 
     pub fn merge(&mut self, other: &CallTree) -> Result<()> {
-        let places = self.tree.merge(&other.tree, &self.sites.adopt(&other.sites)?)?;
+        let labels = self.sites.adopt(&other.sites)?;
+        self.merge_as(other, &labels)
+    }
+
+    pub fn renamed(&self, rename: fn(&str) -> Cow<'_, str>) -> Result<Self> {
+        let mut renamed = Self::default();
+        let label = |id| renamed.sites.intern(rename(self.sites.text(id)).as_bytes());
+        let labels = self.sites.ids().map(label).collect::<Result<Vec<_>>>()?;
+        renamed.merge_as(self, &labels).map(|()| renamed)
+    }
+
+    fn merge_as(&mut self, other: &CallTree, labels: &[u32]) -> Result<()> {
+        let places = self.tree.merge(&other.tree, labels)?;
         for node in other.tree.ids() {
             self.calls.add(places[node.index()], other.calls.get(node));
         }

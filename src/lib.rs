@@ -29,6 +29,7 @@
 
 mod call_tree;
 pub mod collapse;
+pub mod differential;
 mod error;
 mod format;
 mod input;
@@ -36,10 +37,12 @@ mod limits;
 mod message;
 mod notes;
 mod occurrences;
+mod parallel;
 mod profile;
 pub mod report;
 mod scan;
 mod sources;
+pub mod transform;
 mod unit;
 
 pub use collapse::Collapse;

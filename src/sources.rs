@@ -79,6 +79,14 @@ impl Sources {
         self.list.iter().map(|source| source.path.as_deref())
     }
 
+    /// The bytes that the inputs take on disk; `None` if any is a pipe or cannot be found.
+    pub fn size(&self) -> Option<u64> {
+        let size = |path: Option<&Path>| {
+            Some(path?.metadata().ok().filter(|metadata| metadata.is_file())?.len())
+        };
+        self.paths().map(size).sum()
+    }
+
     /// Opens each input in turn and gives it to `read`, with `notes`.
     pub fn for_each(
         &self,
@@ -124,7 +132,7 @@ impl Source {
             && matches!(error.kind(), ErrorKind::Unrecognised(_) | ErrorKind::WrongFormat { .. })
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         self.path.as_ref().map_or("stdin".into(), |path| path.display().to_string())
     }
 }

@@ -30,6 +30,17 @@ const INPUTS: &[[&str; 3]] = &[
     ["<timings>", "<call function=\"f&lt;\"><total time=\"0.1\"></total></call>", "</timings>"],
     ["pass name,time,counters\n", "file=a.ml/,0.2s,\nfile=a.ml//typing,0.1s,[spill = 1]\n", ""],
     ["", "0.002s a.ml\n  0.001s typing\n0.001s other\n", ""],
+    ["", "app 1 1.0: 5 cycles:\n\t1 f(int)+0x1 (/a)\n\t2 main+0x2 (/a)\n\n", ""],
+    ["", "app 1 1.0: 5 cycles:      55e27c36c5ee f+0x1 (/a)\n", ""],
+    ["", "\n  a`f+0x1\n  a`main+0x2\n  3\n\n  k`g\n\n  a`main\n  4\n", ""],
+    ["", "main;a 1\nmain;b;c 2\n", ""],
+    ["Call graph:\n", "    9 Thread\n    + 5 f(int)  (in a) + 1\n", "Binary Images:\n"],
+    ["Level,Function Name,Number of Calls\n", "0,a.exe,0\n1,\"f(a,b)\",3\n2,g,1\n", ""],
+    [
+        "<trace-query-result>",
+        "<row><weight id=\"1\">5</weight><backtrace><frame name=\"f\"/></backtrace></row>",
+        "</trace-query-result>",
+    ],
 ];
 
 fn allocations([start, body, end]: [&str; 3], megabytes: usize) -> u64 {

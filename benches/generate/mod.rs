@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
-pub const FORMATS: [&str; 5] = ["vtune", "ghcprof", "scala3-profile", "xml-timings", "pass-csv"];
+pub const FORMATS: [&str; 7] =
+    ["vtune", "ghcprof", "scala3-profile", "xml-timings", "pass-csv", "perf", "dtrace"];
 const WORDS: [&str; 24] = [
     "alloc", "batch", "buffer", "cache", "column", "compile", "decode", "encode", "filter",
     "flush", "graph", "index", "insert", "layout", "lookup", "merge", "parse", "query", "render",
     "resolve", "scope", "stream", "token", "visit",
 ];
 const FUNCTIONS: usize = 20_000;
+const CALL_PATHS: usize = 30_000;
 const USUAL_DEPTH: usize = 22;
 
 struct Random(u64);
@@ -63,6 +65,8 @@ pub fn write(format: &str, bytes: usize, out: &mut dyn Write) -> io::Result<()> 
         "scala3-profile" => generator.scala(),
         "xml-timings" => generator.xml(),
         "pass-csv" => generator.pass_csv(),
+        "perf" => generator.perf(),
+        "dtrace" => generator.dtrace(),
         _ => Err(io::Error::other(format!("no generator for {format}"))),
     }
 }
@@ -82,6 +86,50 @@ impl Generator<'_> {
             number += 1;
         }
         Ok(())
+    }
+
+    /// Call paths, leaf first, as the text of their callers and the number of their leaf.
+    fn call_paths(&mut self, caller: impl Fn(usize) -> String) -> Vec<(usize, String)> {
+        let mut path = Vec::new();
+        let mut paths: Vec<_> = (0..CALL_PATHS)
+            .map(|_| {
+                path.truncate(self.random.next_depth(path.len()) - 1);
+                let callers = path.iter().rev().map(String::as_str).collect();
+                let leaf = self.random.skewed(FUNCTIONS);
+                path.push(caller(leaf));
+                (leaf, callers)
+            })
+            .collect();
+        (1..paths.len()).for_each(|at| paths.swap(at, self.random.below(at + 1)));
+        paths
+    }
+
+    fn perf(&mut self) -> io::Result<()> {
+        let frame = |function: usize, offset: usize| {
+            let (address, name) = (0x7f3a_1000_0000 + function * 0x400 + offset, native(function));
+            format!(
+                "\t{address:16x} {name}+{offset:#x} (/usr/lib/x86_64-linux-gnu/{})\n",
+                module(function)
+            )
+        };
+        let paths = self.call_paths(|function| frame(function, function % 251));
+        self.repeat("", |random, tick| {
+            let (leaf, callers) = &paths[random.skewed(CALL_PATHS)];
+            let (thread, period) = (leaf % 4, 200_000 + random.below(100_000));
+            let (seconds, leaf) = (7000.0 + tick as f64 / 4000.0, frame(*leaf, random.below(200)));
+            format!("worker-{thread}  410{thread} [00{thread}] {seconds:.6}: {period:10} cycles:P: \n{leaf}{callers}\n")
+        })
+    }
+
+    fn dtrace(&mut self) -> io::Result<()> {
+        let frame = |function: usize, offset: usize| {
+            format!("{:14}{}`{}+{offset:#x}\n", "", module(function), name(function, 4, "_"))
+        };
+        let paths = self.call_paths(|function| frame(function, function % 251));
+        self.repeat("CPU     ID                    FUNCTION:NAME\n\n", |random, _| {
+            let (leaf, callers) = &paths[random.skewed(CALL_PATHS)];
+            format!("\n{}{callers}{:17}\n", frame(*leaf, random.below(900)), 1 + random.below(9))
+        })
     }
 
     fn vtune(&mut self) -> io::Result<()> {

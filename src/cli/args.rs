@@ -40,6 +40,8 @@ pub enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Compare two profiles: `stack before after` lines
+    Diff(Diff),
     /// Write the OCaml pass profiles of a build as one CSV
     Summary {
         #[command(flatten)]
@@ -83,6 +85,28 @@ pub struct Fold {
     pub reading: Reading,
 }
 
+#[derive(Args, Default)]
+pub struct Diff {
+    /// The earlier profile: a file, a directory or -
+    pub before: PathBuf,
+    /// The later profile
+    pub after: PathBuf,
+    #[command(flatten)]
+    pub flags: DiffFlags,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args, Default)]
+pub struct DiffFlags {
+    /// Scale BEFORE to the total of AFTER
+    #[arg(long)]
+    pub normalize: bool,
+    /// Replace hexadecimal numbers with 0x...
+    #[arg(short, long)]
+    pub strip_hex: bool,
+}
+
 /// The arguments of a report on one format's rows.
 #[derive(Args)]
 pub struct Rows {
@@ -90,6 +114,8 @@ pub struct Rows {
     pub inputs: Inputs,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    pub selection: Selection,
 }
 
 #[derive(Args, Default)]
@@ -134,25 +160,99 @@ pub struct Reading {
     pub metric: Option<String>,
     #[command(flatten)]
     pub common: Common,
+    /// Use at most N threads [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub nthreads: Option<usize>,
+    #[command(flatten)]
+    pub selection: Selection,
+    #[command(flatten)]
+    pub shape: Shape,
     #[command(flatten)]
     pub flags: FormatFlags,
+    /// inferno's programs succeed on empty input.
+    #[arg(skip)]
+    pub accepts_empty: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Filters")]
+pub struct Selection {
+    /// Keep only stacks with a frame that matches
+    #[arg(long, value_name = "RE", hide_short_help = true)]
+    pub focus: Vec<String>,
+    /// Drop stacks with a frame that matches
+    #[arg(long, value_name = "RE", hide_short_help = true)]
+    pub ignore: Vec<String>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Filters")]
+pub struct Shape {
+    /// Remove frames that match, and keep their weight
+    #[arg(long, value_name = "RE", hide_short_help = true)]
+    pub hide: Vec<String>,
+    /// Merge direct recursion
+    #[arg(long, hide_short_help = true)]
+    pub collapse_recursion: bool,
+    /// Put the leaf first
+    #[arg(long, hide_short_help = true)]
+    pub reverse: bool,
+    /// Cut stacks after N frames, and keep their weight
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    pub max_depth: Option<usize>,
+    /// Demangle Rust and C++ names
+    #[arg(long, hide_short_help = true)]
+    pub demangle: bool,
 }
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Options of one format")]
 pub struct FormatFlags {
-    /// vtune: leave module names out of frames
-    #[arg(long)]
+    /// vtune, sample: leave module names out of frames
+    #[arg(long, hide_short_help = true)]
     pub no_modules: bool,
     /// ghcprof: fold %time, in thousandths
-    #[arg(long, conflicts_with_all = ["ticks", "bytes", "metric"])]
+    #[arg(long, hide_short_help = true, conflicts_with_all = ["ticks", "bytes", "metric"])]
     pub time: bool,
     /// ghcprof: fold ticks
-    #[arg(long, conflicts_with_all = ["bytes", "metric"])]
+    #[arg(long, hide_short_help = true, conflicts_with_all = ["bytes", "metric"])]
     pub ticks: bool,
     /// ghcprof: fold allocated bytes
-    #[arg(long, conflicts_with = "metric")]
+    #[arg(long, hide_short_help = true, conflicts_with = "metric")]
     pub bytes: bool,
+    /// perf: fold this event, not the first one
+    #[arg(long, hide_short_help = true, value_name = "EVENT")]
+    pub event_filter: Option<String>,
+    /// perf: add the process id to the root
+    #[arg(long, hide_short_help = true)]
+    pub pid: bool,
+    /// perf: add the process and thread ids to the root
+    #[arg(long, hide_short_help = true)]
+    pub tid: bool,
+    /// perf: leave the root out, so that threads merge
+    #[arg(long, hide_short_help = true, conflicts_with_all = ["pid", "tid"])]
+    pub no_comm: bool,
+    /// perf: mark kernel frames
+    #[arg(long, hide_short_help = true)]
+    pub kernel: bool,
+    /// perf: mark JIT-compiled frames
+    #[arg(long, hide_short_help = true)]
+    pub jit: bool,
+    /// perf: both --kernel and --jit
+    #[arg(long, hide_short_help = true)]
+    pub all: bool,
+    /// perf: show the address of a frame without a symbol
+    #[arg(long, hide_short_help = true)]
+    pub addrs: bool,
+    /// perf: drop the callers of this function
+    #[arg(long, hide_short_help = true, value_name = "FUNCTION")]
+    pub skip_after: Vec<String>,
+    /// dtrace: keep the offsets of callers
+    #[arg(long, hide_short_help = true)]
+    pub includeoffset: bool,
+    /// sample: keep waiting threads
+    #[arg(long, hide_short_help = true)]
+    pub keep_idle: bool,
 }
 
 /// Exits on wrong usage, and after help.

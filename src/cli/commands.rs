@@ -2,9 +2,9 @@
 
 use collapse_any::collapse::guess;
 use collapse_any::report::{PassSummary, ScalaRuns, graph};
-use collapse_any::{Error, Notes, Sources};
+use collapse_any::{Error, Notes, Sources, differential};
 
-use super::args::{Command, Fold, Inputs, Reading, Rows};
+use super::args::{Command, Diff, Fold, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
 use super::{graphviz, listing, logger, read};
@@ -13,6 +13,7 @@ pub fn run(command: Command) -> Outcome {
     match command {
         Command::Fold(args) => fold(&args),
         Command::Graph { inputs, node_count, reading } => call_graph(&inputs, &reading, node_count),
+        Command::Diff(args) => diff(&args),
         Command::Summary { mut rows, summary_path } => {
             rows.common.output = rows.common.output.or(summary_path);
             summary(&rows)
@@ -48,6 +49,18 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
     graph::write(&profile, &options, &mut dot).map_err(Error::from)?;
     let image = graphviz::render(&dot, &kind)?;
     output.write(|out| out.write_all(&image))
+}
+
+fn diff(Diff { before, after, flags, reading }: &Diff) -> Outcome {
+    if before == after && before.as_os_str() == "-" {
+        return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
+    }
+    let paths = [before, after].map(|path| vec![path.clone()]);
+    let ([earlier, later], output) = read::profiles(paths, reading, false)?;
+    let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
+    let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
+        .map_err(|error| error.in_file(after.display()))?;
+    output.write(|out| diff.write(out))
 }
 
 fn summary(rows: &Rows) -> Outcome {

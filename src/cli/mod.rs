@@ -2,7 +2,9 @@
 
 mod args;
 mod commands;
+mod drop_in;
 mod failure;
+mod folders;
 mod graphviz;
 mod listing;
 mod logger;
@@ -12,7 +14,8 @@ mod read;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
-    match commands::run(args::parse(std::env::args_os().collect())) {
+    let words: Vec<_> = std::env::args_os().collect();
+    match commands::run(drop_in::parse(&words).unwrap_or_else(|| args::parse(words))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

@@ -16,7 +16,7 @@ pub struct Output {
 
 impl Output {
     /// Refuses a path that is one of the inputs, under any name.
-    pub fn new(path: Option<&Path>, inputs: &[&Sources]) -> Outcome<Self> {
+    pub fn new(path: Option<&Path>, inputs: &[Sources]) -> Outcome<Self> {
         let path = path.filter(|&path| path != Path::new("-"));
         if let Some(path) = path.filter(|path| path.is_file())
             && let Ok(existing) = Handle::from_path(path)

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use collapse_any::collapse::{ghcprof, guess, vtune};
-use collapse_any::{Notes, Occurrences, Profile, Sources};
+use collapse_any::transform::{self, Transform};
+use collapse_any::{Error, ErrorKind, Notes, Occurrences, Profile, Sources};
 
-use super::args::{self, Common, FormatFlags, Inputs, Reading, Rows};
+use super::args::{self, Common, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
-use super::logger;
 use super::output::Output;
+use super::{folders, logger};
 use collapse_any::report::RowOptions;
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
@@ -24,58 +24,59 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
     Ok(vec!["-".into()])
 }
 
-fn folder(reading: &Reading, count_calls: bool) -> guess::Folder {
-    let Reading { metric, common, flags } = reading;
-    let mut options = guess::Options::default();
-    options.metric = metric.clone();
-    options.count_calls = count_calls;
-    options.format = common.format.clone();
-    let mut folder = guess::Folder::from(options);
-
-    let mut vtune = vtune::Options::default();
-    (vtune.metric, vtune.no_modules) = (metric.clone(), flags.no_modules);
-    folder.add(vtune::Folder::from(vtune));
-
-    let mut ghcprof = ghcprof::Options::default();
-    let columns = [(flags.time, "time"), (flags.ticks, "ticks"), (flags.bytes, "bytes")];
-    let column = columns.into_iter().find_map(|(is_set, name)| is_set.then(|| name.to_owned()));
-    ghcprof.metric = column.or(metric.clone());
-    folder.add(ghcprof::Folder::from(ghcprof));
-    folder
+fn transform(Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
+    let mut options = transform::Options::default();
+    (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
+    (options.hide, options.collapse_recursion) = (shape.hide.clone(), shape.collapse_recursion);
+    (options.reverse, options.max_depth, options.demangle) =
+        (shape.reverse, shape.max_depth, shape.demangle);
+    Ok(Transform::new(&options)?)
 }
 
-fn warn_of_unused(flags: &FormatFlags, formats_read: &[&str]) {
-    let uses: &[(bool, &str, &[&str])] = &[
-        (flags.no_modules, "--no-modules", &["vtune"]),
-        (flags.time, "--time", &["ghcprof"]),
-        (flags.ticks, "--ticks", &["ghcprof"]),
-        (flags.bytes, "--bytes", &["ghcprof"]),
-    ];
-    for (is_set, flag, formats) in uses {
-        if *is_set && !formats.iter().any(|format| formats_read.contains(format)) {
-            log::warn!("warning: {flag} had no effect: it is for {} input", formats.join(" or "));
+/// Reads and filters one profile for each list of paths. The options and the output are checked
+/// first, so that a mistake in them does not wait for a long read.
+pub fn profiles<const N: usize>(
+    paths: [Vec<PathBuf>; N],
+    reading: &Reading,
+    count_calls: bool,
+) -> Outcome<([Profile; N], Output)> {
+    logger::start(&reading.common.verbosity);
+    let (folder, transform) = (folders::detecting(reading, count_calls), transform(reading)?);
+    let all_sources = paths.into_iter().map(Sources::new).collect::<Result<Vec<_>, _>>()?;
+    let output = Output::new(reading.common.output.as_deref(), &all_sources)?;
+    let mut profiles = [(); N].map(|()| Profile::default());
+    for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
+        *profile = folder.read_all(sources)?;
+        // No stacks at all are valid folded text, and what a profile without weight folds to.
+        if profile.notes.bytes_read == 0
+            && profile.notes.formats != ["folded"]
+            && !reading.accepts_empty
+        {
+            return Err(Error::from(ErrorKind::Unrecognised("the input is empty".into())).into());
         }
+        transform.apply(profile)?;
+        if profile.stacks.total() == 0 && profile.notes.weight_filtered > 0 {
+            log::warn!("warning: the filters left no weight");
+        }
+        review(&profile.notes, Some(&profile.stacks), &reading.common)?;
     }
+    let formats: Vec<_> = profiles.iter().flat_map(|it| it.notes.formats.clone()).collect();
+    folders::warn_of_unused(&reading.flags, &formats);
+    Ok((profiles, output))
 }
 
-/// Reads what a command that folds was given. The output is checked first, to fail early.
 pub fn profile(
     inputs: &Inputs,
     reading: &Reading,
     count_calls: bool,
 ) -> Outcome<(Profile, Output)> {
-    logger::start(&reading.common.verbosity);
-    let sources = Sources::new(paths(inputs)?)?;
-    let output = Output::new(reading.common.output.as_deref(), &[&sources])?;
-    let profile = folder(reading, count_calls).read_all(&sources)?;
-    warn_of_unused(&reading.flags, &profile.notes.formats);
-    review(&profile.notes, Some(&profile.stacks), &reading.common)?;
+    let ([profile], output) = profiles([paths(inputs)?], reading, count_calls)?;
     Ok((profile, output))
 }
 
 /// Prepares a report on the rows of the format `needed`.
 pub fn rows(
-    Rows { inputs, common }: &Rows,
+    Rows { inputs, common, selection }: &Rows,
     needed: &str,
 ) -> Outcome<(Sources, RowOptions, Output)> {
     logger::start(&common.verbosity);
@@ -84,8 +85,9 @@ pub fn rows(
     }
     let mut options = RowOptions::default();
     options.skip_detection = common.format.is_some();
+    (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
     let sources = Sources::shallow(paths(inputs)?)?;
-    let output = Output::new(common.output.as_deref(), &[&sources])?;
+    let output = Output::new(common.output.as_deref(), std::slice::from_ref(&sources))?;
     Ok((sources, options, output))
 }
 
@@ -118,6 +120,7 @@ fn statistics(notes: &Notes, stacks: Option<&Occurrences>) -> String {
         ("records skipped", Some(notes.records_skipped.to_string())),
         ("weight kept", stacks.map(|stacks| stacks.total().to_string())),
         ("weight filtered out", stacks.map(|_| notes.weight_filtered.to_string())),
+        ("weight idle", notes.formats.contains(&"sample").then(|| notes.weight_idle.to_string())),
         ("distinct stacks", stacks.map(|stacks| stacks.len().to_string())),
     ];
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()

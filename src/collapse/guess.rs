@@ -21,7 +21,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{DEFAULT_NTHREADS, formats, near_miss};
-use crate::{ErrorKind, Format, Head, Input, Notes, Profile, Result, Sources, Verdict, limits};
+use crate::{ErrorKind, Format, Head, Input, Profile, Result, Sources, Verdict, limits};
 
 /// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
 const FIRST_HEAD_BYTES: usize = 16 << 10;
@@ -95,9 +95,7 @@ impl Folder {
 
     fn find_format(&self, input: &mut Input<'_>) -> Result<&dyn Format> {
         let mut head = input.head(FIRST_HEAD_BYTES)?;
-        if let Some(name) = &self.options.format
-            && !head.raw().is_empty()
-        {
+        if let Some(name) = &self.options.format {
             let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}"));
             return Ok(self.formats().find(|format| format.name() == name).ok_or_else(unknown)?);
         }
@@ -133,14 +131,7 @@ impl Folder {
 
     /// Reads and sums several inputs, each detected on its own. Their units must agree.
     pub fn read_all(&self, sources: &Sources) -> Result<Profile> {
-        let mut sum = Profile::default();
-        let mut notes = Notes::default();
-        sources.for_each(&mut notes, |input, notes| {
-            let mut profile = self.read(input)?;
-            notes.merge(std::mem::take(&mut profile.notes));
-            sum.merge(profile)
-        })?;
-        Ok(Profile { notes, ..sum })
+        crate::parallel::read_sources(self, sources, self.options.nthreads)
     }
 }
 
@@ -155,9 +146,13 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let format = self.find_format(input)?;
-        log::info!("{}: reading as {}", input.name().unwrap_or("input"), format.name());
+        input.use_threads(self.options.nthreads);
         profile.notes.formats.push(format.name());
         profile.wants_calls = self.options.count_calls;
-        format.parse(input, profile)
+        let is_empty = input.head(1)?.raw().is_empty();
+        format.parse(input, profile).map_err(|error| match is_empty {
+            true => ErrorKind::Unrecognised(near_miss::EMPTY.into()).into(),
+            false => error,
+        })
     }
 }

@@ -20,15 +20,23 @@ macro_rules! declare_folder {
     };
 }
 
+pub mod dtrace;
+pub mod folded;
 pub mod ghcprof;
 pub mod guess;
 mod near_miss;
 mod ocaml_passes;
 pub mod ocaml_timings;
 pub mod pass_csv;
+pub mod perf;
+pub mod recursive;
 mod registry;
+pub mod sample;
+mod sampled;
 pub mod scala3_profile;
+pub mod vsprof;
 pub mod vtune;
+pub mod xctrace;
 pub mod xml_timings;
 
 use std::fs::File;

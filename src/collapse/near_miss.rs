@@ -3,6 +3,8 @@
 use crate::Head;
 use crate::message::Excerpt;
 
+pub(super) const EMPTY: &str = "the input is empty";
+
 const MAGIC: &[(&[u8], &str)] = &[
     (
         b"JOB \"",
@@ -43,7 +45,7 @@ pub(super) fn identify(head: &Head<'_>) -> Option<String> {
 
 pub(super) fn describe_unknown(head: &Head<'_>) -> String {
     let Some(line) = head.lines().find(|line| !line.trim_ascii().is_empty()) else {
-        return "the input is empty".into();
+        return EMPTY.into();
     };
     format!(
         "not a recognised profile format: it starts with {}; `collapse-any formats` lists the \

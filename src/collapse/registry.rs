@@ -29,6 +29,12 @@ pub fn formats() -> &'static [FormatInfo] {
         super::scala3_profile::INFO,
         super::xml_timings::INFO,
         super::pass_csv::INFO,
+        super::vsprof::INFO,
+        super::xctrace::INFO,
+        super::sample::INFO,
+        super::perf::INFO,
+        super::dtrace::INFO,
         super::ocaml_timings::INFO,
+        super::folded::INFO,
     ]
 }

@@ -1,9 +1,11 @@
 //! The layer that every format reads through: decompression, decoding, and a rolling buffer.
 
+mod chunk;
 mod decompress;
 mod head;
 mod line;
 mod peek;
+mod read_ahead;
 mod scrub;
 mod text;
 mod utf16;
@@ -12,10 +14,12 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
+pub(crate) use chunk::Chunk;
 use decompress::{Decompress, Fault, FaultSlot};
 pub use head::Head;
 pub use line::Line;
 use peek::Peek;
+use read_ahead::{Permit, ReadAhead};
 use text::TextSource;
 
 use crate::scan::bytes::{count_lines, trim_line_end};
@@ -44,28 +48,45 @@ pub struct Input<'r> {
     lines_before: u64,
     /// Where the last line that was lent out ends.
     line_end: usize,
+    ends_in_hole: bool,
     read_size: usize,
+    /// Lowered when several inputs are read side by side.
+    pub(crate) most_threads: usize,
+    read_ahead: Permit,
 }
 
 impl Input<'static> {
     /// Opens a file. Messages will name it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display();
-        let input = File::open(&path).map_err(Error::from).and_then(Self::new);
+        let input = File::open(&path).map_err(Error::from).and_then(Self::from_owned);
         Ok(input.map_err(|error| error.in_file(&name))?.named(name.to_string()))
     }
 
     /// Reads standard input.
     pub fn stdin() -> Result<Self> {
-        Ok(Self::new(io::stdin()).map_err(|error| error.in_file("stdin"))?.named("stdin"))
+        Ok(Self::from_owned(io::stdin()).map_err(|error| error.in_file("stdin"))?.named("stdin"))
+    }
+
+    /// As [`Input::new`], for a reader that another thread may take over to decompress it.
+    pub fn from_owned(reader: impl Read + Send + 'static) -> Result<Self> {
+        let (fault, read_ahead) = (FaultSlot::default(), Permit::default());
+        let outer = Decompress::new(reader, &fault)?;
+        let reader: Box<dyn Read> = match outer.is_compressed() {
+            true => Box::new(ReadAhead::new(outer, read_ahead.clone())),
+            false => Box::new(outer),
+        };
+        Ok(Self { read_ahead, ..Self::decode(reader, fault)? })
     }
 }
 
 impl<'r> Input<'r> {
     /// Reads the first few bytes of `reader`, to learn how it is compressed and encoded.
     pub fn new(reader: impl Read + 'r) -> Result<Self> {
-        let fault = FaultSlot::default();
-        let mut reader: Box<dyn Read + 'r> = Box::new(reader);
+        Self::decode(Box::new(reader), FaultSlot::default())
+    }
+
+    fn decode(mut reader: Box<dyn Read + 'r>, fault: FaultSlot) -> Result<Self> {
         for _ in 0..MOST_LAYERS {
             let layer = Decompress::new(reader, &fault)?;
             let is_innermost = !layer.is_compressed();
@@ -92,7 +113,10 @@ impl<'r> Input<'r> {
             counted: 0,
             lines_before: 0,
             line_end: usize::MAX,
+            ends_in_hole: false,
             read_size: READ_BYTES,
+            most_threads: usize::MAX,
+            read_ahead: Permit::default(),
         }
     }
 
@@ -113,6 +137,13 @@ impl<'r> Input<'r> {
     /// The name that messages use.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// How many of `wanted` threads may work on this input. With several, one may decompress.
+    pub(crate) fn use_threads(&self, wanted: usize) -> usize {
+        let threads = wanted.min(self.most_threads).max(1);
+        self.read_ahead.store(threads > 1, std::sync::atomic::Ordering::Relaxed);
+        threads
     }
 
     /// Puts this input's name on an error.
@@ -156,9 +187,10 @@ impl<'r> Input<'r> {
         loop {
             let (length, is_terminated) = self.buffer_line()?;
             if length == 0 && !is_terminated {
+                self.ends_in_hole |= follows_hole;
                 return Ok(None);
             }
-            let has_hole = memchr::memchr(scrub::HOLE, &self.unread()[..length]).is_some();
+            let has_hole = self.has_hole_in(length);
             let is_cut = !is_terminated && self.was_cut();
             if !has_hole && !is_cut {
                 return Ok(Some(Line { follows_hole, ..self.take_line(length, is_terminated) }));
@@ -194,6 +226,19 @@ impl<'r> Input<'r> {
     #[inline]
     pub(crate) fn advance(&mut self, length: usize) {
         self.start += length.min(self.end - self.start);
+    }
+
+    /// As `advance`, for a caller that knows how many line breaks the text holds.
+    #[inline]
+    pub(crate) fn advance_lines(&mut self, length: usize, lines: u64) {
+        self.lines_before = self.line_ahead() - 1 + lines;
+        self.advance(length);
+        (self.counted, self.line_end) = (self.start, self.start);
+    }
+
+    /// Reads more, unless a buffer's worth is unread already. Returns whether it did.
+    pub(crate) fn top_up(&mut self) -> Result<bool> {
+        Ok(self.unread().len() < self.read_size && self.read_more()?)
     }
 
     /// The number of the line that the next unread byte is on.
@@ -250,6 +295,18 @@ impl<'r> Input<'r> {
     /// Whether the end has been reached, and is that of a cut compressed stream.
     pub(crate) fn was_cut(&self) -> bool {
         self.fault.get() == Some(&Fault::Cut)
+    }
+
+    /// Whether the last line is known to be lost, to a cut stream or to NUL bytes.
+    pub(crate) fn lost_its_end(&self) -> bool {
+        self.was_cut() || self.ends_in_hole
+    }
+
+    /// Whether NUL bytes took any of the next `length` bytes' lines.
+    #[inline]
+    pub(crate) fn has_hole_in(&self, length: usize) -> bool {
+        self.source.may_have_holes()
+            && memchr::memchr(scrub::HOLE, &self.unread()[..length]).is_some()
     }
 
     /// What this layer has to say of the text read so far.

@@ -46,6 +46,17 @@ impl Interner {
         str::from_utf8(self.get(id)).unwrap_or("\u{FFFD}")
     }
 
+    pub fn byte_size(&self) -> usize {
+        self.arena.len() + self.offsets.len() * 16
+    }
+
+    /// Forgets the strings, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.arena.clear();
+        self.offsets.truncate(1);
+        self.table.clear();
+    }
+
     pub fn ids(&self) -> std::ops::Range<u32> {
         0..self.len() as u32
     }

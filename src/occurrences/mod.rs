@@ -1,12 +1,15 @@
 //! The map from stacks to weights that every format fills.
 
+mod frames;
 mod interner;
 pub(crate) mod order;
 mod tree;
 pub(crate) mod write;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
+pub(crate) use frames::{FrameId, FrameTable, NewNames, Place};
 pub(crate) use interner::Interner;
 pub use tree::NodeId;
 pub(crate) use tree::Tree;
@@ -184,6 +187,16 @@ impl Occurrences {
         other.unit = self.unit.clone();
         *self = other;
         Ok(())
+    }
+
+    /// A copy with other names. Stacks that become equal are summed.
+    pub(crate) fn renamed(&self, mut rename: impl FnMut(&str) -> Cow<'_, str>) -> Result<Self> {
+        let mut renamed = Self { unit: self.unit.clone(), ..Self::default() };
+        let labels =
+            self.names.ids().map(|id| Ok(renamed.intern(&*rename(self.names.text(id)))?.0));
+        let labels = labels.collect::<Result<Vec<_>>>()?;
+        renamed.tree.merge(&self.tree, &labels)?;
+        Ok(renamed)
     }
 
     /// Each stack, as frames joined by `;`, with its weight, in bytewise order.

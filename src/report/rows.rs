@@ -3,6 +3,7 @@
 use crate::collapse::guess;
 use crate::format::conclude;
 use crate::sources::Source;
+use crate::transform::{self, Transform};
 use crate::{ErrorKind, Input, Notes, Result, Sources};
 
 /// How [`PassSummary`](super::PassSummary) and [`ScalaRuns`](super::ScalaRuns) read their inputs.
@@ -11,6 +12,17 @@ use crate::{ErrorKind, Input, Notes, Result, Sources};
 pub struct RowOptions {
     /// Take every input to have the report's format, without detection.
     pub skip_detection: bool,
+    /// List only rows whose file, output directory, pass or phase matches one of these patterns.
+    pub focus: Vec<String>,
+    /// Leave out the rows that match one of these.
+    pub ignore: Vec<String>,
+}
+
+impl RowOptions {
+    pub(super) fn filter(&self) -> Result<Transform> {
+        let (focus, ignore) = (self.focus.clone(), self.ignore.clone());
+        Transform::new(&transform::Options { focus, ignore, ..Default::default() })
+    }
 }
 
 /// Gives each input of the format `needed` to `read`.

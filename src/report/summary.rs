@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::csv::text_field;
 use super::rows::{RowOptions, read_each};
 use crate::collapse::pass_csv::{self, Row};
+use crate::transform::Transform;
 use crate::{Error, Input, Notes, Result, Sources, WarningKind};
 
 /// One CSV of many `pass-csv` files: a row for each pass that has counters.
@@ -29,6 +30,7 @@ pub struct PassSummary {
     inputs: Vec<Again>,
     counters: Vec<String>,
     has_time: bool,
+    filter: Transform,
 }
 
 /// How to read an input the second time.
@@ -41,7 +43,7 @@ enum Again {
 impl PassSummary {
     /// Checks every input, and finds the columns.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
-        let (mut inputs, mut has_time) = (Vec::new(), false);
+        let (mut inputs, mut has_time, filter) = (Vec::new(), false, options.filter()?);
         let mut counters = BTreeSet::<Vec<u8>>::new();
         let mut notes =
             read_each(sources, pass_csv::INFO.name, options, |source, input, notes| {
@@ -80,7 +82,7 @@ impl PassSummary {
             );
         }
         let counters = counters.iter().map(|name| String::from_utf8_lossy(name).into()).collect();
-        Ok(Self { notes, inputs, counters, has_time })
+        Ok(Self { notes, inputs, counters, has_time, filter })
     }
 
     /// Warnings and counts.
@@ -110,7 +112,9 @@ impl PassSummary {
     }
 
     fn write_row(&self, row: &Row<'_>, passes: &mut String, out: &mut impl Write) -> Result<()> {
-        if row.values.counters.iter().next().is_none() {
+        if row.values.counters.iter().next().is_none()
+            || !self.filter.keeps(row.file.into_iter().chain(row.passes()))
+        {
             return Ok(());
         }
         passes.clear();

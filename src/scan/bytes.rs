@@ -74,6 +74,14 @@ pub(crate) fn offset_of_column(line: &[u8], column: usize) -> usize {
     starts.nth(column).unwrap_or(line.len())
 }
 
+/// How many bytes two texts share at their start.
+#[inline]
+pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);
+    let whole = 32 * blocks.take_while(|(a, b)| a == b).count();
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
 /// Bit `n` is set if `block[n]` is `byte`.
 #[inline]
 pub(crate) fn matches_in(block: &[u8; 16], byte: u8) -> u32 {

@@ -97,12 +97,12 @@ fn unsigned_checked(text: &[u8]) -> Parsed {
     text.iter().try_fold(0, push).ok_or(BadNumber::TooLarge)
 }
 
-/// Digits, perhaps after a minus sign.
+/// A [`count`], perhaps after a minus sign.
 #[inline]
 pub(crate) fn signed(text: &[u8]) -> Parsed<i64> {
     let value = match text {
-        [b'-', digits @ ..] => 0i64.checked_sub_unsigned(unsigned(digits)?),
-        digits => unsigned(digits)?.try_into().ok(),
+        [b'-', digits @ ..] => 0i64.checked_sub_unsigned(count(digits)?),
+        digits => count(digits)?.try_into().ok(),
     };
     value.ok_or(BadNumber::TooLarge)
 }
@@ -114,6 +114,27 @@ pub(crate) fn grouped(text: &[u8]) -> Parsed {
         Err(BadNumber::Junk) => grouped_slowly(text),
         plain => plain,
     }
+}
+
+/// A whole number as a spreadsheet may spell it: grouped, with a fraction of zeros (`12.0`), or
+/// with an exponent that hides no digit (`1.25E+02`).
+#[inline]
+pub(crate) fn count(text: &[u8]) -> Parsed {
+    match grouped(text) {
+        Err(BadNumber::Junk) => respelled_count(text).unwrap_or(Err(BadNumber::Junk)),
+        plain => plain,
+    }
+}
+
+#[cold]
+fn respelled_count(text: &[u8]) -> Option<Parsed> {
+    if let Some((Decimal { digits, exponent }, [])) = Decimal::parse(text) {
+        let power =
+            POWERS_OF_TEN.get(usize::try_from(-exponent).ok().or((digits == 0).then_some(0))?)?;
+        return digits.is_multiple_of(*power).then(|| Ok(digits / power));
+    }
+    let mark = text.iter().rposition(|&byte| byte != b'0')?;
+    (b".,".contains(&text[mark]) && mark + 1 < text.len()).then(|| grouped(&text[..mark]))
 }
 
 fn grouped_slowly(text: &[u8]) -> Parsed {

@@ -80,6 +80,12 @@ pub fn with_metric(metric: &str) -> guess::Folder {
     options.into()
 }
 
+pub fn with_threads(nthreads: usize) -> guess::Folder {
+    let mut options = guess::Options::default();
+    options.nthreads = nthreads;
+    options.into()
+}
+
 pub fn read_with(folder: &dyn Format, input: impl AsRef<[u8]>) -> Result<Profile> {
     folder.read(Input::new(input.as_ref())?)
 }

@@ -22,8 +22,8 @@ pub(crate) use parse::{Row, read_rows};
 
 use super::FormatInfo;
 use super::ocaml_passes::{METRICS, Passes};
-use crate::occurrences::{Interner, check_depth};
-use crate::{Format, Head, Input, NameId, NodeId, Occurrences, Profile, Result, Verdict};
+use crate::occurrences::{FrameTable, Place};
+use crate::{Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict};
 
 pub(crate) const INFO: FormatInfo = FormatInfo {
     name: "pass-csv",
@@ -69,16 +69,13 @@ impl Format for Folder {
 struct Paths {
     last_file: Vec<u8>,
     last_file_node: Option<NodeId>,
-    /// Pass paths as written, and where the names of each end in `names`.
-    known: Interner,
-    ends: Vec<usize>,
-    names: Vec<NameId>,
+    passes: FrameTable,
 }
 
 impl Paths {
     #[inline]
     fn node(&mut self, row: &Row<'_>, stacks: &mut Occurrences) -> Result<NodeId> {
-        let mut node = match (row.file, self.last_file_node) {
+        let node = match (row.file, self.last_file_node) {
             (None, _) => Occurrences::ROOT,
             (Some(file), Some(node)) if file == self.last_file => node,
             (Some(file), _) => {
@@ -86,18 +83,11 @@ impl Paths {
                 *self.last_file_node.insert(stacks.child_named(Occurrences::ROOT, file)?)
             }
         };
-        let path = self.known.intern(row.path)? as usize;
-        let start = path.checked_sub(1).map_or(0, |before| self.ends[before]);
-        if path == self.ends.len() {
-            for pass in row.passes() {
-                self.names.push(stacks.intern(pass)?);
-            }
-            self.ends.push(self.names.len());
-        }
-        check_depth(self.ends[path] - start + usize::from(row.file.is_some()))?;
-        for name in &self.names[start..self.ends[path]] {
-            node = stacks.tree.child(node, name.0)?;
-        }
-        Ok(node)
+        let passes = self.passes.get_or_add(row.path, stacks, |names| {
+            row.passes().try_for_each(|pass| names.push(pass))
+        })?;
+        let mut at = Place { node, depth: usize::from(row.file.is_some()) };
+        self.passes.descend(&mut at, passes, stacks)?;
+        Ok(at.node)
     }
 }

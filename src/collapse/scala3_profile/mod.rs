@@ -58,7 +58,8 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        Verdict::from_signature(head.lines().any(|line| parse::delimiter_of(line).is_some()), head)
+        let is_signature = |line| parse::delimiter_of(line).is_some() || parse::is_header(line);
+        Verdict::from_signature(head.lines().any(is_signature), head)
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

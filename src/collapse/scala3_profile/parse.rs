@@ -78,14 +78,29 @@ fn shorten<'a>(phase: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
     scratch
 }
 
-/// Where each column is, if a header shows that a spreadsheet user has moved some.
-fn moved_columns(header: Cells<'_>) -> Option<[usize; 16]> {
-    let mut places = [0; 16];
-    for (place, name) in places.iter_mut().zip(PHASE_COLUMNS) {
-        let is_in_place = |&at: &usize| header.cell(at).eq_ignore_ascii_case(name.as_bytes());
-        *place = (0..header.len()).find(is_in_place)?;
+/// Whether a line is the header of the phase rows, with its columns in any order.
+pub(super) fn is_header(line: &[u8]) -> bool {
+    Columns::from_header(line).is_some()
+}
+
+/// Where a spreadsheet's user has moved the columns.
+struct Columns {
+    delimiter: u8,
+    /// `None` if they are as the compiler wrote them, with none added.
+    places: Option<[usize; 16]>,
+}
+
+impl Columns {
+    fn from_header(line: &[u8]) -> Option<Self> {
+        let mut splitter = Splitter::for_header(line, PHASE_COLUMNS[0])?;
+        let (delimiter, header) = (splitter.delimiter, splitter.split(line));
+        let mut places = [0; 16];
+        for (place, name) in places.iter_mut().zip(PHASE_COLUMNS) {
+            *place = header.position(name)?;
+        }
+        let is_unchanged = places.iter().copied().eq(0..header.filled_len());
+        Some(Self { delimiter, places: (!is_unchanged).then_some(places) })
     }
-    (!places.iter().copied().eq(0..16)).then_some(places)
 }
 
 struct Reader<'a> {
@@ -97,6 +112,40 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[inline]
+    fn read_row(
+        &mut self,
+        cells: Cells<'_>,
+        line: &Line<'_>,
+        visit: &mut impl FnMut(&Run) -> Result<()>,
+    ) -> Result<()> {
+        match tag_of(cells.cell(0)) {
+            Tag::Info => {
+                let Some(id) = self.read_info(cells, line)? else { return Ok(()) };
+                if self.is_in_run {
+                    self.run.merge_pauses();
+                    visit(&self.run)?;
+                }
+                self.start_run(id, cells);
+            }
+            Tag::Header => line.warn_if_unterminated(self.notes),
+            Tag::Main | Tag::Background if !self.is_in_run => {
+                line.skip(self.notes, "a phase before any `info` line");
+            }
+            tag @ (Tag::Main | Tag::Background) => {
+                if let Some(row) = self.read_phase(cells, line) {
+                    self.push_phase(row, tag, cells)?;
+                }
+            }
+            // Before the first run: a title, a build tool's chatter, or an early collection.
+            Tag::Gc | Tag::Unknown if !self.is_in_run => {}
+            Tag::Gc => _ = self.read_pause(cells, line),
+            Tag::Unknown if cells.filled_len() == 0 => {}
+            Tag::Unknown => line.skip(self.notes, "unknown kind of row"),
+        }
+        Ok(())
+    }
+
     /// Returns the run's id, or `None` if the line was skipped.
     fn read_info(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Result<Option<i64>> {
         let (Ok(id), 3..) = (number::signed(cells.cell(1)), cells.len()) else {
@@ -211,49 +260,40 @@ pub(crate) fn read_runs(
     let mut reader =
         Reader { measure, notes, run: Run::default(), is_in_run: false, scratch: Vec::new() };
     let [mut splitter, mut reordered] = [b','; 2].map(Splitter::new);
-    let mut places: Option<[usize; 16]> = None;
-    let mut has_looked_at_header = false;
+    let mut places = None;
+    // Moved columns show only in the header, and the first `info` line is above that.
+    let (mut has_header, mut line_above) = (false, Vec::new());
     while let Some(line) = input.next_line()? {
-        if !reader.is_in_run {
-            splitter.delimiter = delimiter_of(line.bytes).unwrap_or(b',');
-        }
-        let mut cells = splitter.split(line.bytes);
-        if let Some(places) = places {
-            cells = reordered.assemble(places.iter().map(|&at| cells.untrimmed(at)));
-        }
-        match tag_of(cells.cell(0)) {
-            Tag::Info => {
-                let Some(id) = reader.read_info(cells, &line)? else { continue };
-                if reader.is_in_run {
-                    reader.run.merge_pauses();
-                    visit(&reader.run)?;
+        if !has_header && reader.run.rows.is_empty() {
+            if let Some(columns) = Columns::from_header(line.bytes) {
+                (has_header, splitter.delimiter, places) =
+                    (true, columns.delimiter, columns.places);
+                if !reader.is_in_run {
+                    let cells = reorder(splitter.split(&line_above), places, &mut reordered);
+                    reader.read_row(cells, &line, &mut visit)?;
                 }
-                reader.start_run(id, cells);
+            } else if !reader.is_in_run && !line.is_blank() {
+                splitter.delimiter = delimiter_of(line.bytes).unwrap_or(b',');
+                line.bytes.clone_into(&mut line_above);
             }
-            Tag::Header => {
-                line.warn_if_unterminated(reader.notes);
-                if !std::mem::replace(&mut has_looked_at_header, true) {
-                    places = moved_columns(cells);
-                }
-            }
-            Tag::Main | Tag::Background if !reader.is_in_run => {
-                line.skip(reader.notes, "a phase before any `info` line");
-            }
-            tag @ (Tag::Main | Tag::Background) => {
-                if let Some(row) = reader.read_phase(cells, &line) {
-                    reader.push_phase(row, tag, cells)?;
-                }
-            }
-            // Before the first run: a title, a build tool's chatter, or an early collection.
-            Tag::Gc | Tag::Unknown if !reader.is_in_run => {}
-            Tag::Gc => drop(reader.read_pause(cells, &line)),
-            Tag::Unknown if cells.filled_len() == 0 => {}
-            Tag::Unknown => line.skip(reader.notes, "unknown kind of row"),
         }
+        let cells = reorder(splitter.split(line.bytes), places, &mut reordered);
+        reader.read_row(cells, &line, &mut visit)?;
     }
     if !reader.is_in_run {
         return Err(Error::malformed("found no `info` line, which opens a Scala compiler run"));
     }
     reader.run.merge_pauses();
     visit(&reader.run)
+}
+
+/// Puts moved columns back. A row that is too short to have been moved stays as it is.
+#[inline]
+fn reorder<'a>(cells: Cells<'a>, places: Option<[usize; 16]>, into: &'a mut Splitter) -> Cells<'a> {
+    match places {
+        Some(places) if cells.len() >= places.len() => {
+            into.assemble(places.iter().map(|&at| cells.untrimmed(at)))
+        }
+        _ => cells,
+    }
 }

@@ -37,11 +37,7 @@ impl Quantity {
                     _ => return Err(BadNumber::Junk),
                 })
             }
-            Self::Count => number::grouped(cell).or_else(|bad| {
-                let mark = cell.iter().rposition(|&byte| byte != b'0').ok_or(bad)?;
-                let has_zero_fraction = b".,".contains(&cell[mark]) && mark + 1 < cell.len();
-                if has_zero_fraction { number::grouped(&cell[..mark]) } else { Err(bad) }
-            }),
+            Self::Count => number::count(cell),
         }
     }
 }

@@ -54,10 +54,7 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        match xml::has_root(head.text(), &["timings"]) {
-            Some(false) => Verdict::No,
-            found => Verdict::from_signature(found.is_some(), head),
-        }
+        xml::sniff_root(head, &["timings"])
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

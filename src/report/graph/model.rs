@@ -82,6 +82,14 @@ impl<'a> Contexts<'a> {
     }
 }
 
+/// A tree node that is being visited, as the edges see it.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    edge_in: Option<Edge>,
+    nearest_shown: Option<usize>,
+    is_left_out: bool,
+}
+
 struct Source<'a> {
     sites: &'a Interner,
     tree: &'a Tree,
@@ -139,22 +147,21 @@ impl<'a> Source<'a> {
     /// `shown` gives the final number of a tree node's node, unless that was left out.
     fn edges(&self, shown: impl Fn(NodeId) -> Option<usize>) -> Vec<(Edge, Sums)> {
         let mut edges: HashMap<Edge, Sums> = HashMap::default();
-        // For each open level: the edge into it, and the start of an edge out of it.
-        let mut path: Vec<(Option<Edge>, Option<(usize, bool)>)> = Vec::new();
+        let mut path: Vec<Level> = Vec::new();
         for (tree_node, depth) in self.walk() {
-            for edge in path.drain(depth..).filter_map(|level| level.0) {
+            for edge in path.drain(depth..).filter_map(|level| level.edge_in) {
                 edges.entry(edge).or_default().open -= 1;
             }
-            let start = path.last().and_then(|level| level.1);
+            let Level { nearest_shown, is_left_out, .. } = path.last().copied().unwrap_or_default();
             let Some(to) = shown(tree_node) else {
-                path.push((None, start.map(|(from, _)| (from, true))));
+                path.push(Level { edge_in: None, nearest_shown, is_left_out: true });
                 continue;
             };
-            let edge = start.map(|(from, is_indirect)| Edge { from, to, is_indirect });
-            if let Some(edge) = edge {
+            let edge_in = nearest_shown.map(|from| Edge { from, to, is_indirect: is_left_out });
+            if let Some(edge) = edge_in {
                 self.enter(tree_node, edges.entry(edge).or_default());
             }
-            path.push((edge, Some((to, false))));
+            path.push(Level { edge_in, nearest_shown: Some(to), is_left_out: false });
         }
         edges.into_iter().collect()
     }

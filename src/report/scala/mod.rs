@@ -10,6 +10,7 @@ use std::path::Path;
 use super::rows::{RowOptions, read_each};
 use crate::collapse::scala3_profile::{self, Measure, Run};
 use crate::occurrences::Interner;
+use crate::transform::Transform;
 use crate::{Notes, Result, Sources, WarningKind};
 
 /// The main-thread phases of every run in some `scala3-profile` files.
@@ -76,9 +77,10 @@ fn task_of(path: Option<&Path>) -> String {
     }
 }
 
-fn main_phases(run: &Run, names: &mut Interner) -> Result<Vec<TimedPhase>> {
+fn main_phases(run: &Run, filter: &Transform, names: &mut Interner) -> Result<Vec<TimedPhase>> {
     let mut phases = Vec::new();
-    for row in run.rows.iter().filter(|row| !row.is_background) {
+    let is_kept = |name| filter.keeps([&run.output[..], run.names.get(name)].into_iter());
+    for row in run.rows.iter().filter(|row| !row.is_background && is_kept(row.phase)) {
         phases.push(TimedPhase {
             name: names.intern(run.names.get(row.phase))?,
             span_ns: row.span_ns.clone(),
@@ -92,11 +94,11 @@ impl ScalaRuns {
     /// Reads the inputs in order. A run without phases is left out.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
         let (mut runs, mut phase_names) = (Vec::new(), Interner::default());
-        let needed = scala3_profile::INFO.name;
+        let (needed, filter) = (scala3_profile::INFO.name, options.filter()?);
         let notes = read_each(sources, needed, options, |source, input, notes| {
             let (task, first) = (task_of(source.path.as_deref()), runs.len());
             scala3_profile::read_runs(input, Measure::Wall, notes, |run| {
-                let phases = main_phases(run, &mut phase_names)?;
+                let phases = main_phases(run, &filter, &mut phase_names)?;
                 if !phases.is_empty() {
                     runs.push(TaskRun { id: run.id, task: task.clone(), phases });
                 }

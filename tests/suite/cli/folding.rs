@@ -96,3 +96,40 @@ fn formats_help_and_version() {
         concat!("collapse-any ", env!("CARGO_PKG_VERSION"), "\n")
     );
 }
+
+#[test]
+fn raw_profiles_of_different_formats_are_summed_and_compared() {
+    let (dtrace, sample) = ("dtrace/made-no-preamble.stacks", "sample/made-call-sites.txt");
+    let [before, after] = [dtrace, sample].map(|path| run(&[path]).clean());
+    assert_eq!(run(&[dtrace, sample]).clean(), fold(before.clone() + &after));
+    let diff = run(&["diff", dtrace, sample]).clean();
+    assert!(before.lines().all(|line| diff.contains(&format!("{line} 0\n"))), "{diff}");
+    run(&["diff", dtrace, "ghcprof/primes-p.prof"]).fails(1, "permille");
+    assert_eq!(run(&["-f", "folded", "-q"]).clean(), "");
+}
+
+#[test]
+#[cfg(feature = "regex")]
+fn filters_apply_to_folding_and_to_reports() {
+    let filtered = pipe(&["--focus", "^b$", "--hide", "a", "--stats"], "a;b 1\na;c 2\n");
+    assert!(
+        filtered.out == "b 1\n" && filtered.err.contains("weight filtered out: 2"),
+        "{filtered:?}"
+    );
+    pipe(&["--focus", "("], "a 1\n").fails(2, "regular expression");
+
+    let dot = run(&["graph", "--hide", "solve", "xml-timings/made-example.xml"]).clean();
+    assert!(dot.contains(r"main\n\n1\n(1)\n1×") && !dot.contains("solve"), "{dot}");
+    let gantt = run(&["gantt", "--ignore", "typer", "scala3-profile/made-example.csv"]).clean();
+    assert!(gantt.ends_with(",0,400\n"), "{gantt}");
+    let summary = run(&["summary", "--ignore", "regalloc", "pass-csv/made-example.csv"]).clean();
+    assert_eq!(summary.lines().count(), 2);
+}
+
+#[test]
+fn stats_show_the_weight_of_waiting_threads() {
+    let report = "Call graph:\n    9 T\n      7 kevent  (in k)\nBinary Images:\n";
+    let (left_out, kept) = (pipe(&["--stats"], report), pipe(&["--keep-idle", "--stats"], report));
+    assert_eq!((left_out.out.as_str(), kept.out.as_str()), ("T 2\n", "T 2\nT;k`kevent 7\n"));
+    assert!(left_out.err.contains("weight idle: 7") && kept.err.contains("weight idle: 7"));
+}

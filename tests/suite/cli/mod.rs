@@ -1,6 +1,10 @@
 //! The binary, end to end.
 
+#[cfg(unix)]
+mod drop_in;
 mod folding;
+#[cfg(target_os = "linux")]
+mod output_faults;
 mod reports;
 
 use std::io::Write;

@@ -12,9 +12,6 @@ fn reports_match_their_expected_output() {
         let folder = fixture_path(info.name).join("reports");
         for line in fs::read_to_string(folder.join("cases.tsv")).unwrap_or_default().lines() {
             let (expected, args) = line.split_once('\t').unwrap();
-            if args.contains("/public/") {
-                continue;
-            }
             let output = Command::new(BINARY).args(args.split(' ')).current_dir(&folder).output();
             let printed = String::from_utf8(output.unwrap().stdout).unwrap();
             assert_eq!(printed, fs::read_to_string(folder.join(expected)).unwrap(), "{args}");

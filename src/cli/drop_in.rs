@@ -1,0 +1,75 @@
+//! Run through a link named like one of inferno's programs, the binary acts as that program.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+use super::args::{Command, Diff, DiffFlags, Fold, Verbosity};
+
+/// Compares two files of folded stacks
+#[derive(Parser)]
+#[command(version)]
+struct DiffFolded {
+    before: PathBuf,
+    after: PathBuf,
+    /// Scale the first file to the total of the second
+    #[arg(short, long)]
+    normalize: bool,
+    /// Replace hexadecimal numbers with 0x...
+    #[arg(short, long)]
+    strip_hex: bool,
+    #[command(flatten)]
+    verbosity: Verbosity,
+}
+
+/// Folds a profile of the format in this program's name
+#[derive(Parser)]
+#[command(version)]
+struct CollapseOne {
+    #[command(flatten)]
+    fold: Fold,
+}
+
+/// `None` if the program was not called by such a name.
+pub fn parse(words: &[OsString]) -> Option<Command> {
+    let name = Path::new(words.first()?).file_stem()?.to_str()?;
+    let name = name.strip_prefix("inferno-").unwrap_or(name);
+    if name == "diff-folded" {
+        let DiffFolded { before, after, normalize, strip_hex, verbosity } =
+            Parser::parse_from(words);
+        let mut diff =
+            Diff { before, after, flags: DiffFlags { normalize, strip_hex }, ..Diff::default() };
+        diff.reading.common.format = Some("folded".into());
+        diff.reading.common.verbosity = verbosity.or_from_environment();
+        return Some(Command::Diff(diff));
+    }
+    let tool = name.strip_prefix("collapse-")?;
+    let format = match tool {
+        "guess" => None,
+        "recursive" => Some("folded"),
+        _ => Some(collapse_any::collapse::formats().iter().find(|info| info.name == tool)?.name),
+    };
+    let CollapseOne { mut fold } = Parser::parse_from(words);
+    let reading = &mut fold.reading;
+    reading.common.format = reading.common.format.take().or(format.map(str::to_owned));
+    reading.common.verbosity = std::mem::take(&mut reading.common.verbosity).or_from_environment();
+    reading.shape.collapse_recursion |= tool == "recursive";
+    reading.accepts_empty = true;
+    Some(Command::Fold(fold))
+}
+
+impl Verbosity {
+    /// inferno lets `RUST_LOG` override the level.
+    fn or_from_environment(self) -> Self {
+        let level =
+            std::env::var("RUST_LOG").ok().and_then(|level| level.parse::<log::LevelFilter>().ok());
+        match level.filter(|_| !self.quiet) {
+            Some(level) => Self {
+                quiet: level < log::Level::Warn,
+                verbose: u8::from(level > log::Level::Warn),
+            },
+            None => self,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Groups lines into stacks.
+
+use super::line::{self, Kind};
+use crate::collapse::sampled::OpenStack;
+use crate::collapse::sampled::memo::{self, CallerMemo, LineKind, ParagraphFinder};
+use crate::message::Excerpt;
+use crate::occurrences::{FrameTable, Place};
+use crate::parallel::Shard;
+use crate::scan::bytes::{contains, is_digits, leading_spaces};
+use crate::scan::number;
+use crate::{Input, Line, Occurrences, Profile, Result, WarningKind};
+
+#[derive(Default)]
+pub(super) struct Parser {
+    keeps_offsets: bool,
+    is_past_preamble: bool,
+    table: FrameTable,
+    paragraphs: ParagraphFinder,
+    memo: CallerMemo,
+    frames: OpenStack,
+    /// The line of a number with no frames above it. The next line tells a key from a count.
+    lone_number: Option<u64>,
+    lone_number_text: Vec<u8>,
+    /// NUL bytes took some lines of the open stack.
+    is_damaged: bool,
+}
+
+#[inline]
+fn trim(line: &[u8]) -> &[u8] {
+    line[leading_spaces(line)..].trim_ascii()
+}
+
+/// Splits whole lines before the last.
+#[inline]
+fn split_last_line(lines: &[u8]) -> (&[u8], &[u8]) {
+    let before_end = &lines[..lines.len().saturating_sub(1)];
+    lines.split_at(memchr::memrchr(b'\n', before_end).map_or(0, |at| at + 1))
+}
+
+impl Parser {
+    pub fn new(keeps_offsets: bool) -> Self {
+        Self { keeps_offsets, ..Self::default() }
+    }
+
+    fn read_line(&mut self, line: &Line<'_>, profile: &mut Profile) -> Result<Kind> {
+        let text = trim(line.bytes);
+        let kind = line::kind_of(text);
+        self.is_damaged |= line.follows_hole;
+        self.settle_lone_number(kind == Kind::Frame && line::looks_like_frame(text), profile)?;
+        if kind == Kind::Message && (contains(text, "drop") || contains(text, "error")) {
+            let message = format_args!("samples were lost: {}", Excerpt(text));
+            profile.notes.warn(WarningKind::MissingWeight, line.number, message);
+        }
+        if !self.is_past_preamble {
+            self.is_past_preamble =
+                kind == Kind::Empty || (kind == Kind::Frame && line::looks_like_frame(text));
+        }
+        match kind {
+            Kind::Empty => return Ok(kind),
+            Kind::Frame if self.is_past_preamble => {
+                return self.push_frame(text, profile).map(|()| kind);
+            }
+            Kind::Count | Kind::BadCount if self.is_past_preamble && self.frames.is_empty() => {
+                self.lone_number = Some(line.number);
+                text.clone_into(&mut self.lone_number_text);
+            }
+            Kind::Count | Kind::BadCount if self.is_past_preamble => {
+                self.close(text, line.number, profile)?
+            }
+            _ => {}
+        }
+        line.warn_if_unterminated(&mut profile.notes);
+        Ok(kind)
+    }
+
+    fn push_frame(&mut self, text: &[u8], profile: &mut Profile) -> Result<()> {
+        let keeps_offset = self.keeps_offsets && !self.frames.is_empty();
+        self.frames.push(line::frame(text, keeps_offset, &mut self.table, &mut profile.stacks)?)
+    }
+
+    fn settle_lone_number(&mut self, is_key: bool, profile: &mut Profile) -> Result<()> {
+        let Some(line) = self.lone_number.take() else { return Ok(()) };
+        let text = std::mem::take(&mut self.lone_number_text);
+        let result =
+            if is_key { self.push_frame(&text, profile) } else { self.close(&text, line, profile) };
+        self.lone_number_text = text;
+        result
+    }
+
+    fn close(&mut self, count: &[u8], line: u64, profile: &mut Profile) -> Result<()> {
+        let Profile { stacks, notes, .. } = profile;
+        if std::mem::take(&mut self.is_damaged) {
+            notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
+        } else if let Some(weight) =
+            number::weight_or_skip(number::unsigned(count), count, line, notes)?
+        {
+            self.frames.close(Place::ROOT, weight, &self.table, stacks)?;
+        }
+        self.frames.clear();
+        Ok(())
+    }
+
+    /// The fast path: takes a whole stack and the empty line after it, if it is ordinary.
+    #[inline]
+    fn read_stack(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
+        let Some(stack) = self.paragraphs.find(input)? else { return Ok(false) };
+        let (stacks, length) = (&mut profile.stacks, stack.length);
+        let read = |line: &[u8], keeps_offset, table: &mut FrameTable, stacks: &mut Occurrences| {
+            Ok(match line::kind_of(trim(line)) {
+                Kind::Frame => {
+                    LineKind::Frame(line::frame(trim(line), keeps_offset, table, stacks)?)
+                }
+                _ => LineKind::Other,
+            })
+        };
+        let mut read_caller = |line: &[u8], table: &mut FrameTable, stacks: &mut Occurrences| {
+            read(line, self.keeps_offsets, table, stacks)
+        };
+        let (callers, count) = split_last_line(stack.rest);
+        // On an error, the line-by-line parser meets it again, and knows its line.
+        if let Ok(weight) = number::unsigned(trim(count))
+            && let Ok(LineKind::Frame(leaf)) =
+                read(stack.first_line, false, &mut self.table, stacks)
+            && let Ok(Some((mut at, lines))) =
+                self.memo.follow(Place::ROOT, callers, &mut self.table, stacks, &mut read_caller)
+            && self.table.descend(&mut at, leaf, stacks).is_ok()
+            && stacks.add(at.node, weight).is_ok()
+        {
+            input.advance_lines(length, lines + 3);
+            profile.notes.records_read += 1;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+}
+
+impl Shard for Parser {
+    fn last_boundary(text: &[u8]) -> Option<usize> {
+        // An empty line also stands between the kernel's and the user's part of one stack.
+        let follows_count = |&(start, _): &(usize, usize)| {
+            let (above, last) = split_last_line(&text[..start]);
+            !above.is_empty() && is_digits(trim(last))
+        };
+        memo::empty_lines_backwards(text).find(follows_count).map(|(_, end)| end)
+    }
+
+    fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        while let Some(line) = input.next_line()? {
+            if self.read_line(&line, profile)? == Kind::Empty
+                && self.frames.is_empty()
+                && !self.is_damaged
+            {
+                while !matches!(input.unread(), [b'\n' | b'\r', ..])
+                    && self.read_stack(input, profile)?
+                {}
+            }
+        }
+        self.settle_lone_number(false, profile)?;
+        if !self.frames.is_empty() {
+            let message = "the input ends inside a stack; dtrace prints the hottest stacks last, \
+                           so those are the ones missing";
+            profile.notes.skip(WarningKind::Cut, input.current_line(), message);
+        }
+        Ok(())
+    }
+
+    fn fork(&self) -> Option<Self> {
+        self.is_past_preamble
+            .then(|| Self { is_past_preamble: true, ..Self::new(self.keeps_offsets) })
+    }
+}

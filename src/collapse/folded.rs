@@ -1,0 +1,179 @@
+//! Folded stacks as input, so that they can be merged, filtered and compared.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, folded};
+//!
+//! let mut merged = Vec::new();
+//! folded::Folder::default().collapse(&b"main;b 1\nmain;a 2\nmain;b 3\n"[..], &mut merged)?;
+//! assert_eq!(merged, b"main;a 2\nmain;b 4\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::sync::Arc;
+
+use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
+use crate::occurrences::check_depth;
+use crate::parallel::{Shard, parse_in_shards};
+use crate::scan::bytes::{common_prefix, is_digits, split_once};
+use crate::scan::number;
+use crate::{
+    Format, Head, Input, Limit, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
+};
+
+const LINES_SNIFFED: usize = 100;
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "folded",
+    description: "folded stacks",
+    command: "py-spy record -f raw -o out.folded -- python app.py",
+    metrics: &[Metric::new("count", "unknown")],
+    build: |all| {
+        Arc::new(Folder::from(Options { metric: all.metric.clone(), nthreads: all.nthreads }))
+    },
+};
+
+/// How to read folded stacks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most threads to use.
+    pub nthreads: usize,
+    /// `count`, the only one.
+    pub metric: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { nthreads: *DEFAULT_NTHREADS, metric: None }
+    }
+}
+
+declare_folder!();
+
+struct Row<'a> {
+    stack: &'a [u8],
+    count: &'a [u8],
+    fraction: &'a [u8],
+}
+
+/// Takes a line without its trailing white space. `#<Foo>;bar 3` is a stack.
+fn is_ignored(text: &[u8]) -> bool {
+    matches!(text, [] | [b'#'] | [b'#', b' ', ..])
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    fn split(text: &'a [u8]) -> Option<Self> {
+        let at = text.iter().rposition(|byte| matches!(byte, b' ' | b'\t'))?;
+        let (stack, number) = (text[..at].trim_ascii_end(), &text[at + 1..]);
+        let (count, fraction) = split_once(number, b'.').unwrap_or((number, b""));
+        (!stack.is_empty() && is_digits(count) && fraction.iter().all(u8::is_ascii_digit))
+            .then_some(Self { stack, count, fraction })
+    }
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let lines = head.lines().map(<[u8]>::trim_ascii_end).filter(|text| !is_ignored(text));
+        let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(Row::split).collect();
+        let is_mid_line = !head.is_whole_input() && !head.text().ends_with(b"\n");
+        if is_mid_line && rows.len() < LINES_SNIFFED {
+            rows.pop_if(|last| last.is_none());
+        }
+        let valid = rows.iter().flatten().count();
+        let after_chatter = rows.iter().skip_while(|row| row.is_none()).count();
+        let has_frames = rows.iter().flatten().any(|row| row.stack.contains(&b';'));
+        // One stack can be longer than all that detection reads.
+        let is_one_stack = || {
+            let text = head.text();
+            !head.can_grow()
+                && is_mid_line
+                && rows.is_empty()
+                && memchr::memchr_iter(b';', text).nth(100).is_some()
+                && !text.trim_ascii_start().first().is_some_and(|first| b"{<".contains(first))
+        };
+        let is_found = (valid > 0 && valid == rows.len())
+            || (has_frames && 2 * valid > after_chatter && 10 * valid > rows.len())
+            || is_one_stack();
+        Verdict::from_signature(is_found, head).weakened()
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        parse_in_shards(&mut Parser::default(), input, profile, self.options.nthreads)?;
+        match profile.notes.warnings().iter().find(|it| it.kind == WarningKind::BadRecord) {
+            Some(first) if profile.notes.records_read == 0 => {
+                let error =
+                    crate::Error::malformed(format!("found no folded stack ({})", first.message));
+                Err(error.at_line(first.line.unwrap_or(1)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Folded text is usually sorted, so a line shares most of its frames with the one above.
+#[derive(Default)]
+struct Parser {
+    previous: Vec<u8>,
+    /// Where each frame of `previous` ends, and its node.
+    path: Vec<(usize, NodeId)>,
+}
+
+impl Parser {
+    #[inline]
+    fn node(&mut self, stack: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
+        let shared = common_prefix(&self.previous, stack);
+        self.path.truncate(self.path.partition_point(|&(end, _)| end < shared));
+        self.previous.truncate(shared);
+        self.previous.extend_from_slice(&stack[shared..]);
+        let (mut start, mut node) =
+            self.path.last().map_or((0, Occurrences::ROOT), |it| (it.0 + 1, it.1));
+        let first = start;
+        for end in
+            memchr::memchr_iter(b';', &stack[first..]).map(|at| first + at).chain([stack.len()])
+        {
+            node = stacks.child_named(node, &stack[start..end])?;
+            self.path.push((end, node));
+            check_depth(self.path.len())?;
+            start = end + 1;
+        }
+        Ok(node)
+    }
+}
+
+impl Shard for Parser {
+    fn last_boundary(text: &[u8]) -> Option<usize> {
+        memchr::memrchr(b'\n', text).map(|at| at + 1)
+    }
+
+    fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let Profile { stacks, notes, .. } = profile;
+        while let Some(line) = input.next_line()? {
+            let text = line.bytes.trim_ascii_end();
+            if is_ignored(text) {
+                continue;
+            }
+            let Some(row) = Row::split(text) else {
+                line.skip(notes, "expected a stack and a count");
+                continue;
+            };
+            line.warn_if_unterminated(notes);
+            if row.fraction.iter().any(|&digit| digit != b'0') {
+                notes.warn(WarningKind::MissingWeight, line.number, "cut off a count's fraction");
+            }
+            let node = self.node(row.stack, stacks)?;
+            stacks.add(node, number::unsigned(row.count).map_err(|_| Limit::Sum)?)?;
+            notes.records_read += 1;
+        }
+        Ok(())
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::default())
+    }
+}

@@ -1,0 +1,183 @@
+//! Frame lines, `ADDRESS SYMBOL (MODULE)`, and the names that they give.
+
+use super::Options;
+use super::header::Header;
+use crate::collapse::sampled::symbol;
+use crate::occurrences::{FrameId, FrameTable, NewNames, UNKNOWN};
+use crate::scan::bytes::{contains, first_word};
+use crate::{Occurrences, Result};
+
+/// Bracketed modules that are not the kernel's.
+const USER_AREAS: [&str; 7] = [UNKNOWN, "[vdso", "[vsyscall]", "[heap]", "[stack", "[anon", "[JIT"];
+
+pub(super) struct Frame<'a> {
+    address: &'a [u8],
+    /// Without its offset.
+    symbol: &'a [u8],
+    pub module: Option<&'a [u8]>,
+}
+
+pub(super) fn starts_with_address(text: &[u8]) -> bool {
+    split_address(text).is_some()
+}
+
+/// Without a tab it is a frame all the same if it has a module: a copy loses tabs.
+pub(super) fn is_frame_line(line: &[u8]) -> bool {
+    is_tabbed(line) || Frame::split(line).is_some_and(|frame| frame.module.is_some())
+}
+
+pub(super) fn is_tabbed(line: &[u8]) -> bool {
+    line.starts_with(b"\t") && starts_with_address(line)
+}
+
+#[inline]
+fn split_address(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (address, rest) = first_word(text.strip_prefix(b"\t").unwrap_or(text));
+    (!address.is_empty() && address.iter().all(u8::is_ascii_hexdigit)).then_some((address, rest))
+}
+
+impl<'a> Frame<'a> {
+    #[inline]
+    pub fn split(text: &'a [u8]) -> Option<Self> {
+        let (address, rest) = split_address(text.trim_ascii_end())?;
+        let (symbol, module) = match symbol::opening_bracket(rest, b'(', b')') {
+            Some(at) if matches!(rest[..at], [.., b' ' | b'\t']) => {
+                let module = &rest[at + 1..rest.len() - 1];
+                (&rest[..at], Some(module.strip_suffix(b" (deleted)").unwrap_or(module)))
+            }
+            _ => (rest, None),
+        };
+        let symbol = match (symbol.trim_ascii(), module) {
+            ([], Some(_)) => b" ",
+            ([], None) => UNKNOWN.as_bytes(),
+            (symbol, _) => symbol::split_offset(symbol).0,
+        };
+        Some(Self { address, symbol, module })
+    }
+}
+
+fn is_jit(module: &[u8]) -> bool {
+    (module.starts_with(b"/tmp/perf-") && module.ends_with(b".map"))
+        || (module.ends_with(b".so") && contains(module, "/jitted-"))
+}
+
+fn is_kernel(module: &[u8]) -> bool {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-._".contains(byte);
+    let plain_end = module.rsplit(|byte| !is_plain(byte)).next().unwrap_or_default();
+    [".ko", ".ko.gz", ".ko.xz", ".ko.zst"].iter().any(|end| module.ends_with(end.as_bytes()))
+        || contains(plain_end, "vmlinux")
+        || (module.starts_with(b"[")
+            && !USER_AREAS.iter().any(|area| module.starts_with(area.as_bytes())))
+}
+
+/// Turns frames and headers into entries of a [`FrameTable`].
+pub(super) struct Namer<'a> {
+    options: &'a Options,
+    key: Vec<u8>,
+    name: Vec<u8>,
+}
+
+impl<'a> Namer<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, key: Vec::new(), name: Vec::new() }
+    }
+
+    /// The root of a sample's stack, which may have no name at all.
+    #[inline]
+    pub fn root(
+        &mut self,
+        header: &Header<'_>,
+        table: &mut FrameTable,
+        stacks: &mut Occurrences,
+    ) -> Result<FrameId> {
+        let Self { options, key, .. } = self;
+        // The first byte keeps roots apart from the frames in the same table.
+        key.clear();
+        key.push(b'r');
+        if !header.comm.is_empty() && !options.no_comm {
+            key.extend(header.comm.iter().map(|&byte| if byte == b' ' { b'_' } else { byte }));
+            if options.include_pid || options.include_tid {
+                key.push(b'-');
+                key.extend_from_slice(if header.pid.is_empty() { b"?" } else { header.pid });
+            }
+            if options.include_tid {
+                key.push(b'/');
+                key.extend_from_slice(header.tid);
+            }
+        }
+        table.get_or_add(
+            key,
+            stacks,
+            |names| if key.len() > 1 { names.push(&key[1..]) } else { Ok(()) },
+        )
+    }
+
+    #[inline]
+    pub fn frame(
+        &mut self,
+        frame: &Frame<'_>,
+        is_java: bool,
+        table: &mut FrameTable,
+        stacks: &mut Occurrences,
+    ) -> Result<FrameId> {
+        let Self { options, key, name } = self;
+        key.clear();
+        key.push(if is_java { b'j' } else { b'f' });
+        key.extend_from_slice(frame.symbol);
+        key.push(b'\n');
+        key.extend_from_slice(frame.module.unwrap_or(UNKNOWN.as_bytes()));
+        if options.include_addrs && contains(frame.symbol, UNKNOWN) {
+            key.push(b'\n');
+            key.extend_from_slice(frame.address);
+        }
+        table.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
+    }
+}
+
+#[inline(never)]
+fn tidy(
+    frame: &Frame<'_>,
+    is_java: bool,
+    options: &Options,
+    name: &mut Vec<u8>,
+    names: &mut NewNames<'_>,
+) -> Result<()> {
+    let module = frame.module.unwrap_or(UNKNOWN.as_bytes());
+    let text = symbol::repair_rust(frame.symbol);
+    names.starts_stack = options.skip_after.iter().any(|function| function.as_bytes() == &*text);
+    let can_inline = is_jit(module) && !text.starts_with(b"RegExp");
+    let pieces = can_inline.then(|| symbol::inlined_pieces(&text)).into_iter().flatten();
+    for (index, piece) in pieces.chain((!can_inline).then_some(&*text)).enumerate() {
+        let placeholder;
+        let mut piece = piece;
+        if piece == UNKNOWN.as_bytes() {
+            placeholder = name_of_unknown(module, options.include_addrs.then_some(frame.address));
+            piece = &placeholder;
+        }
+        piece = symbol::cut_parameters(piece);
+        if is_java {
+            piece = symbol::without_class_marker(piece);
+        }
+        let suffix = match index {
+            1.. if !contains(piece, "_[i]") => "_[i]",
+            0 if options.annotate_kernel && is_kernel(module) => "_[k]",
+            0 if options.annotate_jit && is_jit(module) && !contains(piece, "_[j]") => "_[j]",
+            _ => "",
+        };
+        piece.clone_into(name);
+        name.extend_from_slice(suffix.as_bytes());
+        names.push(name)?;
+    }
+    Ok(())
+}
+
+fn name_of_unknown(module: &[u8], address: Option<&[u8]>) -> Vec<u8> {
+    let base = match module.rsplit(|&byte| byte == b'/').next() {
+        Some(base) if module != UNKNOWN.as_bytes() => base,
+        _ => b"unknown",
+    };
+    match address {
+        Some(address) => [b"[", base, b" <", address, b">]"].concat(),
+        None => [b"[", base, b"]"].concat(),
+    }
+}

@@ -1,0 +1,211 @@
+//! The report of macOS `sample`, or of Activity Monitor's "Sample Process".
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, sample};
+//!
+//! let report = "Call graph:
+//!     90 Thread_77
+//!     + 90 main  (in app) + 41  [0x10384b549]
+//!     +   60 Doc::save(int)  (in libdoc.dylib) + 10  [0x1037]
+//!
+//! Total number in stack (recursive counted multiple, when >=5):
+//! ";
+//! let mut folded = Vec::new();
+//! sample::Folder::default().collapse(report.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"Thread_77;app`main 30\nThread_77;app`main;libdoc`Doc::save 60\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::sync::Arc;
+
+use super::sampled::symbol;
+use super::{FormatInfo, Metric};
+use crate::occurrences::check_depth;
+use crate::scan::bytes::split_once;
+use crate::scan::number::{self, BadNumber};
+use crate::{
+    Error, Format, Head, Input, Line, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
+};
+
+const TREE_START: &[u8] = b"Call graph:";
+const TREE_ENDS: [&str; 3] = ["Total number in stack", "Sort by top of stack", "Binary Images:"];
+/// The same as inferno leaves out, so that the two agree.
+const WAITING: [&str; 10] = [
+    "__psynch_cvwait",
+    "__select",
+    "__semwait_signal",
+    "__ulock_wait",
+    "__wait4",
+    "__workq_kernreturn",
+    "kevent",
+    "mach_msg_trap",
+    "read",
+    "semaphore_wait_trap",
+];
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "sample",
+    description: "macOS sample report",
+    command: "sample MyApp 10 -file out.txt",
+    metrics: &[Metric::new("samples", "samples")],
+    build: |all| {
+        Arc::new(Folder::from(Options { metric: all.metric.clone(), ..Options::default() }))
+    },
+};
+
+/// How to fold a `sample` report.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Name frames `function`, not ``module`function``.
+    pub no_modules: bool,
+    /// Keep the samples of waiting threads, which otherwise count only in
+    /// [`Notes::weight_idle`](crate::Notes::weight_idle).
+    pub keep_idle: bool,
+    /// `samples`, the only one.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let is_signature = |line: &[u8]| {
+            line.starts_with(b"Analysis of sampling ") || line.trim_ascii_end() == TREE_START
+        };
+        Verdict::from_signature(head.lines().take(200).any(is_signature), head)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let mut tree =
+            CallGraph { options: &self.options, profile, open: Vec::new(), name: Vec::new() };
+        let (mut has_tree, mut is_in_tree) = (false, false);
+        while let Some(line) = input.next_line()? {
+            if line.follows_hole {
+                tree.distrust_open_nodes();
+            }
+            if line.bytes.starts_with(TREE_START) {
+                if is_in_tree {
+                    tree.cut(line.number)?;
+                }
+                (has_tree, is_in_tree) = (true, true);
+            } else if TREE_ENDS.iter().any(|end| line.bytes.starts_with(end.as_bytes())) {
+                is_in_tree = false;
+                tree.close_to(0)?;
+            } else if is_in_tree && line.is_terminated && !line.is_blank() {
+                tree.read_node(&line)?;
+            }
+        }
+        if !has_tree {
+            return Err(Error::malformed("found no `Call graph:` line; the report may be cut"));
+        }
+        if is_in_tree {
+            tree.cut(input.current_line())?;
+        }
+        if profile.stacks.total() == 0 && profile.notes.weight_idle > 0 {
+            let message = "every thread was waiting; --keep-idle shows where";
+            profile.notes.warn(WarningKind::NoWeight, None, message);
+        }
+        Ok(())
+    }
+}
+
+struct OpenNode {
+    /// `None` if this line or one above it was unreadable.
+    node: Option<NodeId>,
+    /// The count less those of the children so far; 0 if some of them are unknown.
+    own: u64,
+    is_waiting: bool,
+}
+
+struct CallGraph<'a> {
+    options: &'a Options,
+    profile: &'a mut Profile,
+    open: Vec<OpenNode>,
+    name: Vec<u8>,
+}
+
+/// Splits `function  (in module) + 41  [0x...]`.
+fn function_and_module(text: &[u8]) -> (&[u8], Option<&[u8]>) {
+    let Some(at) = memchr::memmem::rfind(text, b" (in ") else { return (text, None) };
+    let rest = &text[at + b" (in ".len()..];
+    let mut depth = 1;
+    let end = rest.iter().position(|&byte| {
+        depth += i64::from(byte == b'(') - i64::from(byte == b')');
+        depth == 0
+    });
+    let module = &rest[..end.unwrap_or(rest.len())];
+    (&text[..at], Some(module.strip_suffix(b".dylib").unwrap_or(module)))
+}
+
+impl CallGraph<'_> {
+    fn read_node(&mut self, line: &Line<'_>) -> Result<()> {
+        let text = line.bytes.trim_ascii_end().strip_prefix(b"    ");
+        let text = text.ok_or_else(|| line.expected("a line that starts with four spaces"))?;
+        let indent = text.iter().take_while(|byte| b" +!:|".contains(byte)).count();
+        if indent == text.len() || indent % 2 == 1 || indent / 2 > self.open.len() {
+            return Err(
+                line.expected("a line with a count, at most one level deeper than the last")
+            );
+        }
+        self.close_to(indent / 2)?;
+        check_depth(self.open.len() + 1)?;
+
+        let Profile { stacks, notes, .. } = &mut *self.profile;
+        let (digits, text) = split_once(&text[indent..], b' ').unwrap_or((&text[indent..], b""));
+        let count = if text.is_empty() { Err(BadNumber::Junk) } else { number::unsigned(digits) };
+        let count = number::weight_or_skip(count, digits, line.number, notes)?;
+        let parent = self.open.last_mut().map_or(Some(Occurrences::ROOT), |parent| {
+            parent.own = parent.own.saturating_sub(count.unwrap_or(u64::MAX));
+            parent.node
+        });
+
+        let (function, module) = function_and_module(text);
+        let function = symbol::repair_rust(symbol::cut_parameters(function).trim_ascii_end());
+        self.name.clear();
+        if let Some(module) = module.filter(|_| !self.options.no_modules) {
+            self.name.extend_from_slice(module);
+            self.name.push(b'`');
+        }
+        self.name.extend_from_slice(&function);
+        let node =
+            parent.filter(|_| count.is_some()).map(|parent| stacks.child_named(parent, &self.name));
+        let is_waiting = WAITING.iter().any(|name| name.as_bytes() == &*function);
+        self.open.push(OpenNode { node: node.transpose()?, own: count.unwrap_or(0), is_waiting });
+        Ok(())
+    }
+
+    fn close_to(&mut self, depth: usize) -> Result<()> {
+        let Profile { stacks, notes, .. } = &mut *self.profile;
+        for OpenNode { node, own, is_waiting } in self.open.drain(depth..) {
+            let Some(node) = node else { continue };
+            if is_waiting {
+                notes.weight_idle = notes.weight_idle.saturating_add(own);
+            }
+            if !is_waiting || self.options.keep_idle {
+                stacks.add_nonzero(node, own)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With children missing, their samples would be taken for their callers' own.
+    fn distrust_open_nodes(&mut self) {
+        self.open.iter_mut().for_each(|node| node.own = 0);
+    }
+
+    fn cut(&mut self, line: u64) -> Result<()> {
+        self.profile.notes.skip(
+            WarningKind::Cut,
+            line,
+            "the call graph is cut; kept its whole nodes",
+        );
+        self.distrust_open_nodes();
+        self.close_to(0)
+    }
+}

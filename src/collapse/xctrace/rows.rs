@@ -1,0 +1,257 @@
+//! Reads the rows of an export. A value is written once with an `id`, and later as a `ref`.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use quick_xml::errors::IllFormedError;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::INFO;
+use crate::collapse::sampled::symbol;
+use crate::message::{self, Excerpt};
+use crate::occurrences::{Interner, UNKNOWN, check_depth};
+use crate::scan::number::{self, Parsed};
+use crate::scan::xml;
+use crate::{
+    Error, Input, Limit, NameId, NodeId, Occurrences, Profile, Result, WarningKind, limits,
+};
+
+/// Takes a row's stack, and its weight if it has one.
+pub(super) type Visit<'a> = dyn FnMut(NodeId, Option<u64>, &mut Occurrences) -> Result<()> + 'a;
+
+#[derive(Clone, Copy)]
+enum Value {
+    Frame(NameId),
+    /// The root, if it has no frames.
+    Stack(NodeId),
+    Weight(Parsed),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Element {
+    Row,
+    Frame,
+    Backtrace,
+    Weight,
+    Other,
+}
+
+struct Open {
+    element: Element,
+    id: Option<u32>,
+    /// Known before the end tag: from a `ref`, a frame's attributes, or an inner backtrace.
+    value: Option<Value>,
+    /// Where this element's frames start in `Rows::frames`.
+    first_frame: usize,
+}
+
+#[derive(Default)]
+struct Rows {
+    ids: Interner,
+    values: Vec<Option<Value>>,
+    open: Vec<Open>,
+    frames: Vec<NameId>,
+    weight_text: String,
+    row_weight: Option<Parsed>,
+    counts_cycles: bool,
+}
+
+fn ill_formed(cause: impl ToString) -> Error {
+    Error::malformed(format_args!("not well-formed XML: {}", message::list([cause.to_string()])))
+}
+
+/// `id`, `ref`, `name` and `addr`.
+fn attributes<'a>(tag: &'a BytesStart<'_>) -> Result<[Option<Cow<'a, str>>; 4]> {
+    let mut found = [const { None }; 4];
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(ill_formed)?;
+        let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(ill_formed)?;
+        if let Some(at) =
+            ["id", "ref", "name", "addr"].iter().position(|&key| key == attribute.key.0)
+        {
+            found[at] = Some(value).filter(|value| !value.is_empty());
+        }
+    }
+    Ok(found)
+}
+
+impl Rows {
+    fn start(&mut self, tag: &BytesStart<'_>, stacks: &mut Occurrences) -> Result<()> {
+        let element = match tag.name().0 {
+            "row" => Element::Row,
+            "frame" => Element::Frame,
+            "backtrace" | "tagged-backtrace" => Element::Backtrace,
+            "weight" | "cycle-weight" => Element::Weight,
+            "trace-toc" => {
+                let cause =
+                    format!("this is the table of contents; export with `{}`", INFO.command);
+                return Err(Error::malformed(cause));
+            }
+            "text-addresses"
+                if self.open.last().is_some_and(|it| it.element == Element::Backtrace) =>
+            {
+                let cause = "the backtraces have no symbols; export with Xcode 14.3 or later";
+                return Err(Error::malformed(cause));
+            }
+            _ => Element::Other,
+        };
+        let [id, reference, name, address] = attributes(tag)?;
+        let mut open = Open { element, id: None, value: None, first_frame: self.frames.len() };
+        match (element, reference) {
+            (Element::Other, _) => {}
+            (Element::Row, _) => self.row_weight = None,
+            (_, Some(reference)) => open.value = Some(self.resolve(&reference, element)?),
+            (Element::Frame, None) => {
+                let mut name = name.or(address).unwrap_or(UNKNOWN.into());
+                if name.contains(['\t', '\r', '\n']) {
+                    name = name.replace(['\t', '\r', '\n'], " ").into();
+                }
+                open.value =
+                    Some(Value::Frame(stacks.intern(symbol::repair_rust(name.as_bytes()))?));
+            }
+            (Element::Weight, None) => {
+                self.weight_text.clear();
+                self.counts_cycles |= tag.name().0 == "cycle-weight";
+            }
+            (Element::Backtrace, None) => {}
+        }
+        if let Some(id) = id.filter(|_| !matches!(element, Element::Other | Element::Row)) {
+            open.id = Some(self.ids.intern(id.as_bytes())?);
+            self.values.resize(self.ids.len(), None);
+        }
+        self.open.push(open);
+        check_depth(self.open.len().max(self.frames.len()))
+    }
+
+    fn resolve(&self, reference: &str, element: Element) -> Result<Value> {
+        match (element, self.ids.find(reference.as_bytes()).and_then(|id| self.values[id as usize]))
+        {
+            (Element::Frame, Some(value @ Value::Frame(_)))
+            | (Element::Backtrace, Some(value @ Value::Stack(_)))
+            | (Element::Weight, Some(value @ Value::Weight(_))) => Ok(value),
+            _ => Err(Error::malformed(format!(
+                "ref {} was never defined",
+                Excerpt(reference.as_bytes())
+            ))),
+        }
+    }
+
+    /// Returns the stack of a row that ends here and has one.
+    fn end(&mut self, stacks: &mut Occurrences) -> Result<Option<NodeId>> {
+        let Some(open) = self.open.pop() else { return Ok(None) };
+        let mut frames = self.frames.drain(open.first_frame..);
+        let value = match (open.element, open.value) {
+            (Element::Row, Some(Value::Stack(stack))) => {
+                return Ok(Some(stack).filter(|&stack| stack != Occurrences::ROOT));
+            }
+            (_, Some(value)) => value,
+            (Element::Weight, None) => {
+                Value::Weight(number::unsigned(self.weight_text.trim().as_bytes()))
+            }
+            (Element::Backtrace, None) => Value::Stack(
+                frames.try_rfold(Occurrences::ROOT, |node, name| stacks.child(node, name))?,
+            ),
+            _ => return Ok(None),
+        };
+        drop(frames);
+        if let Some(id) = open.id {
+            self.values[id as usize] = Some(value);
+        }
+        match (self.open.last_mut(), value) {
+            (Some(Open { element: Element::Backtrace, .. }), Value::Frame(name)) => {
+                self.frames.push(name)
+            }
+            (
+                Some(Open { element: Element::Row | Element::Backtrace, value: parent, .. }),
+                Value::Stack(_),
+            ) => {
+                parent.get_or_insert(value);
+            }
+            (Some(Open { element: Element::Row, .. }), Value::Weight(weight)) => {
+                self.row_weight = Some(weight)
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// Returns the stack of a row that the event ends.
+    fn event(&mut self, event: &Event<'_>, stacks: &mut Occurrences) -> Result<Option<NodeId>> {
+        match event {
+            Event::Start(tag) => self.start(tag, stacks)?,
+            Event::Empty(tag) => return self.start(tag, stacks).and_then(|()| self.end(stacks)),
+            Event::End(_) => return self.end(stacks),
+            Event::Text(text)
+                if self.open.last().is_some_and(|it| it.element == Element::Weight) =>
+            {
+                self.weight_text.push_str(text);
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+/// Returns whether the weights are cycles.
+pub(super) fn read(
+    input: &mut Input<'_>,
+    profile: &mut Profile,
+    visit: &mut Visit<'_>,
+) -> Result<bool> {
+    let Profile { stacks, notes, .. } = profile;
+    input.skip_chatter(xml::is_markup)?;
+    if input.next_visible()?.is_none() {
+        return Err(Error::malformed("found no XML"));
+    }
+    let mut reader = Reader::from_reader(input.take(0));
+    let (mut rows, mut buffer) = (Rows::default(), Vec::new());
+    let is_cut = loop {
+        // quick-xml would buffer an event of any size.
+        reader.get_mut().set_limit(limits::LINE_BYTES as u64);
+        buffer.clear();
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 {
+            return Err(Limit::Line.into());
+        }
+        let input = reader.get_mut().get_mut();
+        let row = match event {
+            Ok(Event::Eof) => break !rows.open.is_empty(),
+            Ok(event) => rows.event(&event, stacks),
+            Err(quick_xml::Error::Io(error)) => {
+                Err(std::io::Error::new(error.kind(), error).into())
+            }
+            Err(
+                quick_xml::Error::Syntax(_)
+                | quick_xml::Error::IllFormed(IllFormedError::UnclosedReference),
+            ) if input.look_ahead(1)?.is_empty() => {
+                break true;
+            }
+            Err(error) => Err(ill_formed(error)),
+        };
+        let Some(stack) = row.map_err(|error| error.at_line(input.line_ahead()))? else { continue };
+        match rows.row_weight.transpose() {
+            Ok(Some(0)) => {}
+            Ok(weight) => {
+                notes.records_read += 1;
+                visit(stack, weight, stacks)?;
+            }
+            Err(bad) => {
+                _ = number::weight_or_skip(
+                    Err(bad),
+                    rows.weight_text.as_bytes(),
+                    input.line_ahead(),
+                    notes,
+                )?
+            }
+        }
+    };
+    if is_cut {
+        notes.skip(
+            WarningKind::Cut,
+            input.line_ahead(),
+            "the XML ends too early; kept its whole rows",
+        );
+    }
+    Ok(rows.counts_cycles)
+}

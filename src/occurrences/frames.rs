@@ -1,0 +1,84 @@
+//! Tidies each distinct piece of input once.
+
+use super::{Interner, NodeId, Occurrences, check_depth};
+use crate::Result;
+
+/// A node, and how many frames its stack has.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub node: NodeId,
+    pub depth: usize,
+}
+
+impl Place {
+    pub const ROOT: Self = Self { node: NodeId::ROOT, depth: 0 };
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct FrameId(u32);
+
+#[derive(Clone, Copy)]
+struct Entry {
+    start: usize,
+    length: u32,
+    starts_stack: bool,
+}
+
+/// Maps text of the input to the names that it stands for: several, if functions were inlined.
+#[derive(Default)]
+pub(crate) struct FrameTable {
+    keys: Interner,
+    entries: Vec<Entry>,
+    names: Vec<u32>,
+}
+
+/// Takes the names of a new entry, outermost first.
+pub(crate) struct NewNames<'a> {
+    names: &'a mut Vec<u32>,
+    stacks: &'a mut Occurrences,
+    /// Whatever called this frame is dropped.
+    pub starts_stack: bool,
+}
+
+impl NewNames<'_> {
+    pub fn push(&mut self, name: &[u8]) -> Result<()> {
+        self.names.push(self.stacks.intern(name)?.0);
+        Ok(())
+    }
+}
+
+impl FrameTable {
+    #[inline]
+    pub fn get_or_add(
+        &mut self,
+        key: &[u8],
+        stacks: &mut Occurrences,
+        tidy: impl FnOnce(&mut NewNames<'_>) -> Result<()>,
+    ) -> Result<FrameId> {
+        if let Some(id) = self.keys.find(key) {
+            return Ok(FrameId(id));
+        }
+        let start = self.names.len();
+        let mut new = NewNames { names: &mut self.names, stacks, starts_stack: false };
+        tidy(&mut new)?;
+        let (starts_stack, length) = (new.starts_stack, self.names.len() - start);
+        check_depth(length)?;
+        self.entries.push(Entry { start, length: length as u32, starts_stack });
+        self.keys.push(key).map(FrameId)
+    }
+
+    /// Moves `at` down through a frame's names.
+    #[inline]
+    pub fn descend(&self, at: &mut Place, frame: FrameId, stacks: &mut Occurrences) -> Result<()> {
+        let Entry { start, length, starts_stack } = self.entries[frame.0 as usize];
+        if starts_stack {
+            *at = Place::ROOT;
+        }
+        at.depth += length as usize;
+        check_depth(at.depth)?;
+        for &name in &self.names[start..start + length as usize] {
+            at.node = stacks.tree.child(at.node, name)?;
+        }
+        Ok(())
+    }
+}

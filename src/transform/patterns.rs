@@ -1,0 +1,41 @@
+//! Regular expressions, when their feature is on.
+
+use crate::{ErrorKind, Result};
+
+/// Matches if any of its patterns does.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Patterns(#[cfg(feature = "regex")] Vec<regex::Regex>);
+
+#[cfg(feature = "regex")]
+impl Patterns {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        let compile = |pattern: &String| {
+            regex::Regex::new(pattern).map_err(|error| {
+                // The lines above the last only draw the pattern again.
+                let error = error.to_string();
+                let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                ErrorKind::InvalidOption(format!("bad regular expression {pattern:?}: {cause}"))
+                    .into()
+            })
+        };
+        patterns.iter().map(compile).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn is_match(&self, name: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.is_match(name))
+    }
+}
+
+#[cfg(not(feature = "regex"))]
+impl Patterns {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        match patterns {
+            [] => Ok(Self()),
+            _ => Err(ErrorKind::InvalidOption("patterns need the feature `regex`".into()).into()),
+        }
+    }
+
+    pub fn is_match(&self, _name: &str) -> bool {
+        false
+    }
+}

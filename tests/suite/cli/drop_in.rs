@@ -1,0 +1,49 @@
+use super::*;
+use crate::support::*;
+
+fn run_as(name: &str, args: &[&str]) -> Run {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(BINARY, scratch.path(name)).unwrap();
+    run_command(Command::new(scratch.path(name)).args(args).env_remove("RUST_LOG"), "")
+}
+
+#[test]
+fn a_link_acts_as_the_program_that_it_is_named_after() {
+    let cases = [
+        (
+            "inferno-collapse-perf --all -n 0 perf/made-kernel-modules.perf",
+            "perf/made-kernel-modules.all.folded",
+        ),
+        (
+            "inferno-collapse-dtrace --includeoffset dtrace/made-kernel-and-user.stacks",
+            "dtrace/made-kernel-and-user.includeoffset.folded",
+        ),
+        (
+            "inferno-collapse-sample --no-modules sample/made-names.txt",
+            "sample/made-names.no-modules.folded",
+        ),
+        (
+            "inferno-collapse-ghcprof --bytes ghcprof/queens-cafs.prof",
+            "ghcprof/queens-cafs.bytes.folded",
+        ),
+        ("inferno-collapse-vsprof -q vsprof/made-sampling.csv", "vsprof/made-sampling.folded"),
+        ("inferno-collapse-xctrace xctrace/made-names.xml", "xctrace/made-names.folded"),
+        ("collapse-vtune vtune/made-duplicates.csv", "vtune/made-duplicates.folded"),
+        ("inferno-collapse-guess vtune/made-duplicates.csv", "vtune/made-duplicates.folded"),
+        ("inferno-collapse-recursive folded/made-recursion.txt", "folded/reports/recursion.out"),
+        (
+            "inferno-diff-folded -ns folded/made-before.txt folded/made-after.txt",
+            "folded/reports/diff-normalize-strip-hex.out",
+        ),
+    ];
+    for (line, expected) in cases {
+        let words: Vec<_> = line.split(' ').collect();
+        assert_eq!(run_as(words[0], &words[1..]).clean(), fixture_text(expected), "{line}");
+    }
+}
+
+#[test]
+fn a_link_reads_only_its_format_and_accepts_a_recording_without_samples() {
+    run_as("inferno-collapse-vtune", &["ghcprof/primes-p.prof"]).fails(1, "VTune");
+    assert_eq!(run_as("inferno-collapse-perf", &["-q"]).clean(), "");
+}

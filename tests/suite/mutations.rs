@@ -1,0 +1,42 @@
+//! Damaged fixtures: no panic, and well-formed output or a clear error.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use crate::invariants::check;
+use crate::support::*;
+
+fn format_number(name: &str) -> u8 {
+    collapse_any::collapse::formats().iter().position(|info| info.name == name).unwrap() as u8
+}
+
+#[test]
+fn a_fixture_cut_at_any_line_gives_a_result_or_an_error() {
+    for fixture in fixtures().iter().filter(|fixture| fixture.bytes.len() < 5000) {
+        for end in (0..fixture.bytes.len()).filter(|&at| fixture.bytes[at] == b'\n') {
+            for length in [end.saturating_sub(3), end + 1] {
+                check(&[&[format_number(fixture.format)], &fixture.bytes[..length]].concat());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mutated_fixture_gives_a_result_or_an_error() {
+    let fixtures = fixtures();
+    let insertion = prop::collection::vec(
+        prop::sample::select(&b"\n\r\t \0\xff\x1b\"',;<>()[]{}-.09e"[..]),
+        0..4,
+    );
+    let edits = prop::collection::vec((any::<Index>(), 0..12usize, insertion), 1..5);
+    proptest!(seeded(3000), |(which: Index, choice in prop::option::weighted(0.2, any::<u8>()), edits in edits)| {
+        let fixture = which.get(&fixtures);
+        let mut bytes = fixture.bytes[..fixture.bytes.len().min(24_000)].to_vec();
+        for (place, removed, inserted) in edits {
+            let start = place.index(bytes.len() + 1);
+            bytes.splice(start..bytes.len().min(start + removed), inserted);
+        }
+        bytes.insert(0, choice.unwrap_or(format_number(fixture.format)));
+        check(&bytes);
+    });
+}

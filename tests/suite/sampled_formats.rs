@@ -1,0 +1,93 @@
+//! Rules of the sampling profilers' formats that no fixture shows.
+
+use collapse_any::collapse::perf;
+
+use crate::support::*;
+
+const SAMPLE: &str = "app 7 1.5:        100 cycles: \n\t1f leaf+0x1 (/a)\n\t2f main+0x2 (/a)\n\n";
+
+#[test]
+fn perf_frames_may_have_lost_their_tabs() {
+    let pasted = "java 19983 cycles: \n    1f leaf (/a)\n    2f main (/a)\n\n";
+    assert_eq!(fold(pasted), "java;main;leaf 1\n");
+}
+
+#[test]
+fn perf_skips_a_sample_whose_period_is_junk() {
+    for junk in ["1?0", "-10", "NaN"] {
+        let script = SAMPLE.to_owned() + &SAMPLE.replace("100", junk);
+        assert_eq!(fold_warned(script, 5, junk), "app;main;leaf 100\n");
+    }
+}
+
+#[test]
+fn perf_takes_no_chatter_for_a_sample() {
+    let script = format!("Chunks lost 6\n{SAMPLE}exit status 1\n");
+    assert_eq!(fold_warned(&script, 1, "no sample"), "app;main;leaf 100\n");
+    assert_eq!(fold("idle 3\n\napp 7\n\t1f main\n\nidle 3\n\n"), "app;main 1\nidle 2\n");
+}
+
+#[test]
+fn perf_drops_a_sample_that_nul_bytes_damaged() {
+    let script = SAMPLE.replace("main", "m\0\0\0") + SAMPLE;
+    assert_eq!(fold_warned(script, 1, "NUL"), "app;main;leaf 100\n");
+}
+
+#[test]
+fn perf_says_which_events_it_left_out() {
+    let script = SAMPLE.to_owned() + &SAMPLE.replace("cycles", "faults:u").repeat(2);
+    fold_warned(&script, None, "folded the event cycles and left out faults (2 samples)");
+
+    let mut options = perf::Options::default();
+    options.event_filter = Some("misses".into());
+    let error = read_with(&perf::Folder::from(options), script).unwrap_err().to_string();
+    assert!(error.contains("cycles (1 samples), faults (2 samples)"), "{error}");
+}
+
+#[test]
+fn perf_recordings_of_different_events_are_not_summed() {
+    let mut cycles = read(SAMPLE).unwrap();
+    assert!(cycles.merge(read(SAMPLE.replace("cycles", "cpu_atom/cycles/P")).unwrap()).is_ok());
+    assert!(cycles.merge(read(SAMPLE.replace("cycles", "cpu-clock")).unwrap()).is_err());
+}
+
+#[test]
+fn perf_without_comm_merges_threads() {
+    let mut options = perf::Options::default();
+    options.no_comm = true;
+    let profile = read_with(
+        &perf::Folder::from(options),
+        SAMPLE.to_owned() + &SAMPLE.replace("app", "pool 2"),
+    );
+    assert_eq!(text(&profile.unwrap().stacks), "main;leaf 200\n");
+}
+
+#[test]
+fn perf_is_right_after_its_memo_has_filled_and_rested() {
+    let name = "n".repeat(4000);
+    let sample =
+        |n: usize| format!("app 7 1.5: 1 cycles:\n\t1 leaf (/a)\n\t{n:x} {name}{} (/a)\n\n", n % 2);
+    let folded = fold((0..8000).map(sample).collect::<String>());
+    assert_eq!(folded, format!("app;{name}0;leaf 4000\napp;{name}1;leaf 4000\n"));
+}
+
+#[test]
+fn dtrace_does_not_take_a_junk_count_for_a_frame() {
+    let stacks = "\n  a`f\n  3\n\n  a`g\n  -4\n\n  a`h\n  5\n";
+    assert_eq!(fold_warned(stacks, 6, "negative"), "a`f 3\na`h 5\n");
+}
+
+#[test]
+fn folded_text_may_start_with_one_very_long_stack() {
+    let folded = format!("{}leaf 1\n", "a_frame_with_a_long_name;".repeat(90_000));
+    assert_eq!(fold(&folded), folded);
+}
+
+#[test]
+fn xctrace_skips_a_row_whose_weight_is_junk() {
+    let row = |weight| {
+        format!("<row><weight>{weight}</weight><backtrace><frame name='f'/></backtrace></row>\n")
+    };
+    let xml = format!("<trace-query-result>{}{}</trace-query-result>", row("5"), row("x"));
+    assert_eq!(fold_warned(xml, 2, "\"x\""), "f 1\n");
+}
