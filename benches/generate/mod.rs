@@ -150,8 +150,9 @@ impl Generator<'_> {
             format!("{label:90} {module:26} {src:48} {numbers}\n")
         };
         let row = |label: &str, module: &str, id: usize, ticks: usize| {
+            let time = if id == 1 { "0.1" } else { "0.0" };
             let numbers = format!(
-                "{id:<7} {:11}    0.0    0.0     0.0    0.0  {ticks:5} {:9}",
+                "{id:<7} {:11}    {time}    0.0     0.0    0.0  {ticks:5} {:9}",
                 id % 977,
                 id % 4093
             );

@@ -14,8 +14,8 @@ use std::sync::Arc;
 use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
 use crate::occurrences::check_depth;
 use crate::parallel::{Shard, parse_in_shards};
-use crate::scan::bytes::{common_prefix, is_digits, split_once};
-use crate::scan::number;
+use crate::scan::bytes::{common_prefix, is_digits, split_once, words};
+use crate::scan::number::{self, Decimal};
 use crate::{
     Format, Head, Input, Limit, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
 };
@@ -61,6 +61,12 @@ fn is_ignored(text: &[u8]) -> bool {
     matches!(text, [] | [b'#'] | [b'#', b' ', ..])
 }
 
+/// A name may end in a number, but a line that ends in four belongs to some table.
+fn is_table_row(text: &[u8]) -> bool {
+    let is_number = |word: &&[u8]| matches!(Decimal::parse(word), Some((_, [])));
+    words(text).rev().take(4).filter(is_number).count() == 4
+}
+
 impl<'a> Row<'a> {
     #[inline]
     fn split(text: &'a [u8]) -> Option<Self> {
@@ -79,7 +85,8 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         let lines = head.lines().map(<[u8]>::trim_ascii_end).filter(|text| !is_ignored(text));
-        let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(Row::split).collect();
+        let split = |text| Row::split(text).filter(|_| !is_table_row(text));
+        let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(split).collect();
         let is_mid_line = !head.is_whole_input() && !head.text().ends_with(b"\n");
         if is_mid_line && rows.len() < LINES_SNIFFED {
             rows.pop_if(|last| last.is_none());

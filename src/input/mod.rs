@@ -28,6 +28,7 @@ use crate::{Error, Limit, Notes, Result, WarningKind, limits};
 /// The buffer starts small, for the sake of small files, and grows to this while they last.
 const READ_BYTES: usize = 128 << 10;
 const FIRST_READ_BYTES: usize = 16 << 10;
+const CACHE_LINE_BYTES: usize = 64;
 /// A pprof file is gzipped already, and gets compressed again in transit.
 const MOST_LAYERS: usize = 3;
 
@@ -262,17 +263,28 @@ impl<'r> Input<'r> {
             return Ok(false);
         }
         let line = self.line_ahead();
-        if self.start > 0 {
-            self.buffer.copy_within(self.start..self.end, 0);
-            self.line_end = self.line_end.checked_sub(self.start).unwrap_or(usize::MAX);
-            (self.end, self.start, self.counted) = (self.end - self.start, 0, 0);
-        }
+        let wanted = (self.buffer.len() + 1).next_power_of_two().max(FIRST_READ_BYTES);
+        let wanted = wanted.min(self.read_size);
+        self.roll(wanted);
         let old_end = self.end;
         while self.end == old_end && !self.source.has_ended {
-            let wanted = self.read_size.min((2 * self.buffer.len()).max(FIRST_READ_BYTES));
-            self.end = self.source.read(&mut self.buffer, self.end, wanted, line)?;
+            self.end = self.source.read(&mut self.buffer, self.start..self.end, wanted, line)?;
         }
         Ok(self.end > old_end)
+    }
+
+    /// Moves the unread text to the front, so that the next read starts on a cache line. Some AMD
+    /// processors copy from the kernel five times more slowly unless it does, and whole pages are read.
+    fn roll(&mut self, room: usize) {
+        let length = self.end - self.start;
+        if self.start < CACHE_LINE_BYTES && length > room {
+            return; // a long record, which must not be moved again for every read
+        }
+        self.buffer.resize(self.buffer.len().max(CACHE_LINE_BYTES + length + room), 0);
+        let start = (self.buffer.as_ptr().addr() + length).wrapping_neg() % CACHE_LINE_BYTES;
+        self.buffer.copy_within(self.start..self.end, start);
+        self.line_end = if self.line_end == self.start { start } else { usize::MAX };
+        (self.start, self.counted, self.end) = (start, start, start + length);
     }
 
     /// Reads until `unread` has `length` bytes, or the input ends.

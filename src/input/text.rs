@@ -1,6 +1,7 @@
 //! Reads decoded bytes into a buffer, and scrubs them there.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use super::head::{has_cr_lines, replace_cr};
 use super::peek::Peek;
@@ -40,12 +41,12 @@ impl<'r> TextSource<'r> {
         self.scrubber.has_made_holes
     }
 
-    /// Reads once, puts the text at `buffer[at..]`, and returns where it ends.
-    /// `first_line` is the number of the line at the start of the buffer.
+    /// Reads once, puts the text after `unread`, and returns where it ends.
+    /// `first_line` is the number of the line that `unread` starts on.
     pub fn read(
         &mut self,
         buffer: &mut Vec<u8>,
-        at: usize,
+        Range { start, end: at }: Range<usize>,
         wanted: usize,
         first_line: u64,
     ) -> io::Result<usize> {
@@ -70,7 +71,7 @@ impl<'r> TextSource<'r> {
             return Ok(end);
         }
         self.scrubbed.clear();
-        let line = first_line + count_lines(&buffer[..clean_end]);
+        let line = first_line + count_lines(&buffer[start..clean_end]);
         let mut output = Output { text: &mut self.scrubbed, notes: &mut self.notes, line };
         let held = self.scrubber.scrub(&buffer[clean_end..end], self.has_ended, &mut output);
         self.held.extend_from_slice(held);

@@ -49,7 +49,8 @@ fn one_large_input() {
         {
             let read = |threads| {
                 outcome(
-                    with_threads(threads).read(Input::new(input.as_bytes())?.with_read_size(9000)),
+                    with_threads(threads)
+                        .read(Input::new(input.as_bytes()).unwrap().with_read_size(9000)),
                 )
             };
             let expected = read(1);
@@ -79,8 +80,9 @@ fn many_files() {
     (0..200)
         .for_each(|n| write(n, &format!("Function Stack,CPU Time:Self\nf{},1\n g,junk\n", n % 7)));
     write(50, "Not a profile.\n");
-    let read =
-        |threads| outcome(with_threads(threads).read_all(&Sources::new([directory.path()])?));
+    let read = |threads| {
+        outcome(with_threads(threads).read_all(&Sources::new([directory.path()]).unwrap()))
+    };
     assert!(read(1).is_ok() && read(1) == read(4));
 
     write(120, "pass name,time\na,1s\n");

@@ -101,10 +101,10 @@ fn normalizing_is_exact_for_large_counts() {
 #[cfg(feature = "demangle")]
 fn demangling_keeps_modules_and_marks_and_merges_equal_names() {
     let folded = "_ZN3std2rt10lang_start17h0123456789abcdefE;_RNvCs1234_7mycrate3foo 1\n\
-                  app`_ZN3geo3Box4fillEi_[k] 2\napp`_ZN3geo3Box4fillEd_[k] 3\n_Zoo;_Znwm@plt 4\n";
+                  app`_ZN3geo3Box4fillEi_[k] 2\napp`_ZN3geo3Box4fillEd_[k] 3\n_Zebra;_Znwm@plt 4\n";
     let mut options = Options::default();
     options.demangle = true;
     let expected =
-        "_Zoo;operator new@plt 4\napp`geo::Box::fill_[k] 5\nstd::rt::lang_start;mycrate::foo 1\n";
+        "_Zebra;operator new@plt 4\napp`geo::Box::fill_[k] 5\nstd::rt::lang_start;mycrate::foo 1\n";
     assert_eq!(text(&apply(read(folded).unwrap().stacks, &options).stacks), expected);
 }
