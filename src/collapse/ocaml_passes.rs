@@ -24,7 +24,7 @@ pub(crate) enum Value {
     Amount(u64),
 }
 
-#[inline]
+#[inline(always)]
 fn signed_decimal(cell: &[u8], scale: impl FnOnce(Decimal, &[u8]) -> Parsed) -> Parsed<Value> {
     if cell.is_empty() {
         return Ok(Value::Absent);

@@ -46,6 +46,15 @@ impl Interner {
         str::from_utf8(self.get(id)).unwrap_or("\u{FFFD}")
     }
 
+    /// All the strings, one after another.
+    pub fn arena(&self) -> &[u8] {
+        &self.arena
+    }
+
+    pub fn start_of(&self, id: u32) -> usize {
+        self.offsets[id as usize]
+    }
+
     pub fn byte_size(&self) -> usize {
         self.arena.len() + self.offsets.len() * 16
     }

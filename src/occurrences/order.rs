@@ -104,10 +104,12 @@ impl<'a> Rows<'a> {
                 self.steps.push(Step { rank: ranks.row, node, is_subtree: false, prefix_length });
             }
         }
-        self.steps[first..].sort_unstable_by_key(|step| std::cmp::Reverse(step.rank));
+        if self.steps.len() > first + 1 {
+            self.steps[first..].sort_unstable_by_key(|step| std::cmp::Reverse(step.rank));
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_row(&mut self) -> Option<Row<'_>> {
         loop {
             let step = self.steps.pop()?;

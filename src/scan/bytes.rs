@@ -52,6 +52,21 @@ pub(crate) fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
+/// A table, because digits and letters come in no order that a branch predictor could learn.
+const IS_HEX: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_hexdigit();
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+pub(crate) fn is_hex(text: &[u8]) -> bool {
+    text.iter().fold(!text.is_empty(), |all, &byte| all & IS_HEX[usize::from(byte)])
+}
+
 /// The runs of bytes between white space.
 pub(crate) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
@@ -61,7 +76,13 @@ pub(crate) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clo
 #[inline]
 pub(crate) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text[leading_spaces(text)..].trim_ascii_start();
-    text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()))
+    // Most words are shorter than a block.
+    let short = text.first_chunk::<16>().map_or(0, |block| {
+        let block = u8x16::from_array(*block);
+        block.min(u8x16::splat(b' ')).simd_eq(block).to_bitmask().trailing_zeros().min(16) as usize
+    });
+    let more = text[short..].iter().position(u8::is_ascii_whitespace);
+    text.split_at(more.map_or(text.len(), |more| short + more))
 }
 
 /// Where character number `column` of a line starts; the line's length if it has fewer.
@@ -80,6 +101,15 @@ pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let blocks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);
     let whole = 32 * blocks.take_while(|(a, b)| a == b).count();
     whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
+/// How many bytes two texts share at their end.
+#[inline]
+pub(crate) fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_rchunks::<32>().1.iter().rev().zip(b.as_rchunks::<32>().1.iter().rev());
+    let whole = 32 * blocks.take_while(|(a, b)| a == b).count();
+    let bytes = a.iter().rev().skip(whole).zip(b.iter().rev().skip(whole));
+    whole + bytes.take_while(|(a, b)| a == b).count()
 }
 
 /// Bit `n` is set if `block[n]` is `byte`.
@@ -111,31 +141,71 @@ pub(crate) fn trim_padding(mut text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| byte != b' ').map_or(0, |at| at + 1)]
 }
 
-/// Calls `visit` with the offset of each 16 bytes of `text`, and a mask for each of `bytes`.
+/// Calls `visit` with the offset of each 64 bytes of `text`, and a mask for each of `bytes`.
 /// Where matches are a few bytes apart, this is several times faster than `memchr` for each.
 #[inline(always)]
 pub(crate) fn scan_blocks<const N: usize>(
     text: &[u8],
     bytes: [u8; N],
-    mut visit: impl FnMut(usize, [u32; N]),
+    mut visit: impl FnMut(usize, [u64; N]),
 ) {
-    let (blocks, tail) = text.as_chunks::<16>();
-    for (index, block) in blocks.iter().enumerate() {
-        visit(16 * index, bytes.map(|byte| matches_in(block, byte)));
-    }
-    let masks = match text.last_chunk::<16>() {
-        Some(last) => bytes.map(|byte| matches_in(last, byte) >> (16 - tail.len())),
-        None => bytes.map(|byte| tail.iter().rfold(0, |mask, &b| mask << 1 | u32::from(b == byte))),
+    let Some(last_start) = text.len().checked_sub(16) else {
+        let mask = |byte| text.iter().rfold(0, |mask, &other| mask << 1 | u64::from(other == byte));
+        return visit(0, bytes.map(mask));
     };
-    visit(16 * blocks.len(), masks);
+    for offset in (0..text.len()).step_by(64) {
+        let mut masks = [0; N];
+        for part in [0, 16, 32, 48] {
+            // Past the end, load the last block again and shift out what was seen already.
+            let start = (offset + part).min(last_start);
+            let seen = (offset + part - start).min(16);
+            if let Some(block) = text[start..].first_chunk() {
+                for (mask, byte) in masks.iter_mut().zip(bytes) {
+                    *mask |= u64::from(matches_in(block, byte) >> seen) << part;
+                }
+            }
+        }
+        visit(offset, masks);
+    }
 }
 
 /// The positions of the set bits, lowest first.
 #[inline]
-pub(crate) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
         mask &= mask - 1;
         Some(bit)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn vector_scans_match_plain_loops(a in " {0,40}[a,]{0,30}[a, \\t\\x01]{0,120} {0,40}", cut in 0..200usize) {
+            let (text, bytes) = (&a, a.as_bytes());
+            prop_assert_eq!(leading_spaces(bytes), text.len() - text.trim_start_matches(' ').len());
+            prop_assert_eq!(trim_padding(bytes), text.trim_end_matches(' ').as_bytes());
+            prop_assert_eq!(first_word(bytes).0, words(bytes).next().unwrap_or_default());
+            let mut commas = Vec::new();
+            scan_blocks(bytes, [b','], |offset, [mask]| commas.extend(set_bits(mask).map(|bit| offset + bit)));
+            prop_assert_eq!(commas, text.match_indices(',').map(|found| found.0).collect::<Vec<_>>());
+
+            let (start, end) = bytes.split_at(cut.min(bytes.len()));
+            prop_assert_eq!(common_prefix(bytes, &[start, b"x", end].concat()), start.len());
+            prop_assert_eq!(common_suffix(bytes, &[start, b"x", end].concat()), end.len());
+        }
+    }
 }

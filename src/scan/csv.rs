@@ -38,7 +38,7 @@ impl Splitter {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn split<'a>(&'a mut self, line: &'a [u8]) -> Cells<'a> {
         self.ends.clear();
         let mut quotes = 0;

@@ -35,6 +35,12 @@ pub(crate) fn weight_or_skip(
     }
 }
 
+/// Skips a row because of one of its cells.
+#[cold]
+pub(crate) fn skip_row(cell: &[u8], line: u64, notes: &mut Notes) {
+    notes.skip(WarningKind::BadWeight, line, format_args!("skipped a row: {}", Unreadable(cell)));
+}
+
 /// Says why a cell is no number.
 pub(crate) struct Unreadable<'a>(pub &'a [u8]);
 
@@ -58,11 +64,13 @@ pub(crate) fn has_lost_digits(cell: &[u8]) -> bool {
         && matches!(Decimal::parse(cell), Some((_, [])))
 }
 
-/// The value of eight digits, if all eight bytes are digits.
-#[inline]
-fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let digits = u64::from_le_bytes(bytes) ^ (0x30 * EACH);
+const EACH: u64 = 0x0101_0101_0101_0101;
+const ZEROS: u64 = b'0' as u64 * EACH;
+
+/// The value of eight digits, the first in the lowest byte, if all eight bytes are digits.
+#[inline(always)]
+fn eight_digits(bytes: u64) -> Option<u64> {
+    let digits = bytes ^ ZEROS;
     if (digits | digits.wrapping_add(0x76 * EACH)) & (0x80 * EACH) != 0 {
         return None;
     }
@@ -72,23 +80,36 @@ fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
 }
 
 /// Digits, and nothing else.
-#[inline]
+#[inline(always)]
 pub(crate) fn unsigned(text: &[u8]) -> Parsed {
-    if !(1..=19).contains(&text.len()) {
-        return unsigned_checked(text);
-    }
-    let (blocks, tail) = text.as_chunks::<8>();
-    let mut value = 0;
-    for &block in blocks {
-        value = value * 100_000_000 + eight_digits(block).ok_or(BadNumber::Junk)?;
-    }
-    tail.iter().try_fold(value, |value, byte| match byte.wrapping_sub(b'0') {
-        digit @ 0..=9 => Ok(value * 10 + u64::from(digit)),
-        _ => Err(BadNumber::Junk),
-    })
+    // No loop, since the lengths of a row's numbers come in no order that could be predicted.
+    // The first bytes are moved up behind zeros.
+    let padded = |first: u64, length: usize| {
+        (first << (8 * (8 - length))) | (ZEROS >> 8 >> (8 * (length - 1)))
+    };
+    let four = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
+    let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+    let length = text.len();
+    let value = match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk())
+    {
+        (Some(first), Some(last), ..) if (9..=16).contains(&length) => {
+            let (high, low) =
+                (eight_digits(padded(eight(first), length - 8)), eight_digits(eight(last)));
+            high.zip(low).map(|(high, low)| high * 100_000_000 + low)
+        }
+        (.., Some(first), Some(last)) if length <= 8 => {
+            eight_digits(padded(four(first) | four(last) << (8 * (length - 4)), length))
+        }
+        _ if (1..4).contains(&length) => text.iter().try_fold(0, |value, byte| {
+            let digit = byte.wrapping_sub(b'0');
+            (digit <= 9).then(|| value * 10 + u64::from(digit))
+        }),
+        _ => return unsigned_checked(text),
+    };
+    value.ok_or(BadNumber::Junk)
 }
 
-#[cold]
+#[inline(never)]
 fn unsigned_checked(text: &[u8]) -> Parsed {
     if !super::bytes::is_digits(text) {
         return Err(BadNumber::Junk);
@@ -98,8 +119,16 @@ fn unsigned_checked(text: &[u8]) -> Parsed {
 }
 
 /// A [`count`], perhaps after a minus sign.
-#[inline]
+#[inline(always)]
 pub(crate) fn signed(text: &[u8]) -> Parsed<i64> {
+    match unsigned(text).map(i64::try_from) {
+        Ok(Ok(value)) => Ok(value),
+        _ => signed_slowly(text),
+    }
+}
+
+#[cold]
+fn signed_slowly(text: &[u8]) -> Parsed<i64> {
     let value = match text {
         [b'-', digits @ ..] => 0i64.checked_sub_unsigned(count(digits)?),
         digits => count(digits)?.try_into().ok(),
@@ -176,7 +205,7 @@ pub(crate) struct Decimal {
 impl Decimal {
     /// Reads digits, an optional fraction after `.` or `,`, and an optional exponent.
     /// Returns what follows, too.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Option<(Self, &[u8])> {
         let mut number = Self { digits: 0, exponent: 0 };
         let mut rest = number.push_digits(text, 0);
@@ -248,6 +277,28 @@ impl Decimal {
             Some(power) => (value / power + u128::from(value % power >= power / 2))
                 .try_into()
                 .map_err(|_| BadNumber::TooLarge),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unsigned_matches_the_standard_library() {
+        for length in 0..=22 {
+            let digits = &"1844674407370955161597"[..length];
+            assert_eq!(unsigned(digits.as_bytes()).ok(), digits.parse().ok(), "{digits}");
+            for (at, byte) in (0..length).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+                let mut text = digits.as_bytes().to_vec();
+                text[at] = byte;
+                let expected = str::from_utf8(&text)
+                    .ok()
+                    .filter(|_| byte != b'+')
+                    .and_then(|t| t.parse().ok());
+                assert_eq!(unsigned(&text).ok(), expected, "{text:?}");
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::collapse::sampled::symbol;
 use crate::occurrences::{FrameId, FrameTable, NewNames};
-use crate::scan::bytes::{is_digits, split_once, words};
+use crate::scan::bytes::{is_digits, is_hex, split_once, words};
 use crate::{Occurrences, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,8 +20,7 @@ pub(super) enum Kind {
 
 #[inline]
 pub(super) fn looks_like_frame(text: &[u8]) -> bool {
-    let is_address = |digits: &[u8]| !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit);
-    memchr::memchr(b'`', text).is_some() || text.strip_prefix(b"0x").is_some_and(is_address)
+    memchr::memchr(b'`', text).is_some() || text.strip_prefix(b"0x").is_some_and(is_hex)
 }
 
 pub(super) fn is_probe_header(text: &[u8]) -> bool {

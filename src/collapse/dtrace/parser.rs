@@ -2,7 +2,9 @@
 
 use super::line::{self, Kind};
 use crate::collapse::sampled::OpenStack;
-use crate::collapse::sampled::memo::{self, CallerMemo, LineKind, ParagraphFinder};
+use crate::collapse::sampled::memo::{CallerMemo, LineKind};
+use crate::collapse::sampled::paragraph::{self, ParagraphFinder, split_last_line};
+use crate::collapse::sampled::symbol::split_offset;
 use crate::message::Excerpt;
 use crate::occurrences::{FrameTable, Place};
 use crate::parallel::Shard;
@@ -28,13 +30,6 @@ pub(super) struct Parser {
 #[inline]
 fn trim(line: &[u8]) -> &[u8] {
     line[leading_spaces(line)..].trim_ascii()
-}
-
-/// Splits whole lines before the last.
-#[inline]
-fn split_last_line(lines: &[u8]) -> (&[u8], &[u8]) {
-    let before_end = &lines[..lines.len().saturating_sub(1)];
-    lines.split_at(memchr::memrchr(b'\n', before_end).map_or(0, |at| at + 1))
 }
 
 impl Parser {
@@ -105,25 +100,24 @@ impl Parser {
     fn read_stack(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
         let Some(stack) = self.paragraphs.find(input)? else { return Ok(false) };
         let (stacks, length) = (&mut profile.stacks, stack.length);
-        let read = |line: &[u8], keeps_offset, table: &mut FrameTable, stacks: &mut Occurrences| {
-            Ok(match line::kind_of(trim(line)) {
+        let mut read_caller = |line: &[u8], table: &mut FrameTable, stacks: &mut Occurrences| {
+            let text = trim(line);
+            Ok(match line::kind_of(text) {
                 Kind::Frame => {
-                    LineKind::Frame(line::frame(trim(line), keeps_offset, table, stacks)?)
+                    LineKind::Frame(line::frame(text, self.keeps_offsets, table, stacks)?)
                 }
                 _ => LineKind::Other,
             })
         };
-        let mut read_caller = |line: &[u8], table: &mut FrameTable, stacks: &mut Occurrences| {
-            read(line, self.keeps_offsets, table, stacks)
-        };
-        let (callers, count) = split_last_line(stack.rest);
+        let ((callers, count), leaf) = (split_last_line(stack.rest), trim(stack.first_line));
         // On an error, the line-by-line parser meets it again, and knows its line.
-        if let Ok(weight) = number::unsigned(trim(count))
-            && let Ok(LineKind::Frame(leaf)) =
-                read(stack.first_line, false, &mut self.table, stacks)
-            && let Ok(Some((mut at, lines))) =
+        if let (Ok(weight), Kind::Frame) = (number::unsigned(trim(count)), line::kind_of(leaf))
+            && let Ok(Some((caller, lines))) =
                 self.memo.follow(Place::ROOT, callers, &mut self.table, stacks, &mut read_caller)
-            && self.table.descend(&mut at, leaf, stacks).is_ok()
+            && let Ok(at) = self.memo.follow_leaf(caller, split_offset(leaf).0, |at| {
+                let frame = line::frame(leaf, false, &mut self.table, stacks)?;
+                self.table.descend(at, frame, stacks)
+            })
             && stacks.add(at.node, weight).is_ok()
         {
             input.advance_lines(length, lines + 3);
@@ -141,7 +135,7 @@ impl Shard for Parser {
             let (above, last) = split_last_line(&text[..start]);
             !above.is_empty() && is_digits(trim(last))
         };
-        memo::empty_lines_backwards(text).find(follows_count).map(|(_, end)| end)
+        paragraph::empty_lines_backwards(text).find(follows_count).map(|(_, end)| end)
     }
 
     fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

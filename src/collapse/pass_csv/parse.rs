@@ -3,7 +3,7 @@
 use crate::collapse::ocaml_passes::{self, Counters, Values};
 use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, Splitter};
-use crate::scan::number::{BadNumber, Unreadable};
+use crate::scan::number::{self, BadNumber, Unreadable};
 use crate::{Error, Input, Limit, Line, Notes, Result, WarningKind};
 
 const NAME_COLUMN: &str = "pass name";
@@ -60,7 +60,7 @@ impl Header {
         Present { time, alloc, counters }
     }
 
-    #[inline]
+    #[inline(always)]
     fn row<'a>(&self, cells: Cells<'a>, line: u64) -> Result<Row<'a>, Fault<'a>> {
         if cells.len() != self.width
             && (cells.len() < self.width || cells.filled_len() > self.width)
@@ -92,10 +92,7 @@ impl Fault<'_> {
             Self::Shape(why) => line.skip(notes, why),
             Self::Cell(_, BadNumber::TooLarge) => return Err(Limit::Sum.into()),
             Self::Cell(cell, _) if !line.is_terminated => line.skip(notes, Unreadable(cell)),
-            Self::Cell(cell, _) => {
-                let message = format_args!("skipped a row: {}", Unreadable(cell));
-                notes.skip(WarningKind::BadWeight, line.number, message);
-            }
+            Self::Cell(cell, _) => number::skip_row(cell, line.number, notes),
         }
         Ok(())
     }

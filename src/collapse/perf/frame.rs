@@ -2,9 +2,10 @@
 
 use super::Options;
 use super::header::Header;
+use crate::collapse::sampled::memo::CallerMemo;
 use crate::collapse::sampled::symbol;
-use crate::occurrences::{FrameId, FrameTable, NewNames, UNKNOWN};
-use crate::scan::bytes::{contains, first_word};
+use crate::occurrences::{FrameId, FrameTable, NewNames, Place, UNKNOWN};
+use crate::scan::bytes::{contains, first_word, is_hex};
 use crate::{Occurrences, Result};
 
 /// Bracketed modules that are not the kernel's.
@@ -33,7 +34,7 @@ pub(super) fn is_tabbed(line: &[u8]) -> bool {
 #[inline]
 fn split_address(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let (address, rest) = first_word(text.strip_prefix(b"\t").unwrap_or(text));
-    (!address.is_empty() && address.iter().all(u8::is_ascii_hexdigit)).then_some((address, rest))
+    is_hex(address).then_some((address, rest))
 }
 
 impl<'a> Frame<'a> {
@@ -120,17 +121,44 @@ impl<'a> Namer<'a> {
         table: &mut FrameTable,
         stacks: &mut Occurrences,
     ) -> Result<FrameId> {
+        self.set_key(frame, is_java);
         let Self { options, key, name } = self;
+        table.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
+    }
+
+    /// As `frame` and then a step down from `caller`, through the memo.
+    #[inline]
+    pub fn leaf(
+        &mut self,
+        frame: &Frame<'_>,
+        is_java: bool,
+        caller: Place,
+        memo: &mut CallerMemo,
+        table: &mut FrameTable,
+        stacks: &mut Occurrences,
+    ) -> Result<Place> {
+        self.set_key(frame, is_java);
+        let Self { options, key, name } = self;
+        memo.follow_leaf(caller, key, |at| {
+            let id = table
+                .get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))?;
+            table.descend(at, id, stacks)
+        })
+    }
+
+    /// The key holds all that a frame's names depend on.
+    #[inline]
+    fn set_key(&mut self, frame: &Frame<'_>, is_java: bool) {
+        let key = &mut self.key;
         key.clear();
         key.push(if is_java { b'j' } else { b'f' });
         key.extend_from_slice(frame.symbol);
         key.push(b'\n');
         key.extend_from_slice(frame.module.unwrap_or(UNKNOWN.as_bytes()));
-        if options.include_addrs && contains(frame.symbol, UNKNOWN) {
+        if self.options.include_addrs && contains(frame.symbol, UNKNOWN) {
             key.push(b'\n');
             key.extend_from_slice(frame.address);
         }
-        table.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
     }
 }
 

@@ -5,7 +5,8 @@ use super::events::Events;
 use super::frame::{self, Frame, Namer};
 use super::header::Header;
 use crate::collapse::sampled::OpenStack;
-use crate::collapse::sampled::memo::{self, CallerMemo, LineKind, ParagraphFinder};
+use crate::collapse::sampled::memo::{CallerMemo, LineKind};
+use crate::collapse::sampled::paragraph::{self, ParagraphFinder};
 use crate::occurrences::{FrameId, FrameTable, Place};
 use crate::parallel::Shard;
 use crate::scan::bytes::leading_spaces;
@@ -252,10 +253,10 @@ impl<'a> Parser<'a> {
         };
         let memo = &mut self.memos[usize::from(is_java)];
         // On an error, the line-by-line parser meets it again, and knows its line.
-        if let Ok(LineKind::Frame(leaf)) = read_line(chain.first_line, &mut self.table, stacks)
-            && let Ok(Some((mut at, lines))) =
+        if let Some(leaf) = Frame::split(chain.first_line)
+            && let Ok(Some((caller, lines))) =
                 memo.follow(root, chain.rest, &mut self.table, stacks, &mut read_line)
-            && self.table.descend(&mut at, leaf, stacks).is_ok()
+            && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.table, stacks)
         {
             let length = chain.length;
             input.advance_lines(length, lines + 2);
@@ -287,7 +288,7 @@ impl<'a> Parser<'a> {
 
 impl Shard for Parser<'_> {
     fn last_boundary(text: &[u8]) -> Option<usize> {
-        let after_empty_line = memo::empty_lines_backwards(text).next().map(|(_, end)| end);
+        let after_empty_line = paragraph::empty_lines_backwards(text).next().map(|(_, end)| end);
         // A recording without call chains has no empty lines, but a timed header ends a sample too.
         after_empty_line.or_else(|| {
             let mut ends = memchr::memrchr_iter(b'\n', text);

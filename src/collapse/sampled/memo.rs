@@ -1,15 +1,19 @@
 //! Remembers where the raw text of a sample's callers leads, to skip the work per frame.
 //!
-//! Return addresses repeat, while the sampled instruction does not; so the leaf is left out.
-//! A block is stored as the numbers of its lines, which keeps the memo small enough to stay in the
-//! processor's cache. Its bytes are compared on every hit, never just hashed.
+//! Return addresses repeat, while the sampled instruction does not; so the leaf is looked up
+//! apart. A block of callers is stored as a list of its lines, each of which is stored once: that
+//! keeps the memo small. Its bytes are compared on every hit, never just hashed.
+//!
+//! The time goes into cache misses, so the layout makes few of them wait for one another.
+
+use std::hint::black_box;
 
 use hashbrown::HashTable;
-use memchr::memmem::Finder;
 
+use super::paragraph::{split_last_line, without_end};
 use crate::occurrences::{FrameId, FrameTable, Interner, Place};
-use crate::scan::bytes::{count_lines, split_once, trim_line_end};
-use crate::{Input, NodeId, Occurrences, Result};
+use crate::scan::bytes::common_suffix;
+use crate::{NodeId, Occurrences, Result};
 
 /// When it is this large, the memo starts again.
 const BUDGET_BYTES: usize = 24 << 20;
@@ -29,14 +33,66 @@ pub(crate) enum LineKind {
 pub(crate) type ReadLine<'a> =
     dyn FnMut(&[u8], &mut FrameTable, &mut Occurrences) -> Result<LineKind> + 'a;
 
+/// Part of an arena. The budget keeps every position within 32 bits.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    length: u32,
+}
+
+impl Span {
+    #[inline]
+    fn new(start: usize, length: usize) -> Self {
+        Self { start: start as u32, length: length as u32 }
+    }
+
+    #[inline]
+    fn of<T>(self, arena: &[T]) -> &[T] {
+        &arena[self.start as usize..][..self.length as usize]
+    }
+}
+
+/// Where `content` leads from `parent`.
 #[derive(Clone, Copy)]
-struct Block {
-    hash: u64,
+struct Entry {
+    hash: u32,
     parent: NodeId,
-    place: NodeId,
+    node: NodeId,
     depth: u32,
-    first_line: u32,
-    line_count: u32,
+    content: Span,
+}
+
+#[derive(Default)]
+struct Entries(HashTable<Entry>);
+
+impl Entries {
+    /// The table takes its tags from the high bits, and its places from the low.
+    fn widen(hash: u32) -> u64 {
+        u64::from(hash) << 32 | u64::from(hash)
+    }
+
+    #[inline]
+    fn find(&self, hash: u32, parent: Place) -> Option<(Span, Place)> {
+        let entry = self.0.find(Self::widen(hash), |entry| entry.hash == hash)?;
+        let place = Place { node: entry.node, depth: entry.depth as usize };
+        (entry.parent == parent.node).then_some((entry.content, place))
+    }
+
+    fn set(&mut self, hash: u32, parent: Place, content: Span, Place { node, depth }: Place) {
+        let entry = Entry { hash, parent: parent.node, node, depth: depth as u32, content };
+        self.0
+            .entry(Self::widen(hash), |old| old.hash == hash, |old| Self::widen(old.hash))
+            .insert(entry);
+    }
+}
+
+/// A line of the last block that was learnt.
+#[derive(Clone, Copy)]
+struct Step {
+    /// From this line's start to the block's end.
+    suffix_length: usize,
+    line: Span,
+    place: Place,
 }
 
 #[derive(Default)]
@@ -44,18 +100,24 @@ pub(crate) struct CallerMemo {
     /// With their line ends.
     lines: Interner,
     kinds: Vec<LineKind>,
-    blocks: HashTable<Block>,
+    blocks: Entries,
     /// The lines of every block, leaf first.
-    block_lines: Vec<u32>,
+    block_lines: Vec<Span>,
+    leaves: Entries,
+    leaf_keys: Vec<u8>,
+    /// A new block usually has the outer frames of the one before.
+    last_block: Vec<u8>,
+    last_parent: Option<NodeId>,
+    last_steps: Vec<Step>,
     lines_seen: u64,
     blocks_seen: u64,
     blocks_to_rest: u64,
 }
 
-/// Four independent multiplications at a time: three times as fast as ahash on these kilobytes.
+/// Four independent multiplications at a time: blocks run to kilobytes.
 /// It needs no key, since blocks that collide replace each other and never pile up.
 #[inline]
-fn hash_block(text: &[u8], parent: NodeId) -> u64 {
+fn hash_block(text: &[u8], parent: NodeId) -> u32 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let mix = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
@@ -73,7 +135,7 @@ fn hash_block(text: &[u8], parent: NodeId) -> u64 {
     let mut last = [0; 64];
     last[..tail.len()].copy_from_slice(tail);
     absorb(&last);
-    lanes.into_iter().fold(0, |hash, lane| mix(hash ^ lane, ODD))
+    lanes.into_iter().fold(0, |hash, lane| mix(hash ^ lane, ODD)) as u32
 }
 
 impl CallerMemo {
@@ -90,43 +152,79 @@ impl CallerMemo {
     ) -> Result<Option<(Place, u64)>> {
         if self.blocks_to_rest > 0 {
             self.blocks_to_rest -= 1;
-            return walk(parent, callers, table, stacks, |line, table, stacks| {
-                read_line(without_end(line), table, stacks)
-            });
+            return follow_plainly(parent, callers, table, stacks, read_line);
         }
         self.blocks_seen += 1;
         let hash = hash_block(callers, parent.node);
-        if let Some(block) = self.blocks.find(hash, |block| block.hash == hash)
-            && block.parent == parent.node
-            && self.spells(block, callers)
-        {
-            self.lines_seen += u64::from(block.line_count);
-            let place = Place { node: block.place, depth: block.depth as usize };
-            return Ok(Some((place, block.line_count.into())));
+        let found = match self.blocks.find(hash, parent) {
+            Some((lines, place)) if self.spells(lines, callers) => {
+                Some((place, lines.length.into()))
+            }
+            _ => self.learn(hash, parent, callers, table, stacks, read_line)?,
+        };
+        self.lines_seen += found.map_or(0, |(_, lines)| lines);
+        Ok(found)
+    }
+
+    /// Follows the leaf, which `key` identifies, down from its caller.
+    #[inline]
+    pub fn follow_leaf(
+        &mut self,
+        parent: Place,
+        key: &[u8],
+        descend: impl FnOnce(&mut Place) -> Result<()>,
+    ) -> Result<Place> {
+        let mut place = parent;
+        if self.blocks_to_rest > 0 {
+            return descend(&mut place).map(|()| place);
         }
-        self.learn(hash, parent, callers, table, stacks, read_line)
+        let hash = hash_block(key, parent.node);
+        if let Some((known, place)) = self.leaves.find(hash, parent)
+            && known.of(&self.leaf_keys) == key
+        {
+            return Ok(place);
+        }
+        descend(&mut place)?;
+        self.leaves.set(hash, parent, Span::new(self.leaf_keys.len(), key.len()), place);
+        self.leaf_keys.extend_from_slice(key);
+        self.keep_to_budget();
+        Ok(place)
     }
 
     #[inline]
-    fn spells(&self, block: &Block, mut text: &[u8]) -> bool {
-        let lines = &self.block_lines[block.first_line as usize..][..block.line_count as usize];
-        lines
-            .iter()
-            .all(|&line| text.strip_prefix(self.lines.get(line)).map(|rest| text = rest).is_some())
+    fn spells(&self, lines: Span, mut text: &[u8]) -> bool {
+        let (lines, arena) = (lines.of(&self.block_lines), self.lines.arena());
+        // Touching every line first lets their cache misses overlap.
+        let ends = |line: &Span| {
+            arena[line.start as usize] ^ arena[(line.start + line.length - 1) as usize]
+        };
+        black_box(lines.iter().fold(0, |sum, line| sum ^ ends(line)));
+        lines.iter().all(|line| text.strip_prefix(line.of(arena)).map(|rest| text = rest).is_some())
             && text.is_empty()
     }
 
     fn learn(
         &mut self,
-        hash: u64,
+        hash: u32,
         parent: Place,
         callers: &[u8],
         table: &mut FrameTable,
         stacks: &mut Occurrences,
         read_line: &mut ReadLine<'_>,
     ) -> Result<Option<(Place, u64)>> {
-        let first_line = self.block_lines.len();
-        let found = walk(parent, callers, table, stacks, |line, table, stacks| {
+        let has_same_parent = self.last_parent.replace(parent.node) == Some(parent.node);
+        let shared = if has_same_parent { common_suffix(&self.last_block, callers) } else { 0 };
+        // A line is shared only if the line break before it is too.
+        self.last_steps
+            .truncate(self.last_steps.partition_point(|step| step.suffix_length < shared));
+        callers.clone_into(&mut self.last_block);
+
+        let (done, mut place) =
+            self.last_steps.last().map_or((0, parent), |it| (it.suffix_length, it.place));
+        let mut rest = &callers[..callers.len() - done];
+        while !rest.is_empty() {
+            let line;
+            (rest, line) = split_last_line(rest);
             let id = match self.lines.find(line) {
                 Some(id) => id,
                 None => {
@@ -134,138 +232,71 @@ impl CallerMemo {
                     self.lines.push(line)?
                 }
             };
-            self.block_lines.push(id);
-            Ok(self.kinds[id as usize])
-        })?;
-        if let Some((place, line_count)) = found {
-            self.block_lines[first_line..].reverse();
-            self.lines_seen += line_count;
-            let block = Block {
-                hash,
-                parent: parent.node,
-                place: place.node,
-                depth: place.depth as u32,
-                first_line: first_line as u32,
-                line_count: line_count as u32,
-            };
-            self.blocks.entry(hash, |old| old.hash == hash, |old| old.hash).insert(block);
+            if !descend(self.kinds[id as usize], &mut place, table, stacks)? {
+                self.keep_to_budget();
+                return Ok(None);
+            }
+            let line = Span::new(self.lines.start_of(id), line.len());
+            self.last_steps.push(Step { suffix_length: callers.len() - rest.len(), line, place });
         }
-        let blocks_size = 2 * size_of::<Block>() * self.blocks.len() + 4 * self.block_lines.len();
-        if self.lines.byte_size() + blocks_size > BUDGET_BYTES {
-            self.start_again();
-        }
-        Ok(found)
+        let lines = Span::new(self.block_lines.len(), self.last_steps.len());
+        self.block_lines.extend(self.last_steps.iter().rev().map(|step| step.line));
+        self.blocks.set(hash, parent, lines, place);
+        self.keep_to_budget();
+        Ok(Some((place, lines.length.into())))
     }
 
-    #[cold]
-    fn start_again(&mut self) {
+    fn keep_to_budget(&mut self) {
+        let tables = 2 * size_of::<Entry>() * (self.blocks.0.len() + self.leaves.0.len());
+        let arenas =
+            self.lines.byte_size() + size_of_val(&self.block_lines[..]) + self.leaf_keys.len();
+        if tables + arenas <= BUDGET_BYTES {
+            return;
+        }
         if self.lines_seen < 2 * self.lines.len() as u64 {
             self.blocks_to_rest = REST_FACTOR * self.blocks_seen;
         }
         (self.lines_seen, self.blocks_seen) = (0, 0);
         self.lines.clear();
         self.kinds.clear();
-        self.blocks.clear();
+        self.blocks.0.clear();
         self.block_lines.clear();
+        self.leaves.0.clear();
+        self.leaf_keys.clear();
+        self.last_steps.clear();
     }
 }
 
-fn without_end(line: &[u8]) -> &[u8] {
-    trim_line_end(line.strip_suffix(b"\n").unwrap_or(line))
+/// Returns false for [`LineKind::Other`].
+#[inline]
+fn descend(
+    kind: LineKind,
+    at: &mut Place,
+    table: &FrameTable,
+    stacks: &mut Occurrences,
+) -> Result<bool> {
+    match kind {
+        LineKind::Frame(frame) => table.descend(at, frame, stacks).map(|()| true),
+        LineKind::Ignored => Ok(true),
+        LineKind::Other => Ok(false),
+    }
 }
 
-/// Goes through the lines from the last, which is the outermost frame.
-#[inline]
-fn walk(
+fn follow_plainly(
     mut at: Place,
     mut callers: &[u8],
     table: &mut FrameTable,
     stacks: &mut Occurrences,
-    mut kind_of: impl FnMut(&[u8], &mut FrameTable, &mut Occurrences) -> Result<LineKind>,
+    read_line: &mut ReadLine<'_>,
 ) -> Result<Option<(Place, u64)>> {
     let mut line_count = 0;
-    while let Some((_, before_end)) = callers.split_last() {
+    while !callers.is_empty() {
         let line;
-        (callers, line) =
-            callers.split_at(memchr::memrchr(b'\n', before_end).map_or(0, |at| at + 1));
-        match kind_of(line, table, stacks)? {
-            LineKind::Frame(frame) => table.descend(&mut at, frame, stacks)?,
-            LineKind::Ignored => {}
-            LineKind::Other => return Ok(None),
+        (callers, line) = split_last_line(callers);
+        if !descend(read_line(without_end(line), table, stacks)?, &mut at, table, stacks)? {
+            return Ok(None);
         }
         line_count += 1;
     }
     Ok(Some((at, line_count)))
-}
-
-/// The lines up to an empty one.
-pub(crate) struct Paragraph<'a> {
-    pub first_line: &'a [u8],
-    /// Whole lines, with their ends.
-    pub rest: &'a [u8],
-    /// With the empty line.
-    pub length: usize,
-}
-
-/// Finds the paragraph that starts at an input's next line, if it is all in the buffer.
-pub(crate) struct ParagraphFinder {
-    lf: Finder<'static>,
-    crlf: Finder<'static>,
-    /// No search starts above this line, so that text which does not suit is not searched again.
-    resume_line: u64,
-}
-
-impl Default for ParagraphFinder {
-    fn default() -> Self {
-        Self { lf: Finder::new(b"\n\n"), crlf: Finder::new(b"\n\r\n"), resume_line: 0 }
-    }
-}
-
-impl ParagraphFinder {
-    /// The lengths of the paragraph's first line, of all its lines, and of the empty line.
-    #[inline]
-    fn measure(&self, text: &[u8]) -> Option<[usize; 3]> {
-        let (first, _) = split_once(text, b'\n')?;
-        let finder = if first.ends_with(b"\r") { &self.crlf } else { &self.lf };
-        let last_break = first.len() + finder.find(&text[first.len()..])?;
-        Some([first.len() + 1, last_break + 1, finder.needle().len() - 1])
-    }
-
-    #[inline]
-    pub fn find<'a>(&mut self, input: &'a mut Input<'_>) -> Result<Option<Paragraph<'a>>> {
-        let line = input.line_ahead();
-        if line < self.resume_line {
-            return Ok(None);
-        }
-        let mut found = self.measure(input.unread());
-        if found.is_none() && input.top_up()? {
-            found = self.measure(input.unread());
-        }
-        let text = input.unread();
-        match found {
-            Some([first, lines, empty]) if !input.has_hole_in(lines) => Ok(Some(Paragraph {
-                first_line: without_end(&text[..first]),
-                rest: &text[first..lines],
-                length: lines + empty,
-            })),
-            _ => {
-                self.resume_line =
-                    line + count_lines(&text[..found.map_or(text.len(), |it| it[1])]);
-                Ok(None)
-            }
-        }
-    }
-
-    /// Leaves a paragraph of `length` bytes to the line-by-line parser.
-    pub fn pass_over(&mut self, length: usize, input: &mut Input<'_>) {
-        self.resume_line = input.line_ahead() + count_lines(&input.unread()[..length]);
-    }
-}
-
-/// Where each empty line of `text` starts and ends, from the last.
-pub(crate) fn empty_lines_backwards(text: &[u8]) -> impl Iterator<Item = (usize, usize)> {
-    memchr::memrchr_iter(b'\n', text).filter_map(|at| {
-        let before = trim_line_end(&text[..at]);
-        before.ends_with(b"\n").then_some((before.len(), at + 1))
-    })
 }

@@ -1,6 +1,7 @@
 //! What the formats of sampling profilers share.
 
 pub(super) mod memo;
+pub(super) mod paragraph;
 pub(super) mod symbol;
 
 use crate::Result;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::scan::bytes::is_hex;
+
 const RUST_HASH_DIGITS: usize = 16;
 const RUST_ESCAPES: [(&str, u8); 8] = [
     ("$SP$", b'@'),
@@ -17,11 +19,8 @@ const RUST_ESCAPES: [(&str, u8); 8] = [
 /// Splits `name+0x1f` before the `+`.
 #[inline]
 pub(crate) fn split_offset(symbol: &[u8]) -> (&[u8], &[u8]) {
-    let digits = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
-    match symbol[..symbol.len() - digits].strip_suffix(b"+0x") {
-        Some(name) if digits > 0 => symbol.split_at(name.len()),
-        _ => (symbol, b""),
-    }
+    let (name, offset) = symbol.split_at(memchr::memrchr(b'+', symbol).unwrap_or(symbol.len()));
+    if offset.strip_prefix(b"+0x").is_some_and(is_hex) { (name, offset) } else { (symbol, b"") }
 }
 
 /// The character that `text` starts with an escape of, and the escape's length.
@@ -37,9 +36,9 @@ fn rust_escape(text: &[u8]) -> Option<(u8, usize)> {
 
 /// Finishes a legacy Rust name that a C++ demangler left half done, and drops its hash.
 pub(crate) fn repair_rust(name: &[u8]) -> Cow<'_, [u8]> {
-    let path = name.split_last_chunk::<RUST_HASH_DIGITS>().and_then(|(start, hash)| {
-        start.strip_suffix(b"::h").filter(|_| hash.iter().all(u8::is_ascii_hexdigit))
-    });
+    let path = name
+        .split_last_chunk::<RUST_HASH_DIGITS>()
+        .and_then(|(start, hash)| start.strip_suffix(b"::h").filter(|_| is_hex(hash)));
     let Some(mut rest) = path else { return name.into() };
     if rest.starts_with(b"_$") {
         rest = &rest[1..];

@@ -3,7 +3,7 @@
 use super::run::{Measure, Phase, Run};
 use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, DELIMITERS, Splitter};
-use crate::scan::number::{self, Unreadable};
+use crate::scan::number;
 use crate::{Error, Input, Line, Notes, Result, WarningKind};
 
 const PHASE_COLUMNS: [&str; 16] = [
@@ -70,9 +70,11 @@ fn shorten<'a>(phase: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
     else {
         return phase;
     };
-    let is_gap = |pair: &[u8]| pair == b"  ";
-    let first = members.windows(2).position(is_gap).map_or(members, |at| &members[..at]);
-    let last = members.windows(2).rposition(is_gap).map_or(members, |at| &members[at + 2..]);
+    let is_gap = |&at: &usize| members[at..].starts_with(b"  ");
+    let first =
+        memchr::memchr_iter(b' ', members).find(is_gap).map_or(members, |at| &members[..at]);
+    let last =
+        memchr::memrchr_iter(b' ', members).find(is_gap).map_or(members, |at| &members[at + 2..]);
     scratch.clear();
     [b"[", first, b"..", last, b"]"].iter().for_each(|piece| scratch.extend_from_slice(piece));
     scratch
@@ -181,14 +183,9 @@ impl Reader<'_> {
         (self.run.id, self.is_in_run) = (id, true);
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(&mut self, cell: &[u8], line: &Line<'_>) -> Option<i64> {
-        let value = number::signed(cell).ok();
-        if value.is_none() {
-            let message = format_args!("skipped a row: {}", Unreadable(cell));
-            self.notes.skip(WarningKind::BadWeight, line.number, message);
-        }
-        value
+        number::signed(cell).map_err(|_| number::skip_row(cell, line.number, self.notes)).ok()
     }
 
     fn read_pause(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<()> {
@@ -206,7 +203,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_phase(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<Phase> {
         let fields = cells.filled_len();
         if fields < PHASE_COLUMNS.len() {
@@ -238,7 +235,7 @@ impl Reader<'_> {
         Some(Phase { is_background: false, span_ns, phase: 0, purpose: None, value, idle_ns })
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>) -> Result<()> {
         row.is_background = tag == Tag::Background;
         row.phase = self.run.names.intern(shorten(cells.cell(5), &mut self.scratch))?;
@@ -288,7 +285,7 @@ pub(crate) fn read_runs(
 }
 
 /// Puts moved columns back. A row that is too short to have been moved stays as it is.
-#[inline]
+#[inline(always)]
 fn reorder<'a>(cells: Cells<'a>, places: Option<[usize; 16]>, into: &'a mut Splitter) -> Cells<'a> {
     match places {
         Some(places) if cells.len() >= places.len() => {
