@@ -3,7 +3,7 @@
 use super::Metric;
 use crate::occurrences::{Interner, Tree};
 use crate::scan::bytes::{is_digits, split_once};
-use crate::scan::number::{BadNumber, Decimal, Parsed};
+use crate::scan::number::{self, BadNumber, Decimal, Parsed};
 use crate::{Error, Limit, NodeId, Notes, Occurrences, Profile, Result, Unit, WarningKind};
 
 pub(super) const METRICS: &[Metric] = &[
@@ -36,8 +36,14 @@ fn signed_decimal(cell: &[u8], scale: impl FnOnce(Decimal, &[u8]) -> Parsed) -> 
 }
 
 /// `0.825s`, or `0.825s (2021)` with a count of clock readings, as nanoseconds.
-#[inline]
+#[inline(always)]
 pub(super) fn time(cell: &[u8]) -> Parsed<Value> {
+    // Nearly every cell has this shape.
+    if let [seconds, b'.', a, b, c, b's'] = *cell
+        && let Ok(ms) = number::unsigned(&[seconds, a, b, c])
+    {
+        return Ok(Value::Amount(ms * 1_000_000));
+    }
     signed_decimal(cell, |seconds, unit| match unit {
         b"s" => seconds.shifted(9),
         [b's', b' ', b'(', readings @ .., b')'] if is_digits(readings) => seconds.shifted(9),
@@ -45,17 +51,38 @@ pub(super) fn time(cell: &[u8]) -> Parsed<Value> {
     })
 }
 
-/// `1.42MB`, as bytes.
-#[inline]
-pub(super) fn size(cell: &[u8]) -> Parsed<Value> {
-    signed_decimal(cell, |number, unit| match unit {
-        b"B" => number.times(1),
-        b"kB" => number.times(1 << 10),
-        b"MB" => number.times(1 << 20),
-        b"GB" => number.times(1 << 30),
-        b"TB" => number.times(1 << 40),
+#[inline(always)]
+fn bytes_per(unit: &[u8]) -> Parsed {
+    match unit {
+        b"B" => Ok(1),
+        b"kB" => Ok(1 << 10),
+        b"MB" => Ok(1 << 20),
+        b"GB" => Ok(1 << 30),
+        b"TB" => Ok(1 << 40),
         _ => Err(BadNumber::Junk),
-    })
+    }
+}
+
+/// A cell such as `1.42MB`, known to be readable. It is converted only if it is the metric.
+#[derive(Clone, Copy)]
+pub(crate) struct Size<'a>(&'a [u8]);
+
+impl<'a> Size<'a> {
+    pub(super) const NONE: Self = Self(b"");
+
+    #[inline(always)]
+    pub(super) fn parse(cell: &'a [u8]) -> Option<Self> {
+        signed_decimal(cell, |_, unit| bytes_per(unit)).ok().map(|_| Self(cell))
+    }
+
+    pub(super) fn is_present(self) -> bool {
+        !self.0.is_empty()
+    }
+
+    fn bytes(self) -> Result<Value> {
+        Ok(signed_decimal(self.0, |number, unit| number.times(bytes_per(unit)?))
+            .map_err(|_| Limit::Sum)?)
+    }
 }
 
 /// A cell such as `[reload = 5; spill = 3]`, known to be readable.
@@ -75,7 +102,7 @@ impl<'a> Counters<'a> {
     #[inline]
     pub(super) fn parse(cell: &'a [u8]) -> Option<Self> {
         let list = match cell {
-            [] => cell,
+            [] => return Some(Self::NONE),
             [b'[', list @ .., b']'] => list.trim_ascii(),
             _ => return None,
         };
@@ -94,7 +121,7 @@ impl<'a> Counters<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Values<'a> {
     pub time: Value,
-    pub alloc: Value,
+    pub alloc: Size<'a>,
     pub counters: Counters<'a>,
 }
 
@@ -127,7 +154,7 @@ impl<'a> Passes<'a> {
         Self { asked, wanted, counter_names, has_time: false, has_alloc: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         node: NodeId,
@@ -138,7 +165,7 @@ impl<'a> Passes<'a> {
     ) -> Result<()> {
         let mut value = match self.wanted {
             Wanted::Time => values.time,
-            Wanted::Alloc => values.alloc,
+            Wanted::Alloc => values.alloc.bytes()?,
             Wanted::Counter(_) | Wanted::Nothing => Value::Absent,
         };
         if !values.counters.0.is_empty() {
@@ -158,6 +185,7 @@ impl<'a> Passes<'a> {
     }
 
     /// Notes the names, and returns the wanted one's value.
+    #[inline(never)]
     fn read_counters(&mut self, counters: Counters<'_>) -> Result<Option<Value>> {
         let mut value = None;
         for (name, count) in counters.iter() {

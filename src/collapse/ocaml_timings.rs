@@ -13,7 +13,7 @@
 use std::sync::Arc;
 
 use super::FormatInfo;
-use super::ocaml_passes::{self, Counters, METRICS, Passes, Value, Values};
+use super::ocaml_passes::{self, Counters, METRICS, Passes, Size, Value, Values};
 use crate::scan::bytes::{first_word, is_digits, leading_spaces, words};
 use crate::scan::number::{self, BadNumber};
 use crate::scan::outline::Outline;
@@ -38,7 +38,7 @@ pub struct Options {
 declare_folder!();
 
 const NO_VALUES: Values<'static> =
-    Values { time: Value::Absent, alloc: Value::Absent, counters: Counters::NONE };
+    Values { time: Value::Absent, alloc: Size::NONE, counters: Counters::NONE };
 
 struct Row<'a> {
     indent: usize,
@@ -91,10 +91,10 @@ impl<'a> Row<'a> {
         }
         for index in 1.. {
             let (cell, after @ [_, ..]) = next_cell(rest) else { break };
-            match (ocaml_passes::size(cell), Counters::parse(cell)) {
-                (Ok(size), _) if index == 1 => row.values.alloc = size,
+            match (Size::parse(cell), Counters::parse(cell)) {
+                (Some(size), _) if index == 1 => row.values.alloc = size,
                 (_, Some(counters)) => row.values.counters = counters,
-                (Err(_), None) if !is_dashes(cell) => break,
+                (None, None) if !is_dashes(cell) => break,
                 _ => {}
             }
             rest = after;
@@ -164,7 +164,7 @@ impl Format for Folder {
                 None => notes.records_read += 1,
             }
             passes.has_time |= row.has_time();
-            passes.has_alloc |= row.values.alloc != Value::Absent;
+            passes.has_alloc |= row.values.alloc.is_present();
             passes.add(outline.node(stacks)?, &row.values, line.number, stacks, notes)?;
         }
         if !passes.has_time {

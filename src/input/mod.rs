@@ -165,7 +165,7 @@ impl<'r> Input<'r> {
     ///
     /// A line that is known to be damaged (by NUL bytes, or by the end of a cut compressed
     /// stream) is skipped with a warning. A line longer than 16 MiB is an error.
-    #[inline]
+    #[inline(always)]
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         match memchr::memchr(b'\n', self.unread()) {
             Some(length) if !self.source.may_have_holes() => Ok(Some(self.take_line(length, true))),
@@ -173,7 +173,7 @@ impl<'r> Input<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_line(&mut self, length: usize, is_terminated: bool) -> Line<'_> {
         let (number, from) = (self.line_ahead(), self.start);
         self.start += length + usize::from(is_terminated);

@@ -12,11 +12,9 @@ const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
 
 /// The length of a prefix that certainly needs no scrubbing. Clean input costs only this.
 pub(super) fn clean_prefix(bytes: &[u8]) -> usize {
-    // No early exit inside a block, so that the compiler uses vector instructions.
-    const BLOCK: usize = 512;
-    let is_plain = |block: &[u8]| {
-        block.iter().fold(0, |odd, &byte| odd | u8::from((byte as i8 <= 0) | (byte == ESCAPE))) == 0
-    };
+    // A block is scanned twice, while it is in the fastest cache.
+    const BLOCK: usize = 8 << 10;
+    let is_plain = |block: &[u8]| memchr::memchr2(0, ESCAPE, block).is_none() && block.is_ascii();
     let plain_blocks = bytes.chunks(BLOCK).take_while(|block| is_plain(block)).count();
     bytes.len().min(plain_blocks * BLOCK)
 }

@@ -112,7 +112,7 @@ impl Tree {
     }
 
     /// Finds or creates a child.
-    #[inline]
+    #[inline(always)]
     pub fn child(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
         if self.nodes[parent.index()].label_and_flags & WIDE != 0 {
             return self.child_of_wide(parent, label);

@@ -1,5 +1,7 @@
 //! Searching and trimming byte strings.
 
+use std::ops::RangeInclusive;
+
 use wide::u8x16;
 
 #[inline]
@@ -118,6 +120,49 @@ pub(crate) fn matches_in(block: &[u8; 16], byte: u8) -> u32 {
     u8x16::from_array(*block).simd_eq(u8x16::splat(byte)).to_bitmask()
 }
 
+/// Bit `n` is set if `block[n]` is in `range`.
+#[inline(always)]
+pub(crate) fn mask_of(block: &[u8; 64], range: RangeInclusive<u8>) -> u64 {
+    let (first, last) = (u8x16::splat(*range.start()), u8x16::splat(*range.end()));
+    block.as_chunks::<16>().0.iter().rfold(0, |mask, &part| {
+        let part = u8x16::from_array(part);
+        let matches = if range.start() == range.end() { first } else { part.max(first).min(last) };
+        mask << 16 | u64::from(matches.simd_eq(part).to_bitmask())
+    })
+}
+
+/// Splits off the last word, and drops the spaces after it. A space must come before it.
+#[inline]
+pub(crate) fn split_last_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let text = trim_padding(text);
+    Some(text.split_at(text.iter().rposition(|&byte| byte == b' ')? + 1))
+}
+
+/// As [`split_last_word`] for each of `words`, which end up in order. Returns what precedes them.
+#[inline(always)]
+pub(crate) fn split_last_words<'a>(
+    mut text: &'a [u8],
+    mut words: &mut [&'a [u8]],
+) -> Option<&'a [u8]> {
+    while let Some(block) = text.last_chunk::<64>() {
+        let (whole, offset) = (text, text.len() - 64);
+        let spaces = mask_of(block, b' '..=b' ');
+        let (mut starts, mut ends) = (!spaces & spaces << 1, !spaces & !(!spaces >> 1));
+        if starts == 0 {
+            break;
+        }
+        while let (Some(start), Some(end)) = (starts.checked_ilog2(), ends.checked_ilog2()) {
+            let Some(word) = words.split_off_last_mut() else { return Some(text) };
+            (text, *word) = whole[..=offset + end as usize].split_at(offset + start as usize);
+            (starts, ends) = (starts ^ 1 << start, ends ^ 1 << end);
+        }
+    }
+    for word in words.iter_mut().rev() {
+        (text, *word) = split_last_word(text)?;
+    }
+    Some(text)
+}
+
 #[inline]
 pub(crate) fn leading_spaces(text: &[u8]) -> usize {
     let (blocks, tail) = text.as_chunks::<16>();
@@ -202,6 +247,15 @@ mod tests {
             let mut commas = Vec::new();
             scan_blocks(bytes, [b','], |offset, [mask]| commas.extend(set_bits(mask).map(|bit| offset + bit)));
             prop_assert_eq!(commas, text.match_indices(',').map(|found| found.0).collect::<Vec<_>>());
+
+            let mut last_words: [&[u8]; 3] = Default::default();
+            let found = split_last_words(bytes, &mut last_words).map(|before| (before, last_words));
+            let plainly = || {
+                let (rest, third) = split_last_word(bytes)?;
+                let (rest, second) = split_last_word(rest)?;
+                split_last_word(rest).map(|(before, first)| (before, [first, second, third]))
+            };
+            prop_assert_eq!(found, plainly());
 
             let (start, end) = bytes.split_at(cut.min(bytes.len()));
             prop_assert_eq!(common_prefix(bytes, &[start, b"x", end].concat()), start.len());

@@ -104,6 +104,15 @@ fn pass_csv_follows_a_later_header() {
 }
 
 #[test]
+fn pass_csv_reads_three_decimals_like_any_other_number() {
+    for ms in (1..10_000).step_by(37) {
+        let fold =
+            |zeros| fold(format!("pass name,time\na,{}.{:03}{zeros}s\n", ms / 1000, ms % 1000));
+        assert_eq!([fold(""), fold("0")], [(); 2].map(|()| format!("a {ms}000000\n")));
+    }
+}
+
+#[test]
 fn pass_csv_lists_its_metrics() {
     let error = read_with(&with_metric("x"), fixture("pass-csv/made-example.csv")).unwrap_err();
     assert!(error.to_string().ends_with("time, counter:reload, counter:spill"), "{error}");
@@ -156,7 +165,23 @@ fn spell(steps: &[Step], open: impl Fn(&str, &str, u32) -> (String, String)) -> 
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(600))]
+
+    /// A space before the tag sends a row down the general path.
+    #[test]
+    fn scala_plain_rows_read_like_any_other(
+        numbers in prop::array::uniform8(prop_oneof![12 => "[0-9]{1,13}", 1 => "[-0-9 ,x\"]{0,21}"]),
+        names in "[a-z ,]{0,3}[a-z]{0,60},,0,1,[a-z,\"]{0,9}",
+        metric in "time|cpu|user|alloc",
+    ) {
+        let row = format!("EventType(main),{},1,2,{names},{} \n", numbers[..2].join(","), numbers[2..].join(","));
+        let fold = |indent| {
+            let log = format!("info, 1, version, 2, output, o\nGC,5,9999999,0, 0,n,a,c,1\n{indent}{row}");
+            let profile = read_with(&with_metric(&metric), log).unwrap();
+            (text(&profile.stacks), profile.notes.warning_count())
+        };
+        prop_assert_eq!(fold(""), fold(" "));
+    }
 
     #[test]
     fn xml_line_path_and_quick_xml_agree(

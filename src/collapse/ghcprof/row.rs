@@ -1,6 +1,9 @@
 //! Splits the rows of a text report's tree.
 
-use crate::scan::bytes::{is_digits, leading_spaces, offset_of_column, trim_padding, words};
+use crate::scan::bytes::{
+    is_digits, leading_spaces, offset_of_column, split_last_word, split_last_words, trim_padding,
+    words,
+};
 use crate::scan::number::{self, BadNumber, Parsed};
 
 /// The places of a row's numbers.
@@ -42,15 +45,10 @@ pub(super) fn permille(word: &[u8]) -> Parsed {
 }
 
 #[inline]
-fn split_last_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let text = trim_padding(text);
-    Some(text.split_at(text.iter().rposition(|&byte| byte == b' ')? + 1))
-}
-
-#[inline]
 fn is_module(word: &[u8]) -> bool {
     let name = word.strip_prefix(b":").unwrap_or(word);
-    matches!(name, [b'A'..=b'Z' | 0x80..=0xff, ..]) && memchr::memchr(b' ', name).is_none()
+    matches!(name, [b'A'..=b'Z' | 0x80..=0xff, ..])
+        && !name.iter().fold(false, |found, &byte| found | (byte == b' '))
 }
 
 impl Layout {
@@ -78,10 +76,8 @@ impl Layout {
     pub fn split<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
         // Wide numbers push their neighbours, so they are found from the end and not by column.
         let mut numbers: [&[u8]; 8] = Default::default();
-        let mut names = line.trim_ascii_end();
-        for number in numbers[..if self.has_ticks { 8 } else { 6 }].iter_mut().rev() {
-            (names, *number) = split_last_word(names)?;
-        }
+        let count = if self.has_ticks { 8 } else { 6 };
+        let names = split_last_words(line.trim_ascii_end(), &mut numbers[..count])?;
         // One junk number costs only its own value; more mean that this is no row.
         let percentages = &numbers[OWN_TIME..=INHERITED_ALLOC];
         if percentages.iter().filter(|word| permille(word).is_err()).count() > 1 {

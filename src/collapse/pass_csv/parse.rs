@@ -1,6 +1,6 @@
 //! Reads the rows of a pass profile, for folding and for the summary.
 
-use crate::collapse::ocaml_passes::{self, Counters, Values};
+use crate::collapse::ocaml_passes::{self, Counters, Size, Values};
 use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, Splitter};
 use crate::scan::number::{self, BadNumber, Unreadable};
@@ -73,7 +73,7 @@ impl Header {
         let counters = cells.cell(self.counters);
         let values = Values {
             time: ocaml_passes::time(time_cell).map_err(|bad| Fault::Cell(time_cell, bad))?,
-            alloc: ocaml_passes::size(alloc_cell).map_err(|bad| Fault::Cell(alloc_cell, bad))?,
+            alloc: Size::parse(alloc_cell).ok_or(Fault::Cell(alloc_cell, BadNumber::Junk))?,
             counters: Counters::parse(counters).ok_or(Fault::Cell(counters, BadNumber::Junk))?,
         };
         Ok(Row { line, file, path, time_cell, values })
@@ -113,7 +113,7 @@ fn last_double_slash(text: &[u8]) -> Option<usize> {
 }
 
 /// Splits `file=src/a.ml//generate/emit`. The file's own path may hold `//` too.
-#[inline]
+#[inline(always)]
 fn split_name(name: &[u8]) -> Option<(Option<&[u8]>, &[u8])> {
     let name = name.strip_prefix(b"/").unwrap_or(name);
     let (file, path) = match name.strip_prefix(b"file=") {

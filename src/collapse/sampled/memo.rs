@@ -9,6 +9,7 @@
 use std::hint::black_box;
 
 use hashbrown::HashTable;
+use wide::u64x2;
 
 use super::paragraph::{split_last_line, without_end};
 use crate::occurrences::{FrameId, FrameTable, Interner, Place};
@@ -114,28 +115,28 @@ pub(crate) struct CallerMemo {
     blocks_to_rest: u64,
 }
 
-/// Four independent multiplications at a time: blocks run to kilobytes.
-/// It needs no key, since blocks that collide replace each other and never pile up.
+/// Fletcher's sums, in lanes that the compiler makes into vectors: blocks run to kilobytes.
+/// It needs no key and little strength, since blocks that collide replace each other.
 #[inline]
 fn hash_block(text: &[u8], parent: NodeId) -> u32 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mix = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    };
-    let mut lanes = [parent.index() as u64, text.len() as u64, 1, 2];
-    let mut absorb = |block: &[u8; 64]| {
-        for (lane, pair) in lanes.iter_mut().zip(block.as_chunks::<16>().0) {
-            let pair = u128::from_le_bytes(*pair);
-            *lane = mix(pair as u64 ^ *lane, (pair >> 64) as u64 ^ ODD);
+    let (mut sums, mut weighted) = ([u64x2::ZERO; 2], [u64x2::ZERO; 2]);
+    let mut absorb = |block: &[u8; 32]| {
+        for (lane, half) in block.as_chunks::<16>().0.iter().enumerate() {
+            let half = u128::from_le_bytes(*half);
+            sums[lane] += u64x2::from([half as u64, (half >> 64) as u64]);
+            weighted[lane] += sums[lane];
         }
     };
-    let (blocks, tail) = text.as_chunks::<64>();
-    blocks.iter().for_each(&mut absorb);
-    let mut last = [0; 64];
-    last[..tail.len()].copy_from_slice(tail);
-    absorb(&last);
-    lanes.into_iter().fold(0, |hash, lane| mix(hash ^ lane, ODD)) as u32
+    match text.last_chunk() {
+        Some(last) => text.as_chunks().0.iter().chain([last]).for_each(absorb),
+        None => absorb(&std::array::from_fn(|at| text.get(at).copied().unwrap_or(0))),
+    }
+    let mix = |hash: u64, lane: u64| {
+        let product = u128::from(hash ^ lane) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let lanes = sums.into_iter().chain(weighted).flat_map(|pair| pair.to_array());
+    lanes.fold(mix(parent.index() as u64, (text.len() as u64) << 32), mix) as u32
 }
 
 impl CallerMemo {
@@ -195,10 +196,7 @@ impl CallerMemo {
     fn spells(&self, lines: Span, mut text: &[u8]) -> bool {
         let (lines, arena) = (lines.of(&self.block_lines), self.lines.arena());
         // Touching every line first lets their cache misses overlap.
-        let ends = |line: &Span| {
-            arena[line.start as usize] ^ arena[(line.start + line.length - 1) as usize]
-        };
-        black_box(lines.iter().fold(0, |sum, line| sum ^ ends(line)));
+        black_box(lines.iter().fold(0, |sum, line| sum ^ arena[line.start as usize]));
         lines.iter().all(|line| text.strip_prefix(line.of(arena)).map(|rest| text = rest).is_some())
             && text.is_empty()
     }

@@ -19,6 +19,7 @@
 //! ```
 
 mod parse;
+mod plain_row;
 mod run;
 
 use std::sync::Arc;

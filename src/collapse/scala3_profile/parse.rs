@@ -1,6 +1,8 @@
 //! Reads the lines of a profile into runs, for folding and for the reports.
 
+use super::plain_row::PlainRow;
 use super::run::{Measure, Phase, Run};
+use crate::occurrences::Interner;
 use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, DELIMITERS, Splitter};
 use crate::scan::number;
@@ -65,19 +67,14 @@ pub(super) fn delimiter_of(line: &[u8]) -> Option<u8> {
 }
 
 /// `MegaPhase{a  b  c}` becomes `[a..c]`. A member may hold single spaces.
-fn shorten<'a>(phase: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+fn shorten(phase: &[u8]) -> Vec<u8> {
     let Some(members) = phase.strip_prefix(b"MegaPhase{").and_then(|rest| rest.strip_suffix(b"}"))
     else {
-        return phase;
+        return phase.to_vec();
     };
-    let is_gap = |&at: &usize| members[at..].starts_with(b"  ");
-    let first =
-        memchr::memchr_iter(b' ', members).find(is_gap).map_or(members, |at| &members[..at]);
-    let last =
-        memchr::memrchr_iter(b' ', members).find(is_gap).map_or(members, |at| &members[at + 2..]);
-    scratch.clear();
-    [b"[", first, b"..", last, b"]"].iter().for_each(|piece| scratch.extend_from_slice(piece));
-    scratch
+    let first = memchr::memmem::find(members, b"  ").map_or(members, |at| &members[..at]);
+    let last = memchr::memmem::rfind(members, b"  ").map_or(members, |at| &members[at + 2..]);
+    [b"[", first, b"..", last, b"]"].concat()
 }
 
 /// Whether a line is the header of the phase rows, with its columns in any order.
@@ -110,10 +107,40 @@ struct Reader<'a> {
     notes: &'a mut Notes,
     run: Run,
     is_in_run: bool,
-    scratch: Vec<u8>,
+    /// Phase names as written, and the number of each in the run's names.
+    written_names: Interner,
+    short_names: Vec<u32>,
 }
 
 impl Reader<'_> {
+    /// The fast path, for most of what the compiler writes. Returns whether it took the line.
+    #[inline(always)]
+    fn read_plain_line(&mut self, line: &[u8]) -> Result<bool> {
+        let Some(PlainRow { span_ns, name, value }) = PlainRow::split(line, self.measure) else {
+            return Ok(false);
+        };
+        let phase = self.phase_name(name)?;
+        self.notes.records_read += 1;
+        self.run.rows.push(Phase {
+            is_background: false,
+            span_ns,
+            phase,
+            purpose: None,
+            value,
+            idle_ns: 0,
+        });
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn phase_name(&mut self, written: &[u8]) -> Result<u32> {
+        let id = self.written_names.intern(written)? as usize;
+        if id == self.short_names.len() {
+            self.short_names.push(self.run.names.intern(&shorten(written.trim_ascii()))?);
+        }
+        Ok(self.short_names[id])
+    }
+
     #[inline]
     fn read_row(
         &mut self,
@@ -238,7 +265,7 @@ impl Reader<'_> {
     #[inline(always)]
     fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>) -> Result<()> {
         row.is_background = tag == Tag::Background;
-        row.phase = self.run.names.intern(shorten(cells.cell(5), &mut self.scratch))?;
+        row.phase = self.phase_name(cells.cell(5))?;
         if row.is_background && !cells.cell(6).is_empty() {
             row.purpose = Some(self.run.names.intern(cells.cell(6))?);
         }
@@ -254,13 +281,25 @@ pub(crate) fn read_runs(
     notes: &mut Notes,
     mut visit: impl FnMut(&Run) -> Result<()>,
 ) -> Result<()> {
-    let mut reader =
-        Reader { measure, notes, run: Run::default(), is_in_run: false, scratch: Vec::new() };
+    let mut reader = Reader {
+        measure,
+        notes,
+        run: Run::default(),
+        is_in_run: false,
+        written_names: Interner::default(),
+        short_names: Vec::new(),
+    };
     let [mut splitter, mut reordered] = [b','; 2].map(Splitter::new);
     let mut places = None;
     // Moved columns show only in the header, and the first `info` line is above that.
     let (mut has_header, mut line_above) = (false, Vec::new());
     while let Some(line) = input.next_line()? {
+        if reader.is_in_run
+            && (splitter.delimiter, places.is_none(), line.is_terminated) == (b',', true, true)
+            && reader.read_plain_line(line.bytes)?
+        {
+            continue;
+        }
         if !has_header && reader.run.rows.is_empty() {
             if let Some(columns) = Columns::from_header(line.bytes) {
                 (has_header, splitter.delimiter, places) =
