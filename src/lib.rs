@@ -31,6 +31,8 @@ mod call_tree;
 pub mod collapse;
 pub mod differential;
 mod error;
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub mod export;
 mod format;
 mod input;
 mod limits;
@@ -41,6 +43,8 @@ mod parallel;
 mod profile;
 pub mod report;
 mod scan;
+#[cfg(any(feature = "json", feature = "pprof"))]
+mod schema;
 mod sources;
 pub mod transform;
 mod unit;

@@ -7,6 +7,8 @@ pub(crate) const HEAD_BYTES: usize = 1 << 20;
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 pub(crate) const NAME_BYTES: usize = 1 << 20;
 pub(crate) const DEPTH: usize = 100_000;
+#[cfg(feature = "pprof")]
+pub(crate) const WHOLE_INPUT_BYTES: u64 = 2 << 30;
 /// Names and nodes are numbered in 30 bits.
 pub(crate) const IDS: usize = 1 << 30;
 

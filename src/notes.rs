@@ -79,7 +79,7 @@ pub struct Notes {
     pub records_read: u64,
     /// Records that were damaged, and whose weight is left out.
     pub records_skipped: u64,
-    /// Weight of the threads that a `sample` report shows waiting, whether it was kept or not.
+    /// Idle weight: `sample`'s waiting threads, kept or not, and speedscope's empty stacks.
     pub weight_idle: u64,
     /// Weight that filters removed.
     pub weight_filtered: u64,

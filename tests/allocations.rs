@@ -41,6 +41,7 @@ const INPUTS: &[[&str; 3]] = &[
         "<row><weight id=\"1\">5</weight><backtrace><frame name=\"f\"/></backtrace></row>",
         "</trace-query-result>",
     ],
+    ["", "@[\n    f+1\n    main+2\n, cat]: 7\n", ""],
 ];
 
 fn allocations([start, body, end]: [&str; 3], megabytes: usize) -> u64 {

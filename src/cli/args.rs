@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use collapse_any::report::graph;
 
 const EXAMPLES: &str = "\
@@ -81,8 +81,18 @@ pub struct Inputs {
 pub struct Fold {
     #[command(flatten)]
     pub inputs: Inputs,
+    /// The output's format [default: from the extension of -o, else folded]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<Target>,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Target {
+    Folded,
+    Pprof,
+    Speedscope,
 }
 
 #[derive(Args, Default)]

@@ -1,12 +1,14 @@
 //! What each command does.
 
+use std::path::Path;
+
 use collapse_any::collapse::guess;
 use collapse_any::report::{PassSummary, ScalaRuns, graph};
 use collapse_any::{Error, Notes, Sources, differential};
 
-use super::args::{Command, Diff, Fold, Inputs, Reading, Rows};
+use super::args::{Command, Diff, Fold, Inputs, Reading, Rows, Target};
 use super::failure::{Failure, Outcome};
-use super::output::Output;
+use super::output::{self, Output};
 use super::{graphviz, listing, logger, read};
 
 pub fn run(command: Command) -> Outcome {
@@ -32,9 +34,32 @@ pub fn run(command: Command) -> Outcome {
     }
 }
 
-fn fold(Fold { inputs, reading }: &Fold) -> Outcome {
+fn target_for(path: &Path) -> Target {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    match () {
+        () if ends_in(&[".pprof", ".pb", ".pb.gz", ".pprof.gz"]) => Target::Pprof,
+        () if ends_in(&[".json", ".speedscope"]) => Target::Speedscope,
+        () => Target::Folded,
+    }
+}
+
+fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
+    let path = reading.common.output.as_deref();
+    let target = to.or(path.map(target_for)).unwrap_or(Target::Folded);
+    if target == Target::Pprof && output::is_terminal(path) {
+        return Err(Failure::Usage("pprof is binary; give -o FILE, or redirect the output".into()));
+    }
     let (profile, output) = read::profile(inputs, reading, false)?;
-    output.write(|out| profile.stacks.write(out))
+    match target {
+        Target::Folded => output.write(|out| profile.stacks.write(out)),
+        #[cfg(feature = "pprof")]
+        Target::Pprof => output.write(|out| collapse_any::export::pprof(&profile, out)),
+        #[cfg(feature = "json")]
+        Target::Speedscope => output.write(|out| collapse_any::export::speedscope(&profile, out)),
+        #[cfg(not(all(feature = "pprof", feature = "json")))]
+        _ => Err(Failure::Usage("this build lacks the feature for that output format".into())),
+    }
 }
 
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {

@@ -1,7 +1,7 @@
 //! Where the result goes: standard output, or a file that is replaced only when it is whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use collapse_any::{Error, Sources};
@@ -58,6 +58,17 @@ impl Output {
             Some(path) => (write_file(path, write), path.as_path()),
         };
         Ok(written.map_err(|error: Error| error.in_file(name.display()))?)
+    }
+}
+
+/// Whether the output for this value of `-o` is a terminal.
+pub fn is_terminal(path: Option<&Path>) -> bool {
+    match path.filter(|&path| path != Path::new("-")) {
+        None => io::stdout().is_terminal(),
+        Some(path) => {
+            let device = path.starts_with("/dev").then(|| File::options().append(true).open(path));
+            device.is_some_and(|opened| opened.is_ok_and(|file| file.is_terminal()))
+        }
     }
 }
 

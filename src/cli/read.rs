@@ -120,7 +120,11 @@ fn statistics(notes: &Notes, stacks: Option<&Occurrences>) -> String {
         ("records skipped", Some(notes.records_skipped.to_string())),
         ("weight kept", stacks.map(|stacks| stacks.total().to_string())),
         ("weight filtered out", stacks.map(|_| notes.weight_filtered.to_string())),
-        ("weight idle", notes.formats.contains(&"sample").then(|| notes.weight_idle.to_string())),
+        (
+            "weight idle",
+            (notes.weight_idle > 0 || notes.formats.contains(&"sample"))
+                .then(|| notes.weight_idle.to_string()),
+        ),
         ("distinct stacks", stacks.map(|stacks| stacks.len().to_string())),
     ];
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()

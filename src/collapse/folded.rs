@@ -67,6 +67,10 @@ fn is_table_row(text: &[u8]) -> bool {
     words(text).rev().take(4).filter(is_number).count() == 4
 }
 
+fn is_json(text: &[u8]) -> bool {
+    text.starts_with(b"{\"") || text.starts_with(b"[{")
+}
+
 impl<'a> Row<'a> {
     #[inline]
     fn split(text: &'a [u8]) -> Option<Self> {
@@ -85,11 +89,12 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         let lines = head.lines().map(<[u8]>::trim_ascii_end).filter(|text| !is_ignored(text));
-        let split = |text| Row::split(text).filter(|_| !is_table_row(text));
+        let split = |text| Row::split(text).filter(|_| !is_table_row(text) && !is_json(text));
         let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(split).collect();
         let is_mid_line = !head.is_whole_input() && !head.text().ends_with(b"\n");
         if is_mid_line && rows.len() < LINES_SNIFFED {
-            rows.pop_if(|last| last.is_none());
+            // A long line that was cut by chance after a number is no evidence.
+            rows.pop_if(|last| last.is_none() || head.text().len() > 4096);
         }
         let valid = rows.iter().flatten().count();
         let after_chatter = rows.iter().skip_while(|row| row.is_none()).count();

@@ -20,6 +20,11 @@ macro_rules! declare_folder {
     };
 }
 
+pub mod bpftrace;
+#[cfg(feature = "json")]
+pub mod chrome_trace;
+#[cfg(feature = "json")]
+pub mod cpuprofile;
 pub mod dtrace;
 pub mod folded;
 pub mod ghcprof;
@@ -29,11 +34,18 @@ mod ocaml_passes;
 pub mod ocaml_timings;
 pub mod pass_csv;
 pub mod perf;
+#[cfg(feature = "pprof")]
+pub mod pprof;
 pub mod recursive;
 mod registry;
 pub mod sample;
 mod sampled;
 pub mod scala3_profile;
+mod signed_sums;
+#[cfg(feature = "json")]
+pub mod speedscope;
+#[cfg(feature = "json")]
+mod v8;
 pub mod vsprof;
 pub mod vtune;
 pub mod xctrace;

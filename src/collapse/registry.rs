@@ -31,9 +31,18 @@ pub fn formats() -> &'static [FormatInfo] {
         super::pass_csv::INFO,
         super::vsprof::INFO,
         super::xctrace::INFO,
+        #[cfg(feature = "json")]
+        super::speedscope::INFO,
+        #[cfg(feature = "json")]
+        super::chrome_trace::INFO,
+        #[cfg(feature = "json")]
+        super::cpuprofile::INFO,
+        super::bpftrace::INFO,
         super::sample::INFO,
         super::perf::INFO,
         super::dtrace::INFO,
+        #[cfg(feature = "pprof")]
+        super::pprof::INFO,
         super::ocaml_timings::INFO,
         super::folded::INFO,
     ]

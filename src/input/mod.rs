@@ -229,6 +229,23 @@ impl<'r> Input<'r> {
         self.start += length.min(self.end - self.start);
     }
 
+    /// Consumes text of `unread`, and returns it.
+    #[cfg(feature = "json")]
+    #[inline]
+    pub(crate) fn take_bytes(&mut self, length: usize) -> &[u8] {
+        self.start += length;
+        &self.buffer[self.start - length..self.start]
+    }
+
+    /// All of a binary input, decompressed and not scrubbed.
+    #[cfg(feature = "pprof")]
+    pub(crate) fn read_whole(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut limited = (&mut self.source.raw).take(limits::WHOLE_INPUT_BYTES);
+        self.source.notes.bytes_read += limited.read_to_end(&mut bytes)? as u64;
+        if self.source.raw.peek(1)?.is_empty() { Ok(bytes) } else { Err(Limit::WholeInput.into()) }
+    }
+
     /// As `advance`, for a caller that knows how many line breaks the text holds.
     #[inline]
     pub(crate) fn advance_lines(&mut self, length: usize, lines: u64) {

@@ -6,7 +6,7 @@ use crate::{Notes, WarningKind};
 /// Stands in the text for a run of NUL bytes inside a line: what was there is lost.
 pub(super) const HOLE: u8 = 0;
 const ESCAPE: u8 = 0x1b;
-const LONGEST_ESCAPE: usize = 64;
+pub(super) const LONGEST_ESCAPE: usize = 64;
 const BOM: &str = "\u{FEFF}";
 const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
 

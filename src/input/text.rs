@@ -71,6 +71,8 @@ impl<'r> TextSource<'r> {
             return Ok(end);
         }
         self.scrubbed.clear();
+        self.scrubbed.reserve(2 * wanted);
+        self.held.reserve(scrub::LONGEST_ESCAPE);
         let line = first_line + count_lines(&buffer[start..clean_end]);
         let mut output = Output { text: &mut self.scrubbed, notes: &mut self.notes, line };
         let held = self.scrubber.scrub(&buffer[clean_end..end], self.has_ended, &mut output);

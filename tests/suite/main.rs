@@ -7,6 +7,8 @@ mod conformance;
 mod core_formats;
 mod inferno_library;
 mod input;
+#[cfg(all(feature = "json", feature = "pprof"))]
+mod interchange;
 mod invariants;
 mod mutations;
 mod occurrences;

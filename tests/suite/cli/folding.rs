@@ -133,3 +133,16 @@ fn stats_show_the_weight_of_waiting_threads() {
     assert_eq!((left_out.out.as_str(), kept.out.as_str()), ("T 2\n", "T 2\nT;k`kevent 7\n"));
     assert!(left_out.err.contains("weight idle: 7") && kept.err.contains("weight idle: 7"));
 }
+
+#[test]
+#[cfg(all(feature = "json", feature = "pprof"))]
+fn the_output_format_comes_from_the_flag_or_the_extension() {
+    let scratch = Scratch::new();
+    for (name, format) in
+        [("a.pb.gz", "pprof"), ("a.pprof", "pprof"), ("a.json", "speedscope"), ("a.txt", "folded")]
+    {
+        pipe(&["-o", &scratch.path(name)], REPORT).clean();
+        assert_eq!(run(&["detect", &scratch.path(name)]).clean().trim(), format);
+    }
+    assert!(pipe(&["--to", "speedscope"], REPORT).clean().contains(r#""unit":"milliseconds""#));
+}

@@ -1,0 +1,202 @@
+//! Stack maps as bpftrace prints them.
+//!
+//! ```text
+//! bpftrace -e 'profile:hz:99 { @[kstack, ustack, comm] = count(); }' > out.txt
+//! ```
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, bpftrace};
+//!
+//! let map = "@[\n    vfs_read+157\n, \n    read+18\n    main+52\n, cat]: 7\n";
+//! let mut folded = Vec::new();
+//! bpftrace::Folder::default().collapse(map.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"cat;main+52;read+18;vfs_read+157 7\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::sync::Arc;
+
+use super::signed_sums::SignedSums;
+use super::{FormatInfo, Metric};
+use crate::occurrences::{Interner, check_depth};
+use crate::scan::number::{self, BadNumber};
+use crate::{Error, Format, Head, Input, Limit, Line, NameId, Notes, Occurrences, Profile, Result};
+use crate::{Unit, Verdict, WarningKind};
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "bpftrace",
+    description: "bpftrace stack maps",
+    command: "bpftrace -e 'profile:hz:99 { @[kstack, ustack, comm] = count(); }'",
+    metrics: &[Metric::new("MAP", "unknown")],
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
+};
+
+/// How to fold bpftrace's output.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// A map's name without its `@`; the bare `@` is `unnamed`. The default is the first with stacks.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+/// Splits `@name[rest`.
+fn opening(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let text = line.strip_prefix(b"@")?;
+    let length =
+        text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    Some((
+        if length == 0 { b"unnamed" } else { &text[..length] },
+        text[length..].strip_prefix(b"[")?,
+    ))
+}
+
+/// Splits `key]: value`.
+fn closing(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let at = memchr::memmem::rfind(text, b"]:")?;
+    matches!(text[at + 2..], [] | [b' ', ..]).then(|| (&text[..at], text[at + 2..].trim_ascii()))
+}
+
+fn is_between_frames(line: &[u8]) -> bool {
+    matches!(line, [b',' | b']', ..])
+}
+
+#[derive(Default)]
+struct Map {
+    sums: SignedSums,
+    entries: u64,
+    has_stacks: bool,
+    /// Of values that are not integers. They matter only in a map of stacks.
+    notes: Notes,
+}
+
+#[derive(Default)]
+struct Parser {
+    names: Interner,
+    maps: Vec<Map>,
+    /// The maps that can be folded, in the order in which that became known.
+    offered: Vec<u32>,
+    /// The map of the entry that is being read, and the line that it started on.
+    open: Option<(u32, u64)>,
+    labels: Vec<NameId>,
+    frames: Vec<NameId>,
+}
+
+impl Parser {
+    fn read_line(
+        &mut self,
+        line: &Line<'_>,
+        Profile { stacks, notes, .. }: &mut Profile,
+    ) -> Result<()> {
+        let opened = opening(line.bytes);
+        if opened.is_some() || line.follows_hole {
+            self.drop_entry(notes);
+        }
+        line.warn_if_unterminated(notes);
+        let key = match opened {
+            Some((name, key)) => {
+                self.open = Some((self.names.intern(name)?, line.number));
+                self.maps.resize_with(self.names.len(), Map::default);
+                self.labels.clear();
+                self.frames.clear();
+                key
+            }
+            None if self.open.is_none() || line.is_blank() => return Ok(()),
+            None if is_between_frames(line.bytes) => line.bytes,
+            None => {
+                self.frames.push(stacks.intern(line.bytes.trim_ascii())?);
+                return check_depth(self.frames.len() + self.labels.len());
+            }
+        };
+        let (mut label, value) =
+            closing(key).map_or((key, None), |(key, value)| (key, Some(value)));
+        while let [b',' | b' ', rest @ ..] | [rest @ .., b',' | b' '] = label {
+            label = rest;
+        }
+        if !label.is_empty() {
+            self.labels.push(stacks.intern(label)?);
+            check_depth(self.frames.len() + self.labels.len())?;
+        }
+        value.map_or(Ok(()), |value| self.close(value, line.number, stacks))
+    }
+
+    fn drop_entry(&mut self, notes: &mut Notes) {
+        if let Some((_, line)) = self.open.take() {
+            notes.skip(WarningKind::Cut, line, "skipped an entry that never ends");
+        }
+    }
+
+    fn close(&mut self, value: &[u8], line: u64, stacks: &mut Occurrences) -> Result<()> {
+        let Some((id, _)) = self.open.take() else { return Ok(()) };
+        let map = &mut self.maps[id as usize];
+        map.has_stacks |= !self.frames.is_empty();
+        let (sign, digits) = value.strip_prefix(b"-").map_or((1, value), |digits| (-1, digits));
+        let value = match number::unsigned(digits) {
+            Ok(magnitude) => sign * i128::from(magnitude),
+            Err(BadNumber::TooLarge) => return Err(Limit::Sum.into()),
+            Err(BadNumber::Junk) => {
+                map.notes.skip(
+                    WarningKind::BadWeight,
+                    line,
+                    "skipped an entry whose value is not an integer",
+                );
+                return Ok(());
+            }
+        };
+        if !self.frames.is_empty() && !self.offered.contains(&id) {
+            self.offered.push(id);
+        }
+        let mut names = self.labels.iter().chain(self.frames.iter().rev());
+        let node = names.try_fold(Occurrences::ROOT, |node, &name| stacks.child(node, name))?;
+        map.entries += 1;
+        map.sums.add(node, value, stacks)
+    }
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let mut lines = head.lines();
+        let is_found = lines
+            .any(|line| opening(line).is_some_and(|(_, key)| closing(key).is_none()))
+            && lines.any(|line| is_between_frames(line) && closing(line).is_some());
+        Verdict::from_signature(is_found, head)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let mut parser = Parser::default();
+        while let Some(line) = input.next_line()? {
+            parser.read_line(&line, profile)?;
+        }
+        parser.drop_entry(&mut profile.notes);
+        let Parser { names, mut maps, offered, .. } = parser;
+        let asked = self.options.metric.as_deref();
+        let chosen =
+            match offered.iter().find(|&&id| asked.is_none_or(|name| name == names.text(id))) {
+                Some(&chosen) => chosen,
+                None if offered.is_empty() => {
+                    return Err(Error::malformed(
+                        "found no map of stacks with integer values; use count() or sum()",
+                    ));
+                }
+                None => {
+                    return Err(Error::metric(
+                        asked.unwrap_or_default(),
+                        offered.iter().map(|&id| names.text(id)),
+                        None,
+                    ));
+                }
+            };
+        profile.set_metric(names.text(chosen), Unit::Unknown)?;
+        for map in maps.iter_mut().filter(|map| map.has_stacks) {
+            profile.notes.interleave(std::mem::take(&mut map.notes));
+        }
+        let map = maps.swap_remove(chosen as usize);
+        profile.notes.records_read = map.entries;
+        map.sums.move_into(profile)
+    }
+}

@@ -1,0 +1,182 @@
+//! Reads one event at a time.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::spans::{Edge, Spans};
+use crate::collapse::v8::V8Profile;
+use crate::message::Excerpt;
+use crate::occurrences::{Interner, UNKNOWN};
+use crate::scan::json::{self, Json, Number};
+use crate::{Input, NameId, Notes, Occurrences, Profile, Result, WarningKind};
+
+/// A field as it is written. Producers disagree about types, so none is assumed.
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
+
+impl<'a> Field<'a> {
+    fn raw(self) -> &'a [u8] {
+        self.0.map_or(b"", |value| value.get().as_bytes())
+    }
+
+    fn bare(self) -> &'a [u8] {
+        json::without_quotes(self.raw())
+    }
+
+    fn nanoseconds(self) -> Option<i64> {
+        Number::parse(self.raw())?.scaled(1000)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Event<'a> {
+    ph: Field<'a>,
+    name: Field<'a>,
+    cat: Field<'a>,
+    ts: Field<'a>,
+    dur: Field<'a>,
+    tdur: Field<'a>,
+    pid: Field<'a>,
+    tid: Field<'a>,
+    id: Field<'a>,
+    args: Field<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Args<'a> {
+    detail: Field<'a>,
+    path: Field<'a>,
+    #[serde(rename = "fileName")]
+    file_name: Field<'a>,
+    #[serde(rename = "avg ms")]
+    average: Field<'a>,
+}
+
+impl<'a> Event<'a> {
+    fn args(&self) -> Args<'a> {
+        match self.args.raw() {
+            raw @ [b'{', _, _, ..] => serde_json::from_slice(raw).unwrap_or_default(),
+            _ => Args::default(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Trace {
+    pub spans: Spans,
+    /// They matter only if the spans are what gets folded.
+    pub span_notes: Notes,
+    pub embedded: Vec<V8Profile>,
+    threads: Interner,
+    /// The index in `embedded` of each profile that comes in chunks.
+    chunked: Interner,
+    chunked_indices: Vec<usize>,
+    scratch: Vec<u8>,
+}
+
+impl Trace {
+    pub fn read_event(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
+        let line = json.line();
+        let text = json.value()?;
+        let event =
+            serde_json::from_slice::<Event<'_>>(text).ok().filter(|_| text.starts_with(b"{"));
+        let Some(event) = event else {
+            let message =
+                format_args!("skipped an event that is not valid JSON: {}", Excerpt(text));
+            profile.notes.skip(WarningKind::BadRecord, line, message);
+            return Ok(());
+        };
+        match (event.ph.bare(), event.name.bare()) {
+            (b"X" | b"B" | b"E", _) => self.read_span(&event, line, &mut profile.stacks),
+            (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
+                self.read_span(&event, line, &mut profile.stacks)
+            }
+            (_, b"ProfileChunk" | b"CpuProfile") => {
+                self.read_samples(&event).map_err(|error| error.on_line(line))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Ids may be numbers or strings, and are compared as text.
+    fn key(&mut self, first: Field<'_>, second: Field<'_>) {
+        self.scratch.clear();
+        [first.bare(), b"\n", second.bare()]
+            .iter()
+            .for_each(|part| self.scratch.extend_from_slice(part));
+    }
+
+    fn name(
+        &mut self,
+        event: &Event<'_>,
+        args: &Args<'_>,
+        stacks: &mut Occurrences,
+    ) -> Result<NameId> {
+        let filled =
+            |field: Field<'_>| json::text(field.raw()).is_some_and(|text| !text.is_empty());
+        let name = json::text(event.name.raw()).unwrap_or(event.name.raw().into());
+        self.scratch.clear();
+        self.scratch.extend_from_slice(if name.is_empty() { UNKNOWN.as_bytes() } else { &name });
+        if let Some(detail) =
+            [args.detail, args.path, args.file_name].into_iter().find(|&field| filled(field))
+        {
+            self.scratch.push(b' ');
+            self.scratch.extend_from_slice(&json::text(detail.raw()).unwrap_or_default());
+        }
+        stacks.intern(&self.scratch)
+    }
+
+    fn read_span(&mut self, event: &Event<'_>, line: u64, stacks: &mut Occurrences) -> Result<()> {
+        let (phase, args) = (event.ph.bare(), event.args());
+        // clang's summaries, on threads that do not exist, repeat time that is counted already.
+        if phase == b"X" && args.average.0.is_some() && event.name.bare().starts_with(b"Total ") {
+            return Ok(());
+        }
+        let duration = match [event.dur, event.tdur].into_iter().find(|field| field.0.is_some()) {
+            Some(field) if phase == b"X" => field.nanoseconds().filter(|&ns| ns >= 0),
+            _ => Some(0),
+        };
+        let span =
+            event.ts.nanoseconds().and_then(|start| Some(start..start.checked_add(duration?)?));
+        let Some(span) = span else {
+            let message = "skipped a span whose `ts` or `dur` is missing, negative or unreadable";
+            self.span_notes.skip(WarningKind::BadWeight, line, message);
+            return Ok(());
+        };
+        self.key(event.pid, event.tid);
+        let thread = self.threads.intern(&self.scratch)?;
+        let edge = match phase {
+            b"E" => Edge::End,
+            b"e" => Edge::AsyncEnd,
+            b"B" => Edge::Begin(self.name(event, &args, stacks)?),
+            b"b" => Edge::AsyncBegin(self.name(event, &args, stacks)?),
+            _ => Edge::Whole(self.name(event, &args, stacks)?),
+        };
+        self.span_notes.records_read += 1;
+        self.spans.add(thread, span, edge, line, &mut self.span_notes);
+        Ok(())
+    }
+
+    fn read_samples(&mut self, event: &Event<'_>) -> Result<()> {
+        if !event.args.raw().starts_with(b"{") {
+            return Ok(());
+        }
+        let mut index = self.embedded.len();
+        if event.name.bare() == b"ProfileChunk" {
+            self.key(event.pid, event.id);
+            let chunked = self.chunked.intern(&self.scratch)? as usize;
+            self.chunked_indices.resize(self.chunked.len(), index);
+            index = self.chunked_indices[chunked];
+        }
+        self.embedded.resize_with(self.embedded.len().max(index + 1), V8Profile::default);
+        let v8 = &mut self.embedded[index];
+        Json::new(&mut Input::new(event.args.raw())?)?.for_each_key(&["data"], |json, _| {
+            json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
+                "cpuProfile" => v8.read(json),
+                _ => v8.read_deltas(json),
+            })
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! Trace Event JSON: `clang -ftime-trace`, `tsc --generateTrace`, Chrome DevTools, and others.
+//!
+//! Events come in any order, so memory follows their number, at about ten bytes each.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, chrome_trace};
+//!
+//! let json = r#"[{"ph": "X", "name": "lex", "ts": 2, "dur": 3},
+//!                {"ph": "X", "name": "parse", "ts": 0, "dur": 10, "args": {"detail": "a.c"}}]"#;
+//! let mut folded = Vec::new();
+//! chrome_trace::Folder::default().collapse(json.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"parse a.c 7000\nparse a.c;lex 3000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod events;
+mod sorter;
+mod spans;
+
+use std::sync::Arc;
+
+use super::{FormatInfo, Metric};
+use crate::scan::json::{self, Json};
+use crate::{Error, ErrorKind, Format, Head, Input, Profile, Result, Verdict, WarningKind};
+use events::Trace;
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "chrome-trace",
+    description: "Chrome Trace Event JSON",
+    command: "clang -ftime-trace -c main.cpp",
+    metrics: &[
+        Metric::new("time", "nanoseconds"),
+        Metric::new("cpu", "nanoseconds"),
+        Metric::new("samples", "samples"),
+    ],
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
+};
+
+/// How to fold a trace.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `time` for the spans; `cpu` or `samples` for embedded V8 profiles. The default is `cpu` if
+    /// the trace has it.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+fn starts_with_event(json: &mut Json<'_, '_>) -> Result<bool> {
+    while json.has_item()? && json.enter(b'{')? {
+        let is_empty = json.peek()? == b'}';
+        if json.next_key(&["ph"])?.is_some() || !is_empty {
+            return Ok(json.peek()? == b'"');
+        }
+    }
+    Ok(false)
+}
+
+fn read_document(json: &mut Json<'_, '_>, trace: &mut Trace, profile: &mut Profile) -> Result<()> {
+    if json.peek()? != b'[' {
+        return json.for_each_key(&["traceEvents"], |json, _| {
+            json.for_each_item(|json| trace.read_event(json, profile))
+        });
+    }
+    json.enter(b'[')?;
+    // A tracer that is killed never writes the `]`, and the format allows for that.
+    while json.has_item().or_else(|error| if json.is_cut { Ok(false) } else { Err(error) })? {
+        trace.read_event(json, profile)?;
+    }
+    Ok(())
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        json::sniff(head, |json| match json.peek()? {
+            b'[' => Ok(json.enter(b'[')? && starts_with_event(json)?),
+            _ => Ok(json.enter(b'{')? && json.next_key(&["traceEvents"])?.is_some()),
+        })
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let (mut json, mut trace) = (Json::new(input)?, Trace::default());
+        let has_content = |trace: &Trace| {
+            trace.spans.has_any() || trace.embedded.iter().any(|it| it.has_samples())
+        };
+        match read_document(&mut json, &mut trace, profile) {
+            Ok(()) => json.finish(&mut profile.notes)?,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Malformed(_)) && has_content(&trace) =>
+            {
+                let message = format_args!("{}; kept the events before", error.kind());
+                profile.notes.skip(WarningKind::Cut, error.line(), message);
+            }
+            Err(error) if json.is_cut => {
+                return Err(json.error(format_args!("{}, before any spans", error.kind())));
+            }
+            Err(error) => return Err(error),
+        }
+        if !has_content(&trace) {
+            return Err(Error::malformed("the trace has neither spans nor embedded V8 samples"));
+        }
+
+        trace.embedded.retain(|v8| v8.has_samples());
+        let [time, cpu, samples] = [0, 1, 2].map(|at| INFO.metrics[at]);
+        let has = [
+            trace.embedded.iter().any(|v8| v8.has_times()),
+            trace.spans.has_any(),
+            !trace.embedded.is_empty(),
+        ];
+        let offered: Vec<_> =
+            [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
+        match profile.choose_metric(self.options.metric.as_deref(), &offered)? {
+            "time" => {
+                profile.notes.interleave(trace.span_notes);
+                trace.spans.fold(profile)
+            }
+            metric => {
+                trace.embedded.into_iter().try_for_each(|v8| v8.fold(metric == "cpu", profile))
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Sorts millions of small records in a fraction of their size.
+//!
+//! Each batch is sorted and then packed as differences from the record before, which are mostly
+//! a byte or two. The batches are merged as they are read back.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+const BATCH_RECORDS: usize = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Sorter<const N: usize> {
+    batch: Vec<[i64; N]>,
+    packed: Vec<Box<[u8]>>,
+}
+
+fn pack<const N: usize>(records: &[[i64; N]]) -> Box<[u8]> {
+    let (mut bytes, mut previous) = (Vec::new(), [0; N]);
+    for &record in records {
+        for (value, before) in record.into_iter().zip(std::mem::replace(&mut previous, record)) {
+            let difference = value.wrapping_sub(before);
+            let mut zigzag = ((difference << 1) ^ (difference >> 63)) as u64;
+            while zigzag >= 0x80 {
+                bytes.push(zigzag as u8 | 0x80);
+                zigzag >>= 7;
+            }
+            bytes.push(zigzag as u8);
+        }
+    }
+    bytes.into()
+}
+
+/// The record after `record`, if `bytes` has one.
+fn unpack<const N: usize>(
+    mut record: [i64; N],
+    bytes: &mut impl Iterator<Item = u8>,
+) -> Option<[i64; N]> {
+    for value in &mut record {
+        let mut zigzag = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = bytes.next()?;
+            zigzag |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                break;
+            }
+        }
+        *value = value.wrapping_add((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
+    }
+    Some(record)
+}
+
+impl<const N: usize> Sorter<N> {
+    pub fn push(&mut self, record: [i64; N]) {
+        self.batch.push(record);
+        if self.batch.len() == BATCH_RECORDS {
+            self.end_batch();
+        }
+    }
+
+    fn end_batch(&mut self) {
+        self.batch.sort_unstable();
+        self.packed.push(pack(&self.batch));
+        self.batch.clear();
+    }
+
+    pub fn into_sorted(mut self) -> impl Iterator<Item = [i64; N]> {
+        self.end_batch();
+        let mut batches: Vec<_> = self.packed.into_iter().map(|bytes| bytes.into_iter()).collect();
+        let first = |(index, bytes)| Some(Reverse((unpack([0; N], bytes)?, index)));
+        let mut fronts: BinaryHeap<_> = batches.iter_mut().enumerate().filter_map(first).collect();
+        std::iter::from_fn(move || {
+            let Reverse((record, index)) = fronts.pop()?;
+            fronts.extend(unpack(record, &mut batches[index]).map(|next| Reverse((next, index))));
+            Some(record)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_what_a_plain_sort_gives() {
+        let scrambled =
+            (0..3 * BATCH_RECORDS as i64).map(|n| [n % 3, n.wrapping_mul(0x5851_f42d_4c95_7f2d)]);
+        let mut records: Vec<_> =
+            scrambled.chain([[i64::MIN, i64::MAX], [i64::MAX, i64::MIN]]).collect();
+        let mut sorter = Sorter::default();
+        records.iter().for_each(|&record| sorter.push(record));
+        records.sort();
+        assert!(sorter.into_sorted().eq(records));
+    }
+}

@@ -1,0 +1,77 @@
+//! V8 CPU profiles, as `node --cpu-prof` writes them. Memory follows the number of samples.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, cpuprofile};
+//!
+//! let json = r#"{"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+//!                          {"id": 2, "callFrame": {"functionName": "main"}}],
+//!                "samples": [2, 2], "timeDeltas": [5, 100]}"#;
+//! let mut folded = Vec::new();
+//! cpuprofile::Folder::default().collapse(json.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"main 200000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::sync::Arc;
+
+use super::v8::V8Profile;
+use super::{FormatInfo, Metric};
+use crate::scan::json::{self, Json};
+use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
+
+pub(super) const INFO: FormatInfo = FormatInfo {
+    name: "cpuprofile",
+    description: "V8 CPU profile",
+    command: "node --cpu-prof app.js",
+    metrics: &[Metric::new("time", "nanoseconds"), Metric::new("samples", "samples")],
+    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
+};
+
+/// How to fold a V8 profile.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `time` (the default, if the file has times) or `samples`.
+    pub metric: Option<String>,
+}
+
+declare_folder!();
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        let mut is_in_samples = false;
+        let verdict = json::sniff(head, |json| {
+            json.enter(b'{')?;
+            while let Some(key) = json.next_key(&["nodes", "head", "samples", "timeDeltas"])? {
+                let is_node = key == "head" || (json.enter(b'[')? && json.has_item()?);
+                if is_node && json.peek()? == b'{' {
+                    return Ok(json.enter(b'{')?
+                        && json.next_key(&["callFrame", "functionName"])?.is_some());
+                }
+                is_in_samples = true;
+                while is_node && json.scaled("a number", 1).and_then(|_| json.has_item())? {}
+                is_in_samples = false;
+            }
+            Ok(false)
+        });
+        // The samples can come first, and be longer than all that detection reads.
+        let is_too_long = is_in_samples && !head.can_grow() && !head.is_whole_input();
+        if verdict == Verdict::No && is_too_long { Verdict::Plausible } else { verdict }
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let (mut json, mut v8) = (Json::new(input)?, V8Profile::default());
+        v8.read(&mut json)?;
+        json.finish(&mut profile.notes)?;
+        if !v8.has_nodes() {
+            return Err(Error::malformed("the profile's `nodes` are missing"));
+        }
+        let offered = &INFO.metrics[usize::from(!v8.has_times())..];
+        let metric = profile.choose_metric(self.options.metric.as_deref(), offered)?;
+        v8.fold(metric == "time", profile)
+    }
+}

@@ -1,0 +1,51 @@
+//! The top-level fields of a protobuf message, which prost cannot give one at a time.
+
+use crate::schema::pprof::LENGTH_DELIMITED;
+
+pub(super) struct Field<'a> {
+    pub number: u64,
+    /// `None` unless it is length-delimited.
+    pub content: Option<&'a [u8]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault {
+    Truncated,
+    NotProtobuf,
+}
+
+fn varint(bytes: &mut &[u8]) -> Result<u64, Fault> {
+    let mut value = 0;
+    for shift in (0..64).step_by(7) {
+        let byte = bytes.split_off_first().ok_or(Fault::Truncated)?;
+        value |= u64::from(byte & 0x7f) << shift;
+        if *byte < 0x80 {
+            return Ok(value);
+        }
+    }
+    Err(Fault::NotProtobuf)
+}
+
+fn field<'a>(bytes: &mut &'a [u8]) -> Result<Field<'a>, Fault> {
+    let key = varint(bytes)?;
+    let (number, wire_type) = (key >> 3, key & 7);
+    let length = match (number, wire_type) {
+        (1.., LENGTH_DELIMITED) => varint(bytes)?,
+        // A profile's tables and its period type are messages or strings.
+        (0..=6 | 11, _) => return Err(Fault::NotProtobuf),
+        (_, 0) => varint(bytes).map(|_| 0)?,
+        (_, 1) => 8,
+        (_, 5) => 4,
+        _ => return Err(Fault::NotProtobuf),
+    };
+    let content = usize::try_from(length).ok().and_then(|length| bytes.split_off(..length));
+    let content = content.ok_or(Fault::Truncated)?;
+    Ok(Field { number, content: (wire_type == LENGTH_DELIMITED).then_some(content) })
+}
+
+/// A fault is the last item.
+pub(super) fn fields(mut bytes: &[u8]) -> impl Iterator<Item = Result<Field<'_>, Fault>> {
+    std::iter::from_fn(move || {
+        (!bytes.is_empty()).then(|| field(&mut bytes).inspect_err(|_| bytes = b""))
+    })
+}
