@@ -1,7 +1,10 @@
 //! The files, directories and standard input that one run reads.
 
-use std::io;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -21,6 +24,26 @@ pub(crate) struct Source {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
     is_in_directory: bool,
+    progress: Option<Progress>,
+}
+
+#[derive(Clone)]
+struct Progress(Arc<dyn Fn(u64) + Send + Sync>);
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Progress")
+    }
+}
+
+struct Counted<R>(R, Option<Progress>);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(into)?;
+        self.1.iter().for_each(|progress| progress.0(length as u64));
+        Ok(length)
+    }
 }
 
 impl Sources {
@@ -39,14 +62,26 @@ impl Sources {
         for path in paths {
             let path = path.as_ref();
             if path == Path::new("-") {
-                sources.list.push(Source { path: None, is_in_directory: false });
+                sources.push(None, false);
             } else if path.is_dir() {
                 sources.add_directory(path, depth)?;
             } else {
-                sources.list.push(Source { path: Some(path.into()), is_in_directory: false });
+                sources.push(Some(path.into()), false);
             }
         }
         Ok(sources)
+    }
+
+    fn push(&mut self, path: Option<PathBuf>, is_in_directory: bool) {
+        self.list.push(Source { path, is_in_directory, progress: None });
+    }
+
+    /// Has `report` called, on any thread, with the size of each read before decompression.
+    #[must_use]
+    pub fn on_progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        let progress = Progress(Arc::new(report));
+        self.list.iter_mut().for_each(|source| source.progress = Some(progress.clone()));
+        self
     }
 
     fn add_directory(&mut self, directory: &Path, depth: usize) -> Result<()> {
@@ -55,7 +90,7 @@ impl Sources {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.list.push(Source { path: Some(entry.into_path()), is_in_directory: true });
+                    self.push(Some(entry.into_path()), true);
                 }
                 Ok(_) => {}
                 // A link back to a directory above: its files are listed already.
@@ -124,7 +159,12 @@ impl Sources {
 
 impl Source {
     pub fn open(&self) -> Result<Input<'static>> {
-        self.path.as_ref().map_or_else(Input::stdin, Input::open)
+        let progress = self.progress.clone();
+        let input = match &self.path {
+            Some(path) => Input::from_owned(Counted(File::open(path)?, progress)),
+            None => Input::from_owned(Counted(io::stdin(), progress)),
+        };
+        Ok(input?.named(self.name()))
     }
 
     pub fn may_skip(&self, error: &Error) -> bool {

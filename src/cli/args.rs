@@ -9,15 +9,22 @@ use collapse_any::report::graph;
 
 const EXAMPLES: &str = "\
 Examples:
-  collapse-any < app.prof > app.folded          detect the format and fold
-  collapse-any -m bytes app.prof                fold another metric
-  collapse-any profiles/ -o all.folded          sum a directory
+  collapse-any < app.prof > app.folded           detect the format and fold
+  collapse-any -m bytes app.prof                 fold another metric
+  collapse-any profiles/ -o all.pprof            sum a directory, as pprof
+  perf script | collapse-any flamegraph -o a.svg draw a flame graph
+  collapse-any top --focus parse app.prof        the hottest frames under parse
+  collapse-any diff old.perf new.perf -o d.svg   draw what changed
 
-Exit codes: 0 done, perhaps with warnings; 1 refused or failed; 2 wrong usage; 3 unknown format";
+Exit codes:
+  0 done, perhaps with warnings   2 wrong usage
+  1 input refused, or I/O failed  3 format not recognised, or empty input";
 
 /// Turns any profiler's or compiler's timing output into folded stacks
 #[derive(Parser)]
-#[command(name = "collapse-any", bin_name = "collapse-any", version, after_help = EXAMPLES)]
+#[command(name = "collapse-any", bin_name = "collapse-any", version)]
+#[command(override_usage = "collapse-any [COMMAND] [OPTIONS] [INPUT]...", after_long_help = EXAMPLES)]
+#[command(help_template = "{about}\n{usage-heading} {usage}\n\n{all-args}{after-help}")]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct Cli {
     #[command(subcommand)]
@@ -30,7 +37,18 @@ pub struct Cli {
 pub enum Command {
     /// Write folded stacks (the default)
     Fold(Fold),
-    /// Write a call graph: DOT, or a picture with -o NAME.pdf, .png or .svg
+    /// Draw an interactive SVG flame graph
+    Flamegraph {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        reading: Reading,
+        #[command(flatten)]
+        picture: Picture,
+    },
+    /// List the hottest frames
+    Top(Top),
+    /// Write a call graph: DOT, or -o NAME.pdf, .png or .svg
     Graph {
         #[command(flatten)]
         inputs: Inputs,
@@ -40,7 +58,7 @@ pub enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    /// Compare two profiles: `stack before after` lines
+    /// Compare two profiles: lines, or a graph with -o NAME.svg
     Diff(Diff),
     /// Write the OCaml pass profiles of a build as one CSV
     Summary {
@@ -68,12 +86,57 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Write a completion script for a shell
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual page
+    Man,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Flame graph")]
+pub struct Picture {
+    /// The heading
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
+    /// A fixed width [default: 1200, or the browser's]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(300..=100_000))]
+    pub width: Option<u32>,
+    /// Put the root at the top
+    #[arg(long)]
+    pub inverted: bool,
+}
+
+#[derive(Args)]
+pub struct Top {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// List N frames; 0 lists all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub limit: usize,
+    /// The column to sort by
+    #[arg(long, value_name = "COLUMN", default_value = "self")]
+    pub sort: Sort,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Sort {
+    #[value(name = "self")]
+    Own,
+    Total,
 }
 
 #[derive(Args)]
 pub struct Inputs {
     /// Files, directories or -; standard input if none
-    #[arg(value_name = "INPUT")]
+    #[arg(value_name = "INPUT", hide_short_help = true)]
     pub paths: Vec<PathBuf>,
 }
 
@@ -81,8 +144,10 @@ pub struct Inputs {
 pub struct Fold {
     #[command(flatten)]
     pub inputs: Inputs,
-    /// The output's format [default: from the extension of -o, else folded]
-    #[arg(long, value_name = "FORMAT")]
+    /// Write folded, pprof or speedscope
+    ///
+    /// The default comes from the extension of -o (.pprof, .pb.gz, .json), and else is folded.
+    #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     pub to: Option<Target>,
     #[command(flatten)]
     pub reading: Reading,
@@ -105,6 +170,8 @@ pub struct Diff {
     pub flags: DiffFlags,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub picture: Picture,
 }
 
 #[derive(Args, Default)]
@@ -131,10 +198,10 @@ pub struct Rows {
 #[derive(Args, Default)]
 pub struct Verbosity {
     /// No warnings
-    #[arg(short, long)]
+    #[arg(short, long, hide_short_help = true)]
     pub quiet: bool,
     /// More messages
-    #[arg(short, long, action = ArgAction::Count)]
+    #[arg(short, long, action = ArgAction::Count, hide_short_help = true)]
     pub verbose: u8,
 }
 
@@ -149,10 +216,10 @@ pub struct Common {
     #[arg(value_parser = PossibleValuesParser::new(format_names()))]
     pub format: Option<String>,
     /// Fail on any warning about the input
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub strict: bool,
     /// Report what was read, skipped and kept
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub stats: bool,
     #[command(flatten)]
     pub verbosity: Verbosity,
@@ -171,7 +238,7 @@ pub struct Reading {
     #[command(flatten)]
     pub common: Common,
     /// Use at most N threads [default: all cores]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", hide_short_help = true)]
     pub nthreads: Option<usize>,
     #[command(flatten)]
     pub selection: Selection,

@@ -3,17 +3,29 @@
 use std::path::Path;
 
 use collapse_any::collapse::guess;
-use collapse_any::report::{PassSummary, ScalaRuns, graph};
+use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
 use collapse_any::{Error, Notes, Sources, differential};
 
-use super::args::{Command, Diff, Fold, Inputs, Reading, Rows, Target};
+use super::args::{Command, Common, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
 use super::failure::{Failure, Outcome};
 use super::output::{self, Output};
-use super::{graphviz, listing, logger, read};
+use super::{graphviz, listing, logger, manual, progress, read, top};
 
 pub fn run(command: Command) -> Outcome {
     match command {
         Command::Fold(args) => fold(&args),
+        Command::Flamegraph { inputs, reading, picture } => {
+            flame_graph(&inputs, &reading, &picture)
+        }
+        Command::Top(args) => {
+            let (profile, output) = read::profile(&args.inputs, &args.reading, false)?;
+            let is_terminal = output::is_terminal(args.reading.common.output.as_deref());
+            output.write(|out| top::write(&profile, &args, is_terminal, out))
+        }
+        Command::Completions { shell } => {
+            Output::default().write(|out| manual::write_completions(shell, out))
+        }
+        Command::Man => Output::default().write(manual::write_man_page),
         Command::Graph { inputs, node_count, reading } => call_graph(&inputs, &reading, node_count),
         Command::Diff(args) => diff(&args),
         Command::Summary { mut rows, summary_path } => {
@@ -37,10 +49,12 @@ pub fn run(command: Command) -> Outcome {
 fn target_for(path: &Path) -> Target {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    match () {
-        () if ends_in(&[".pprof", ".pb", ".pb.gz", ".pprof.gz"]) => Target::Pprof,
-        () if ends_in(&[".json", ".speedscope"]) => Target::Speedscope,
-        () => Target::Folded,
+    if ends_in(&[".pprof", ".pb", ".pb.gz", ".pprof.gz"]) {
+        Target::Pprof
+    } else if ends_in(&[".json", ".speedscope"]) {
+        Target::Speedscope
+    } else {
+        Target::Folded
     }
 }
 
@@ -62,11 +76,33 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     }
 }
 
+fn flame_options(Picture { title, width, inverted }: &Picture) -> flamegraph::Options {
+    let mut options = flamegraph::Options::default();
+    (options.title, options.width, options.inverted) = (title.clone(), *width, *inverted);
+    options
+}
+
+/// SVG under such a name would open as a broken picture.
+fn refuse_other_pictures(common: &Common) -> Outcome {
+    match output::extension(common.output.as_deref()).as_str() {
+        "png" | "pdf" | "jpg" => {
+            Err(Failure::Usage("this is drawn as SVG: use -o NAME.svg".into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn flame_graph(inputs: &Inputs, reading: &Reading, picture: &Picture) -> Outcome {
+    refuse_other_pictures(&reading.common)?;
+    let (profile, output) = read::profile(inputs, reading, false)?;
+    output.write(|out| flamegraph::write(&profile.stacks, &flame_options(picture), out))
+}
+
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
     let (profile, output) = read::profile(inputs, reading, true)?;
     let mut options = graph::Options::default();
     options.node_count = node_count;
-    let kind = output.extension();
+    let kind = output::extension(reading.common.output.as_deref());
     if !graphviz::IMAGE_KINDS.contains(&kind.as_str()) {
         return output.write(|out| graph::write(&profile, &options, out));
     }
@@ -76,7 +112,8 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
     output.write(|out| out.write_all(&image))
 }
 
-fn diff(Diff { before, after, flags, reading }: &Diff) -> Outcome {
+fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
+    refuse_other_pictures(&reading.common)?;
     if before == after && before.as_os_str() == "-" {
         return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
     }
@@ -85,28 +122,31 @@ fn diff(Diff { before, after, flags, reading }: &Diff) -> Outcome {
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
         .map_err(|error| error.in_file(after.display()))?;
-    output.write(|out| diff.write(out))
+    match output::extension(reading.common.output.as_deref()).as_str() {
+        "svg" => output.write(|out| flamegraph::write_diff(&diff, &flame_options(picture), out)),
+        _ => output.write(|out| diff.write(out)),
+    }
 }
 
 fn summary(rows: &Rows) -> Outcome {
     let (sources, options, output) = read::rows(rows, "pass-csv")?;
-    let summary = PassSummary::read(&sources, &options)?;
+    let summary = progress::show(&sources, |sources| PassSummary::read(sources, &options))?;
     read::review(summary.notes(), None, &rows.common)?;
     output.write(|out| summary.write(out))
 }
 
 fn scala_runs(rows: &Rows) -> Outcome<(ScalaRuns, Output)> {
     let (sources, options, output) = read::rows(rows, "scala3-profile")?;
-    let runs = ScalaRuns::read(&sources, &options)?;
+    let runs = progress::show(&sources, |sources| ScalaRuns::read(sources, &options))?;
     read::review(runs.notes(), None, &rows.common)?;
     Ok((runs, output))
 }
 
 fn gantt(rows: &Rows) -> Outcome {
+    refuse_other_pictures(&rows.common)?;
     let (runs, output) = scala_runs(rows)?;
-    match output.extension().as_str() {
+    match output::extension(rows.common.output.as_deref()).as_str() {
         "svg" => output.write(|out| runs.write_gantt_svg(out)),
-        "png" | "pdf" => Err(Failure::Usage("the chart is drawn as SVG: use -o NAME.svg".into())),
         _ => output.write(|out| runs.write_gantt_csv(out)),
     }
 }

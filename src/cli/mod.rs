@@ -8,8 +8,11 @@ mod folders;
 mod graphviz;
 mod listing;
 mod logger;
+mod manual;
 mod output;
+mod progress;
 mod read;
+mod top;
 
 use std::process::ExitCode;
 

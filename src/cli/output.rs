@@ -38,12 +38,6 @@ impl Output {
         Ok(Self { path: path.map(Path::to_owned) })
     }
 
-    /// The file's extension, in lower case; empty if there is none.
-    pub fn extension(&self) -> String {
-        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
-        extension.to_string_lossy().to_lowercase()
-    }
-
     pub fn write<E>(&self, write: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Outcome
     where
         Error: From<E>,
@@ -59,6 +53,11 @@ impl Output {
         };
         Ok(written.map_err(|error: Error| error.in_file(name.display()))?)
     }
+}
+
+/// The extension of this value of `-o`, in lower case; empty if there is none.
+pub fn extension(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether the output for this value of `-o` is a terminal.

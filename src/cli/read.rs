@@ -9,7 +9,7 @@ use collapse_any::{Error, ErrorKind, Notes, Occurrences, Profile, Sources};
 use super::args::{self, Common, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
-use super::{folders, logger};
+use super::{folders, logger, progress};
 use collapse_any::report::RowOptions;
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
@@ -46,7 +46,7 @@ pub fn profiles<const N: usize>(
     let output = Output::new(reading.common.output.as_deref(), &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
-        *profile = folder.read_all(sources)?;
+        *profile = progress::show(sources, |sources| folder.read_all(sources))?;
         // No stacks at all are valid folded text, and what a profile without weight folds to.
         if profile.notes.bytes_read == 0
             && profile.notes.formats != ["folded"]

@@ -192,10 +192,15 @@ impl Tree {
 
     /// Each node's weight with that of all below it, by index.
     pub fn totals(&self) -> Vec<u64> {
+        self.totals_of(|node| self.weight(node))
+    }
+
+    /// As `totals`, for other weights whose sum is known to fit.
+    pub fn totals_of(&self, weight: impl Fn(NodeId) -> u64) -> Vec<u64> {
         let mut totals = vec![0; self.len()];
         for node in self.ids().rev() {
             let below: u64 = self.children(node).map(|child| totals[child.index()]).sum();
-            totals[node.index()] = self.weight(node) + below;
+            totals[node.index()] = weight(node) + below;
         }
         totals
     }

@@ -4,15 +4,17 @@ use std::borrow::Cow;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
+use super::cells;
+
 /// Labels are monospaced, so that their width is known without a browser.
 pub(super) const CHARACTER_WIDTH: f64 = 7.25;
 
 /// No CSS variables: converters such as librsvg do not know them.
 const THEME: &str = "\
 text{font:12px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace;fill:#1f2328}
-.page{fill:#fff}.title{font:600 17px system-ui,'DejaVu Sans',sans-serif}.quiet{fill:#59636e}
+:root{background:#fff}.page{fill:#fff}.title{font:600 17px system-ui,'DejaVu Sans',sans-serif}.quiet{fill:#59636e}
 .end{text-anchor:end}.middle{text-anchor:middle}
-@media(prefers-color-scheme:dark){text{fill:#e6edf3}.page{fill:#0d1117}.quiet{fill:#9198a1}}
+@media(prefers-color-scheme:dark){text{fill:#e6edf3}:root{background:#0d1117}.page{fill:#0d1117}.quiet{fill:#9198a1}}
 ";
 
 /// Text for an element or an attribute. Characters that XML forbids become U+FFFD.
@@ -32,11 +34,10 @@ impl fmt::Display for Text<'_> {
     }
 }
 
-/// Opens the document, and draws its background and title.
+/// Opens the document, and draws its background.
 pub(super) fn begin(
     out: &mut dyn Write,
     (width, height): (f64, f64),
-    title: &str,
     style: &str,
 ) -> io::Result<()> {
     writeln!(
@@ -44,36 +45,22 @@ pub(super) fn begin(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\">\n<style>\n{THEME}{style}</style>\n\
-         <rect class=\"page\" width=\"100%\" height=\"100%\"/>\n\
-         <text class=\"title\" x=\"12\" y=\"26\">{}</text>",
-        Text(title)
+         <rect class=\"page\" width=\"100%\" height=\"100%\"/>"
     )
 }
 
-/// The character cells that `c` takes. East Asian scripts and emoji take two.
-fn cells(c: char) -> usize {
-    if c < '\u{1100}' || ('\u{2000}'..'\u{2600}').contains(&c) { 1 } else { 2 }
+pub(super) fn heading(out: &mut dyn Write, title: &str, subtitle: &str) -> io::Result<()> {
+    writeln!(out, r#"<text class="title" x="12" y="26">{}</text>"#, Text(title))?;
+    writeln!(out, r#"<text class="quiet" x="12" y="46">{}</text>"#, Text(subtitle))
 }
 
 pub(super) fn text_width(text: &str) -> f64 {
-    text.chars().map(cells).sum::<usize>() as f64 * CHARACTER_WIDTH
+    cells::width(text) as f64 * CHARACTER_WIDTH
 }
 
 /// As much of `label` as fits in `width` pixels; nothing if too little does.
 pub(super) fn fit(label: &str, width: f64) -> Cow<'_, str> {
-    let room = (width / CHARACTER_WIDTH) as usize;
-    let first_past = |room: usize| {
-        let mut used = 0;
-        label.char_indices().find(|&(_, c)| {
-            used += cells(c);
-            used > room
-        })
-    };
-    match first_past(room).and_then(|_| first_past(room.saturating_sub(1))) {
-        None => label.into(),
-        Some(_) if room < 3 => "".into(),
-        Some((end, _)) => format!("{}…", &label[..end]).into(),
-    }
+    cells::fit(label, (width / CHARACTER_WIDTH) as usize)
 }
 
 /// A colour as `#rrggbb`, from a hue in degrees and two fractions.

@@ -87,13 +87,10 @@ pub(super) fn draw(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
     let legend_top = lanes_bottom + 48.0;
     let legend_rows = (totals.len() + 1).div_ceil(LEGEND_COLUMNS);
     let height = legend_top + legend_rows as f64 * LEGEND_ROW_HEIGHT + MARGIN;
-    svg::begin(out, (WIDTH, height), "Scala compiler phases", STYLE)?;
+    svg::begin(out, (WIDTH, height), STYLE)?;
     let (runs, span) = (build.runs.len(), time(length_ns(&chart.extent_ns)));
     let plural = if runs == 1 { "" } else { "s" };
-    writeln!(
-        out,
-        r#"<text class="quiet" x="{MARGIN}" y="46">{runs} run{plural} over {span}</text>"#
-    )?;
+    svg::heading(out, "Scala compiler phases", &format!("{runs} run{plural} over {span}"))?;
     chart.lane_bands(&lanes, out)?;
     chart.axis(lanes_bottom, out)?;
     for (index, row) in lanes.iter().flat_map(|lane| &lane.rows).enumerate() {

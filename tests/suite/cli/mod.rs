@@ -5,6 +5,7 @@ mod drop_in;
 mod folding;
 #[cfg(target_os = "linux")]
 mod output_faults;
+mod pictures;
 mod reports;
 
 use std::io::Write;

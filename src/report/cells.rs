@@ -1,0 +1,28 @@
+//! Text in a monospaced font, on a terminal or in a chart.
+
+use std::borrow::Cow;
+
+/// East Asian scripts and emoji take two cells. Erring on the wide side only cuts a label early.
+fn cells(c: char) -> usize {
+    if c < '\u{1100}' || ('\u{2000}'..'\u{2600}').contains(&c) { 1 } else { 2 }
+}
+
+pub(super) fn width(text: &str) -> usize {
+    text.chars().map(cells).sum()
+}
+
+/// As much of `text` as fits in `room` cells; nothing if too little does.
+pub(super) fn fit(text: &str, room: usize) -> Cow<'_, str> {
+    let first_past = |room: usize| {
+        let mut used = 0;
+        text.char_indices().find(|&(_, c)| {
+            used += cells(c);
+            used > room
+        })
+    };
+    match first_past(room).and_then(|_| first_past(room.saturating_sub(1))) {
+        None => text.into(),
+        Some(_) if room < 3 => "".into(),
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+    }
+}
