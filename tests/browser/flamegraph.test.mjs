@@ -39,7 +39,7 @@ test("a flame graph zooms, searches and resets", async (t) => {
     );
 
   assert.equal(await widthOf("lex"), 199);
-  assert.equal(await frame("merge_sorted_runs").locator("text").textContent(), "merge_sorted_runs");
+  assert.equal(await frame("merge_sorted_runs").locator("text").first().textContent(), "merge_sorted_runs");
   await frame("parse").click();
   assert.equal(await widthOf("lex"), 799);
   assert.equal(await frame("merge_sorted_runs").isVisible(), false);

@@ -145,12 +145,11 @@ impl Graph<'_> {
         )?;
 
         let (room, baseline) = (width - 2.0 * PADDING, y + 13.0);
-        let spare = room - svg::text_width(&name);
-        let label = if spare >= 0.0 { name } else { svg::fit(short, room) };
+        let label = if svg::text_width(&name) <= room { name } else { svg::fit(short, room) };
         if !label.is_empty() {
             write!(out, r#"<text x="{:.1}" y="{baseline}">{}</text>"#, x + PADDING, Text(&label))?;
         }
-        if spare >= SHARE_WIDTH {
+        if room - svg::text_width(&label) >= SHARE_WIDTH {
             write!(
                 out,
                 r#"<text class="share end" x="{:.1}" y="{baseline}">{share}</text>"#,

@@ -53,9 +53,9 @@
     const room = span - 2 * padding;
     if (room < characterWidth) return;
     const y = +frame.rect.getAttribute("y") + 13;
-    const spare = room - measure(frame.name);
-    add(frame.element, "text", { x: x + padding, y }).textContent = spare >= 0 ? frame.name : fit(frame.short, room);
-    if (spare >= shareWidth) {
+    const label = measure(frame.name) <= room ? frame.name : fit(frame.short, room);
+    add(frame.element, "text", { x: x + padding, y }).textContent = label;
+    if (room - measure(label) >= shareWidth) {
       add(frame.element, "text", { x: x + span - padding, y, class: "share end" }).textContent = percent(frame.weight);
     }
   }

@@ -10,7 +10,7 @@ fn fraction_of(text: &str) -> f64 {
     f64::from(hash.wrapping_mul(0x9e37_79b9) >> 8) / f64::from(1 << 24)
 }
 
-/// Frames of one module or namespace have nearly one hue. Kernel frames are blue, JIT frames green,
+/// Frames of one module or namespace have neighbouring hues. Kernel frames are blue, JIT frames green,
 /// and frames that are not code grey.
 pub(super) fn colour(name: &str) -> String {
     let family = name.trim_start_matches('<').split(['`', ':', '.', '/']).next().unwrap_or(name);
@@ -21,9 +21,9 @@ pub(super) fn colour(name: &str) -> String {
         "[gc]" | "[idle]" | "[unknown]" | "[hidden]" | "(garbage collector)" | "(idle)" => {
             (215.0, 0.14)
         }
-        _ => (4.0 + 42.0 * family + 6.0 * own, 0.9),
+        _ => (4.0 + 26.0 * family + 22.0 * own, 0.9),
     };
-    hsl(hue, saturation, 0.66 + 0.11 * own)
+    hsl(hue, saturation, 0.66 + 0.11 * (own * 7.0).fract())
 }
 
 pub(super) fn colour_of_change(before: u64, after: u64) -> String {
