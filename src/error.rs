@@ -80,13 +80,6 @@ impl Error {
         self
     }
 
-    /// Replaces a line that was counted inside one record.
-    #[cfg(feature = "json")]
-    pub(crate) fn on_line(mut self, line: u64) -> Self {
-        self.0.line = Some(line);
-        self
-    }
-
     /// Sets the file's name, unless the error has one.
     #[must_use]
     pub fn in_file(mut self, file: impl fmt::Display) -> Self {

@@ -86,6 +86,14 @@ pub trait Format: Send + Sync {
         if stacks.total() == 0 && !notes.has(WarningKind::NoWeight) {
             notes.warn(WarningKind::NoWeight, None, "the profile holds no weight");
         }
+        // The input layer reports those in text. These came from an escape, or a binary format.
+        if stacks.has_lost_bytes && !input.has_scrubbed() {
+            notes.warn(
+                WarningKind::Encoding,
+                None,
+                "a NUL or invalid UTF-8 in a name became U+FFFD",
+            );
+        }
         if notes.formats.is_empty() {
             notes.formats.push(self.name());
         }

@@ -65,6 +65,12 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
         return Err(Failure::Usage("pprof is binary; give -o FILE, or redirect the output".into()));
     }
     let (profile, output) = read::profile(inputs, reading, false)?;
+    let extension = output::extension(path);
+    if target == Target::Folded && ["svg", "png", "gz", "zst"].contains(&extension.as_str()) {
+        log::warn!(
+            "warning: this .{extension} file gets plain folded text; `flamegraph` draws an SVG"
+        );
+    }
     match target {
         Target::Folded => output.write(|out| profile.stacks.write(out)),
         #[cfg(feature = "pprof")]

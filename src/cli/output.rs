@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use collapse_any::{Error, Sources};
+use collapse_any::collapse::guess;
+use collapse_any::{Error, ErrorKind, Input, Sources};
 use same_file::Handle;
 
+use super::args::Common;
 use super::failure::{Failure, Outcome};
 
 #[derive(Default)]
@@ -15,9 +17,10 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses a path that is one of the inputs, under any name.
-    pub fn new(path: Option<&Path>, inputs: &[Sources]) -> Outcome<Self> {
-        let path = path.filter(|&path| path != Path::new("-"));
+    /// Refuses a path that is one of the inputs, under any name. An earlier report that lies in an
+    /// input directory is no input.
+    pub fn new(common: &Common, inputs: &[Sources]) -> Outcome<Self> {
+        let path = common.output.as_deref().filter(|&path| path != Path::new("-"));
         if let Some(path) = path.filter(|path| path.is_file())
             && let Ok(existing) = Handle::from_path(path)
         {
@@ -28,7 +31,9 @@ impl Output {
                         .map_or_else(Handle::stdin, Handle::from_path)
                         .is_ok_and(|h| h == existing)
             };
-            if inputs.iter().flat_map(|sources| sources.paths()).any(is_same) {
+            if inputs.iter().flat_map(|sources| sources.paths()).any(is_same)
+                && (common.format.is_some() || !is_unrecognised(path))
+            {
                 return Err(Failure::Refused(format!(
                     "{}: the output would overwrite one of the inputs; choose another name",
                     path.display()
@@ -53,6 +58,12 @@ impl Output {
         };
         Ok(written.map_err(|error: Error| error.in_file(name.display()))?)
     }
+}
+
+fn is_unrecognised(path: &Path) -> bool {
+    let detected = Input::open(path)
+        .and_then(|mut input| guess::Folder::default().detect(&mut input).map(drop));
+    detected.is_err_and(|error| matches!(error.kind(), ErrorKind::Unrecognised(_)))
 }
 
 /// The extension of this value of `-o`, in lower case; empty if there is none.

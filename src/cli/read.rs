@@ -43,7 +43,7 @@ pub fn profiles<const N: usize>(
     logger::start(&reading.common.verbosity);
     let (folder, transform) = (folders::detecting(reading, count_calls), transform(reading)?);
     let all_sources = paths.into_iter().map(Sources::new).collect::<Result<Vec<_>, _>>()?;
-    let output = Output::new(reading.common.output.as_deref(), &all_sources)?;
+    let output = Output::new(&reading.common, &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = progress::show(sources, |sources| folder.read_all(sources))?;
@@ -87,7 +87,7 @@ pub fn rows(
     options.skip_detection = common.format.is_some();
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
     let sources = Sources::shallow(paths(inputs)?)?;
-    let output = Output::new(common.output.as_deref(), std::slice::from_ref(&sources))?;
+    let output = Output::new(common, std::slice::from_ref(&sources))?;
     Ok((sources, options, output))
 }
 

@@ -20,7 +20,7 @@ use super::signed_sums::SignedSums;
 use super::{FormatInfo, Metric};
 use crate::occurrences::{Interner, check_depth};
 use crate::scan::number::{self, BadNumber};
-use crate::{Error, Format, Head, Input, Limit, Line, NameId, Notes, Occurrences, Profile, Result};
+use crate::{Error, Format, Head, Input, Line, NameId, Notes, Occurrences, Profile, Result};
 use crate::{Unit, Verdict, WarningKind};
 
 pub(super) const INFO: FormatInfo = FormatInfo {
@@ -67,6 +67,7 @@ struct Map {
     sums: SignedSums,
     entries: u64,
     has_stacks: bool,
+    is_offered: bool,
     /// Of values that are not integers. They matter only in a map of stacks.
     notes: Notes,
 }
@@ -131,10 +132,11 @@ impl Parser {
         let Some((id, _)) = self.open.take() else { return Ok(()) };
         let map = &mut self.maps[id as usize];
         map.has_stacks |= !self.frames.is_empty();
-        let (sign, digits) = value.strip_prefix(b"-").map_or((1, value), |digits| (-1, digits));
+        let (sign, digits) = value.strip_prefix(b"-").map_or((1i128, value), |digits| (-1, digits));
         let value = match number::unsigned(digits) {
             Ok(magnitude) => sign * i128::from(magnitude),
-            Err(BadNumber::TooLarge) => return Err(Limit::Sum.into()),
+            // Refused later, and only if this map is the one folded.
+            Err(BadNumber::TooLarge) => sign << 65,
             Err(BadNumber::Junk) => {
                 map.notes.skip(
                     WarningKind::BadWeight,
@@ -144,7 +146,7 @@ impl Parser {
                 return Ok(());
             }
         };
-        if !self.frames.is_empty() && !self.offered.contains(&id) {
+        if !self.frames.is_empty() && !std::mem::replace(&mut map.is_offered, true) {
             self.offered.push(id);
         }
         let mut names = self.labels.iter().chain(self.frames.iter().rev());

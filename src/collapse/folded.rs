@@ -61,14 +61,14 @@ fn is_ignored(text: &[u8]) -> bool {
     matches!(text, [] | [b'#'] | [b'#', b' ', ..])
 }
 
-/// A name may end in a number, but a line that ends in four belongs to some table.
+/// A name may end in a number, but a line that ends in six belongs to some table.
 fn is_table_row(text: &[u8]) -> bool {
     let is_number = |word: &&[u8]| matches!(Decimal::parse(word), Some((_, [])));
-    words(text).rev().take(4).filter(is_number).count() == 4
+    words(text).rev().take(6).filter(is_number).count() == 6 && !text.contains(&b';')
 }
 
 fn is_json(text: &[u8]) -> bool {
-    text.starts_with(b"{\"") || text.starts_with(b"[{")
+    text.starts_with(b"{\"") || text.starts_with(b"[{\"")
 }
 
 impl<'a> Row<'a> {
@@ -98,7 +98,7 @@ impl Format for Folder {
         }
         let valid = rows.iter().flatten().count();
         let after_chatter = rows.iter().skip_while(|row| row.is_none()).count();
-        let has_frames = rows.iter().flatten().any(|row| row.stack.contains(&b';'));
+        let nested = rows.iter().flatten().filter(|row| row.stack.contains(&b';')).count();
         // One stack can be longer than all that detection reads.
         let is_one_stack = || {
             let text = head.text();
@@ -109,9 +109,10 @@ impl Format for Folder {
                 && !text.trim_ascii_start().first().is_some_and(|first| b"{<".contains(first))
         };
         let is_found = (valid > 0 && valid == rows.len())
-            || (has_frames && 2 * valid > after_chatter && 10 * valid > rows.len())
+            || (nested > 0 && 2 * valid > after_chatter && 10 * valid > rows.len())
             || is_one_stack();
-        Verdict::from_signature(is_found, head).weakened()
+        let verdict = Verdict::from_signature(is_found, head);
+        if valid == rows.len() && 2 * nested > valid { verdict } else { verdict.weakened() }
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

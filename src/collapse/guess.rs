@@ -103,9 +103,9 @@ impl Folder {
             return Err(ErrorKind::Unrecognised(what).into());
         }
         let mut claim = self.strongest_claim(&head);
-        if claim.is_none() && head.can_grow() {
+        if !matches!(claim, Some((_, Verdict::Certain))) && head.can_grow() {
             head = input.head(limits::HEAD_BYTES)?;
-            claim = self.strongest_claim(&head);
+            claim = self.strongest_claim(&head).or(claim);
         }
         if let Some((format, _)) = claim {
             return Ok(format);

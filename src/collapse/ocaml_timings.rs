@@ -55,10 +55,8 @@ fn is_dashes(word: &[u8]) -> bool {
 /// Splits off a cell. Counters hold spaces.
 fn next_cell(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_start();
-    match (text.first(), memchr::memchr(b']', text)) {
-        (Some(b'['), Some(end)) => text.split_at(end + 1),
-        _ => first_word(text),
-    }
+    let counters_end = text.strip_prefix(b"[").and_then(|_| memchr::memchr(b']', text));
+    counters_end.map_or_else(|| first_word(text), |end| text.split_at(end + 1))
 }
 
 /// Drops what OxCaml adds: `file=` in front and ` (12 calls)` behind.
@@ -120,12 +118,13 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Tells `0.0?3s` and `nans` from a word of a build log.
+/// Tells `0.0?3s` and `nans` from the `64bits` or `1m30.2s` of a build log.
 fn is_damaged_time(word: &[u8]) -> bool {
     let Some(number) = word.strip_suffix(b"s") else { return false };
     let is_special =
         ["nan", "-nan", "inf"].iter().any(|s| number.eq_ignore_ascii_case(s.as_bytes()));
-    is_special || (number.first().is_some_and(u8::is_ascii_digit) && !number.ends_with(b"m"))
+    let is_word = number.iter().all(u8::is_ascii_alphanumeric) || number.contains(&b'm');
+    is_special || (number.first().is_some_and(u8::is_ascii_digit) && !is_word)
 }
 
 impl Format for Folder {

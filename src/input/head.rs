@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use super::scrub::{self, Output, Scrubber};
 use crate::{Notes, limits};
 
+/// How far to look for a line feed before taking CR for the end of a line.
+pub(super) const LINE_END_PROBE_BYTES: usize = 16 << 10;
+
 /// The start of an input, decompressed and decoded. It may end in the middle of a line.
 #[derive(Clone, Debug)]
 pub struct Head<'a> {
@@ -15,11 +18,17 @@ pub struct Head<'a> {
 
 /// Whether lines end in a lone CR, as "CSV (Macintosh)" saves them.
 pub(super) fn has_cr_lines(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(LINE_END_PROBE_BYTES)];
     memchr::memchr(b'\n', start).is_none() && memchr::memchr_iter(b'\r', start).nth(1).is_some()
 }
 
-pub(super) fn replace_cr(text: &mut [u8]) {
-    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+/// Makes each CR a line feed, up to the first real one. Returns false if there is one: the CRs were
+/// then only a progress display above the profile.
+pub(super) fn replace_cr(text: &mut [u8]) -> bool {
+    let line_feed = memchr::memchr(b'\n', text);
+    let end = line_feed.map_or(text.len(), |at| at.saturating_sub(1));
+    text[..end].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    line_feed.is_none()
 }
 
 impl<'a> Head<'a> {

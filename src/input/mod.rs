@@ -338,6 +338,10 @@ impl<'r> Input<'r> {
             && memchr::memchr(scrub::HOLE, &self.unread()[..length]).is_some()
     }
 
+    pub(crate) fn has_scrubbed(&self) -> bool {
+        self.source.notes.has(WarningKind::Encoding)
+    }
+
     /// What this layer has to say of the text read so far.
     pub(crate) fn take_notes(&mut self) -> Notes {
         let mut notes = std::mem::take(&mut self.source.notes);

@@ -3,14 +3,11 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::head::{has_cr_lines, replace_cr};
+use super::head::{LINE_END_PROBE_BYTES, has_cr_lines, replace_cr};
 use super::peek::Peek;
 use super::scrub::{self, Output, Scrubber};
 use crate::Notes;
 use crate::scan::bytes::count_lines;
-
-/// How far to look for a line feed before taking CR for the end of a line.
-const LINE_END_PROBE_BYTES: usize = 16 << 10;
 
 pub(super) struct TextSource<'r> {
     pub raw: Peek<Box<dyn Read + 'r>>,
@@ -62,7 +59,7 @@ impl<'r> TextSource<'r> {
         self.notes.bytes_read += length as u64;
         let end = from + length;
         if self.has_cr_lines == Some(true) {
-            replace_cr(&mut buffer[at..end]);
+            self.has_cr_lines = Some(replace_cr(&mut buffer[at..end]));
         }
 
         let clean_end = at + scrub::clean_prefix(&buffer[at..end]);

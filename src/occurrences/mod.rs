@@ -46,6 +46,8 @@ pub struct Occurrences {
     pub(crate) names: Interner,
     pub(crate) tree: Tree,
     pub(crate) unit: Unit,
+    /// Some name had a NUL or invalid UTF-8.
+    pub(crate) has_lost_bytes: bool,
     repaired: Vec<u8>,
 }
 
@@ -118,6 +120,7 @@ impl Occurrences {
             return self.names.push(name);
         }
         self.repaired.clear();
+        self.has_lost_bytes |= name.contains(&0) || str::from_utf8(name).is_err();
         let mut previous = 0;
         for byte in String::from_utf8_lossy(name).bytes() {
             match byte {

@@ -66,11 +66,11 @@ impl PassSummary {
                         (columns, Again::Text(text))
                     }
                 };
-                if !columns.counters {
+                if columns.counters == 0 {
                     let cause = "the summary needs a `counters` column; compile with -dcounters";
                     return Err(Error::malformed(cause));
                 }
-                has_time |= columns.time;
+                has_time |= columns.time > 0;
                 inputs.push(again);
                 Ok(())
             })?;
@@ -130,11 +130,13 @@ impl PassSummary {
                 out.write_all(&[if byte == b',' { b'.' } else { byte }])?;
             }
         }
-        for column in &self.counters {
-            let counter = row.values.counters.iter().filter(|(name, _)| *name == column.as_bytes());
-            out.write_all(b",")?;
-            out.write_all(counter.last().map_or(b"", |(_, count)| count))?;
+        let mut cells: Vec<&[u8]> = vec![b""; self.counters.len()];
+        for (name, count) in row.values.counters.iter() {
+            let column = self.counters.binary_search_by_key(&name, |known| known.as_bytes());
+            cells[column.map_err(|_| Error::malformed("an input changed while it was read"))?] =
+                count;
         }
+        cells.iter().try_for_each(|cell| out.write_all(b",").and_then(|()| out.write_all(cell)))?;
         Ok(out.write_all(b"\r\n")?)
     }
 }

@@ -85,6 +85,11 @@ impl Number {
         self.whole.checked_mul(scale)?.checked_add((self.fraction * scale as f64 + 0.5) as i64)
     }
 
+    /// Less the whole part of `origin`.
+    pub fn since(self, origin: Self) -> Option<Self> {
+        Some(Self { whole: self.whole.checked_sub(origin.whole)?, ..self })
+    }
+
     pub fn is_negative(self) -> bool {
         self.whole < 0
     }

@@ -143,6 +143,57 @@ fn xml_never_expands_what_a_doctype_declares() {
     assert_eq!(fold_warned(xml, 1, "well-formed"), "&e: 1\n");
 }
 
+#[test]
+fn xml_reads_on_after_an_ill_formed_unknown_tag() {
+    let xml =
+        "<timings><note a='it's'/> a <b it's <call function='f'><total time='1'/></call></timings>";
+    assert_eq!(fold(xml), "f 1000000000\n");
+}
+
+#[test]
+fn ghc_json_arguments_may_look_like_its_keys() {
+    let report = GHC_JSON.replacen("[]", r#"["{"profile": {"name": "x"}}"]"#, 1)
+        + r#"{"id": 1, "ticks": 3}}"#;
+    assert_eq!(read(report).unwrap().stacks.total(), 3);
+}
+
+#[test]
+fn scala_run_appended_to_a_cut_line_stays_its_own() {
+    let (info, row) = ("info, 1, version, 2, output, ", "main,0,9,1,1,p,,0,1,main,9,0,0,0,0,0 \n");
+    for cut in ["GC,1,2,0, 0,n,end of minor GC,Alloc", "main,0,9,1", "info, 2, vers"] {
+        assert_eq!(
+            fold_warned(format!("{info}a\n{row}{cut}{info}b\n{row}"), 3, "cut"),
+            "a;p 9\nb;p 9\n"
+        );
+    }
+}
+
+#[test]
+fn vtune_keeps_the_frame_of_a_row_that_a_comma_split() {
+    let report = format!("{VTUNE}main,1,m\n b,0,25,m\n  c,2,m\n");
+    assert_eq!(fold_warned(report, 3, "decimal comma"), "m`main 1000\nm`main;m`b;m`c 2000\n");
+}
+
+#[test]
+fn pass_csv_warns_only_when_joined_files_lack_the_metric() {
+    let csv = "pass name,time,alloc\na,1s,1B\npass name,time\nb,1s\n";
+    assert_eq!(fold(csv), "a 1000000000\nb 1000000000\n");
+    assert_eq!(read_with(&with_metric("alloc"), csv).unwrap().notes.warning_count(), 1);
+}
+
+#[test]
+fn long_chatter_hides_no_profile() {
+    let steps: String = (0..3000).map(|n| format!("iteration {n}\n")).collect();
+    assert_eq!(fold(format!("{steps}{VTUNE}main,1,m\n")), "m`main 1000\n");
+    assert_eq!(
+        fold(format!("{steps}64bits build\n0.001s other\n1m30.5s elapsed\n")),
+        "other 1000000\n"
+    );
+    let report = fixture_text("ghcprof/primes-p.prof");
+    let progress = "working...\r".repeat(2000) + &report.replace('\n', "\r\n");
+    assert_eq!(fold(progress), fold(report));
+}
+
 /// `Some` opens a call; `None` closes one.
 type Step = Option<(String, String, u32)>;
 

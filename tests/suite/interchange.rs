@@ -116,6 +116,14 @@ fn a_trace_keeps_its_other_events_when_one_is_damaged() {
     assert_eq!(fold_warned(trace, 2, "not valid JSON"), "a 1000\nc 2500\n");
 }
 
+#[test]
+fn a_trace_survives_a_damaged_chunk_a_distant_epoch_and_an_escaped_nul() {
+    let trace = r#"[{"ph": "P", "name": "ProfileChunk", "args": {"data": {"cpuProfile": {"samples": [2, null]}}}},
+        {"ph": "X", "name": "a\u0000", "ts": 13300000000000001, "dur": 2}]"#;
+    assert_eq!(fold_warned(trace, 1, "V8 samples"), "a\u{FFFD} 2000\n");
+    fold_warned(trace, None, "U+FFFD");
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

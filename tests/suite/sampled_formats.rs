@@ -91,3 +91,29 @@ fn xctrace_skips_a_row_whose_weight_is_junk() {
     let xml = format!("<trace-query-result>{}{}</trace-query-result>", row("5"), row("x"));
     assert_eq!(fold_warned(xml, 2, "\"x\""), "f 1\n");
 }
+
+#[test]
+fn dtrace_keys_may_start_with_a_digit_or_share_a_line_with_the_count() {
+    let stacks = "\n  7z\n\n  a`f\n  3\n\n  a`g\n  bash      12\n\n  a`h\n  9p\n  a`i\n  5\n";
+    assert_eq!(fold(stacks), "a`f;7z 3\na`i;9p;a`h 5\nbash;a`g 12\n");
+}
+
+#[test]
+fn perf_without_thread_ids_or_with_untimed_records() {
+    assert_eq!(fold(SAMPLE.replace(" 7 ", " ")), "app;main;leaf 100\n");
+    let untimed = "app 7 PERF_RECORD_MMAP2 7/7: x\n".to_owned() + &SAMPLE.replace("1.5:", "");
+    assert_eq!(fold(untimed), "app;main;leaf 100\n");
+}
+
+#[test]
+fn folded_text_is_detected_whatever_its_names_look_like() {
+    for line in ["tile 64 64 64 9\n", "[{closure}];a 5\n", "main;step 3 0.5: warm;f 3\n"] {
+        assert_eq!(fold(line), line);
+    }
+}
+
+#[test]
+fn bpftrace_ignores_other_maps() {
+    let scalars: String = (0..2000).map(|n| format!("@t[{n}]: 99999999999999999999\n")).collect();
+    assert_eq!(fold(scalars + "@[\n  f+1\n]: 5\n"), "f+1 5\n");
+}

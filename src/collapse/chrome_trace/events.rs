@@ -8,7 +8,7 @@ use crate::collapse::v8::V8Profile;
 use crate::message::Excerpt;
 use crate::occurrences::{Interner, UNKNOWN};
 use crate::scan::json::{self, Json, Number};
-use crate::{Input, NameId, Notes, Occurrences, Profile, Result, WarningKind};
+use crate::{ErrorKind, Input, NameId, Notes, Occurrences, Profile, Result, WarningKind};
 
 /// A field as it is written. Producers disagree about types, so none is assumed.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -21,10 +21,6 @@ impl<'a> Field<'a> {
 
     fn bare(self) -> &'a [u8] {
         json::without_quotes(self.raw())
-    }
-
-    fn nanoseconds(self) -> Option<i64> {
-        Number::parse(self.raw())?.scaled(1000)
     }
 }
 
@@ -69,6 +65,8 @@ pub(super) struct Trace {
     /// They matter only if the spans are what gets folded.
     pub span_notes: Notes,
     pub embedded: Vec<V8Profile>,
+    /// The first time seen. In nanoseconds, a time since 1601 would not fit.
+    origin: Option<Number>,
     threads: Interner,
     /// The index in `embedded` of each profile that comes in chunks.
     chunked: Interner,
@@ -93,9 +91,15 @@ impl Trace {
             (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
                 self.read_span(&event, line, &mut profile.stacks)
             }
-            (_, b"ProfileChunk" | b"CpuProfile") => {
-                self.read_samples(&event).map_err(|error| error.on_line(line))
-            }
+            (_, b"ProfileChunk" | b"CpuProfile") => self.read_samples(&event).or_else(|error| {
+                let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
+                profile.notes.skip(
+                    WarningKind::BadRecord,
+                    line,
+                    format_args!("skipped V8 samples: {cause}"),
+                );
+                Ok(())
+            }),
             _ => Ok(()),
         }
     }
@@ -135,11 +139,14 @@ impl Trace {
             return Ok(());
         }
         let duration = match [event.dur, event.tdur].into_iter().find(|field| field.0.is_some()) {
-            Some(field) if phase == b"X" => field.nanoseconds().filter(|&ns| ns >= 0),
+            Some(field) if phase == b"X" => {
+                Number::parse(field.raw()).and_then(|us| us.scaled(1000)).filter(|&ns| ns >= 0)
+            }
             _ => Some(0),
         };
-        let span =
-            event.ts.nanoseconds().and_then(|start| Some(start..start.checked_add(duration?)?));
+        let start = Number::parse(event.ts.raw())
+            .and_then(|us| us.since(*self.origin.get_or_insert(us))?.scaled(1000));
+        let span = start.and_then(|start| Some(start..start.checked_add(duration?)?));
         let Some(span) = span else {
             let message = "skipped a span whose `ts` or `dur` is missing, negative or unreadable";
             self.span_notes.skip(WarningKind::BadWeight, line, message);
@@ -172,11 +179,14 @@ impl Trace {
         }
         self.embedded.resize_with(self.embedded.len().max(index + 1), V8Profile::default);
         let v8 = &mut self.embedded[index];
-        Json::new(&mut Input::new(event.args.raw())?)?.for_each_key(&["data"], |json, _| {
-            json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
-                "cpuProfile" => v8.read(json),
-                _ => v8.read_deltas(json),
-            })
-        })
+        let whole_samples = v8.sample_count();
+        let read =
+            Json::new(&mut Input::new(event.args.raw())?)?.for_each_key(&["data"], |json, _| {
+                json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
+                    "cpuProfile" => v8.read(json),
+                    _ => v8.read_deltas(json),
+                })
+            });
+        read.inspect_err(|_| v8.truncate_samples(whole_samples))
     }
 }

@@ -102,7 +102,12 @@ impl Format for Folder {
             Err(error) => return Err(error),
         }
         if !has_content(&trace) {
-            return Err(Error::malformed("the trace has neither spans nor embedded V8 samples"));
+            let mut warnings = trace.span_notes.warnings().iter().chain(profile.notes.warnings());
+            let why =
+                warnings.next().map(|first| format!(" ({})", first.message)).unwrap_or_default();
+            return Err(Error::malformed(format!(
+                "the trace has neither spans nor embedded V8 samples{why}"
+            )));
         }
 
         trace.embedded.retain(|v8| v8.has_samples());

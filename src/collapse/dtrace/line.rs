@@ -13,8 +13,10 @@ pub(super) enum Kind {
     /// Says which probe fired.
     Probe,
     Count,
-    /// Starts like a number, and is neither that nor a symbol.
+    /// Starts like a number and is none: a damaged count, or a name such as `7z`.
     BadCount,
+    /// `bash      12`: a count after a last key, or two keys above a stack.
+    KeyedCount,
     Frame,
 }
 
@@ -33,6 +35,12 @@ fn is_probe(text: &[u8]) -> bool {
 }
 
 #[inline]
+pub(super) fn split_keyed_count(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (key, count) = text.split_at(text.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
+    (key.ends_with(b"  ") && !looks_like_frame(key)).then(|| (key.trim_ascii_end(), count))
+}
+
+#[inline]
 pub(super) fn kind_of(text: &[u8]) -> Kind {
     let is_symbol =
         || looks_like_frame(text) || text.starts_with(b"0x") || words(text).nth(1).is_some();
@@ -45,6 +53,7 @@ pub(super) fn kind_of(text: &[u8]) -> Kind {
         [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] | b"NaN" | b"nan" if !is_symbol() => {
             Kind::BadCount
         }
+        [.., b'0'..=b'9'] if split_keyed_count(text).is_some() => Kind::KeyedCount,
         _ => Kind::Frame,
     }
 }

@@ -20,9 +20,10 @@ pub(super) struct Parser {
     paragraphs: ParagraphFinder,
     memo: CallerMemo,
     frames: OpenStack,
-    /// The line of a number with no frames above it. The next line tells a key from a count.
-    lone_number: Option<u64>,
-    lone_number_text: Vec<u8>,
+    /// The line of a number with no frames above it, or of a bad one. The next line tells a name
+    /// from a count.
+    doubtful: Option<u64>,
+    doubtful_text: Vec<u8>,
     /// NUL bytes took some lines of the open stack.
     is_damaged: bool,
 }
@@ -41,7 +42,7 @@ impl Parser {
         let text = trim(line.bytes);
         let kind = line::kind_of(text);
         self.is_damaged |= line.follows_hole;
-        self.settle_lone_number(kind == Kind::Frame && line::looks_like_frame(text), profile)?;
+        self.settle_doubtful(text, profile)?;
         if kind == Kind::Message && (contains(text, "drop") || contains(text, "error")) {
             let message = format_args!("samples were lost: {}", Excerpt(text));
             profile.notes.warn(WarningKind::MissingWeight, line.number, message);
@@ -52,17 +53,19 @@ impl Parser {
         }
         match kind {
             Kind::Empty => return Ok(kind),
-            Kind::Frame if self.is_past_preamble => {
-                return self.push_frame(text, profile).map(|()| kind);
+            _ if !self.is_past_preamble => {}
+            Kind::KeyedCount if !self.frames.is_empty() => {
+                let (key, count) = line::split_keyed_count(text).unwrap_or_default();
+                self.push_frame(key, profile)?;
+                self.close(count, line.number, profile)?;
             }
-            Kind::Count | Kind::BadCount if self.is_past_preamble && self.frames.is_empty() => {
-                self.lone_number = Some(line.number);
-                text.clone_into(&mut self.lone_number_text);
+            Kind::Frame | Kind::KeyedCount => return self.push_frame(text, profile).map(|()| kind),
+            Kind::Count if !self.frames.is_empty() => self.close(text, line.number, profile)?,
+            Kind::Count | Kind::BadCount => {
+                self.doubtful = Some(line.number);
+                text.clone_into(&mut self.doubtful_text);
             }
-            Kind::Count | Kind::BadCount if self.is_past_preamble => {
-                self.close(text, line.number, profile)?
-            }
-            _ => {}
+            Kind::Message | Kind::Probe => {}
         }
         line.warn_if_unterminated(&mut profile.notes);
         Ok(kind)
@@ -73,12 +76,24 @@ impl Parser {
         self.frames.push(line::frame(text, keeps_offset, &mut self.table, &mut profile.stacks)?)
     }
 
-    fn settle_lone_number(&mut self, is_key: bool, profile: &mut Profile) -> Result<()> {
-        let Some(line) = self.lone_number.take() else { return Ok(()) };
-        let text = std::mem::take(&mut self.lone_number_text);
-        let result =
-            if is_key { self.push_frame(&text, profile) } else { self.close(&text, line, profile) };
-        self.lone_number_text = text;
+    fn settle_doubtful(&mut self, next: &[u8], profile: &mut Profile) -> Result<()> {
+        let Some(line) = self.doubtful.take() else { return Ok(()) };
+        let text = std::mem::take(&mut self.doubtful_text);
+        let is_name = match (is_digits(&text), line::kind_of(next)) {
+            (true, next_kind) => next_kind == Kind::Frame && line::looks_like_frame(next),
+            (false, Kind::Frame | Kind::Count) => true,
+            (false, _) => {
+                self.frames.is_empty()
+                    && !text.eq_ignore_ascii_case(b"nan")
+                    && text.iter().all(u8::is_ascii_alphanumeric)
+            }
+        };
+        let result = if is_name {
+            self.push_frame(&text, profile)
+        } else {
+            self.close(&text, line, profile)
+        };
+        self.doubtful_text = text;
         result
     }
 
@@ -149,7 +164,7 @@ impl Shard for Parser {
                 {}
             }
         }
-        self.settle_lone_number(false, profile)?;
+        self.settle_doubtful(b"", profile)?;
         if !self.frames.is_empty() {
             let message = "the input ends inside a stack; dtrace prints the hottest stacks last, \
                            so those are the ones missing";

@@ -127,7 +127,11 @@ impl Report {
                     has_centres = true;
                     self.read_centres(input, &mut profile.stacks)?
                 }
-                Some("profile") if input.eat(b'{')? => {
+                // An argument, which GHC does not escape, may hold this key too.
+                Some("profile")
+                    if input.eat(b'{')?
+                        && key_at(input.look_ahead(KEY_WINDOW)?, &NODE_KEYS).is_some() =>
+                {
                     has_tree = true;
                     self.read_tree(input, profile)?
                 }

@@ -23,7 +23,7 @@ pub(crate) use parse::{Row, read_rows};
 use super::FormatInfo;
 use super::ocaml_passes::{METRICS, Passes};
 use crate::occurrences::{FrameTable, Place};
-use crate::{Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict};
+use crate::{Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict, WarningKind};
 
 pub(crate) const INFO: FormatInfo = FormatInfo {
     name: "pass-csv",
@@ -59,7 +59,16 @@ impl Format for Folder {
         let columns = read_rows(input, notes, |row, notes| {
             passes.add(paths.node(row, stacks)?, &row.values, row.line, stacks, notes)
         })?;
-        (passes.has_time, passes.has_alloc) = (columns.time, columns.alloc);
+        (passes.has_time, passes.has_alloc) = (columns.time > 0, columns.alloc > 0);
+        let with_metric = match self.options.metric.as_deref() {
+            None | Some("time") => columns.time,
+            Some("alloc") => columns.alloc,
+            Some(_) => columns.counters,
+        };
+        if with_metric < columns.headers {
+            let message = "some of the joined files lack the metric's column, and add no weight";
+            notes.warn(WarningKind::MissingWeight, None, message);
+        }
         passes.finish(profile)
     }
 }

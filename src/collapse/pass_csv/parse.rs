@@ -4,7 +4,7 @@ use crate::collapse::ocaml_passes::{self, Counters, Size, Values};
 use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, Splitter};
 use crate::scan::number::{self, BadNumber, Unreadable};
-use crate::{Error, Input, Limit, Line, Notes, Result, WarningKind};
+use crate::{Error, Input, Limit, Line, Notes, Result};
 
 const NAME_COLUMN: &str = "pass name";
 
@@ -23,12 +23,22 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The columns that any header of the input had.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// How many of an input's headers had each column.
+#[derive(Default)]
 pub(crate) struct Present {
-    pub time: bool,
-    pub alloc: bool,
-    pub counters: bool,
+    pub headers: u64,
+    pub time: u64,
+    pub alloc: u64,
+    pub counters: u64,
+}
+
+impl Present {
+    fn add(&mut self, header: &Header) {
+        self.headers += 1;
+        self.time += u64::from(header.time < header.width);
+        self.alloc += u64::from(header.alloc < header.width);
+        self.counters += u64::from(header.counters < header.width);
+    }
 }
 
 /// Where the columns are. A missing one is at `usize::MAX`, and so always empty.
@@ -52,12 +62,6 @@ impl Header {
         let [name, time, alloc, counters] = [NAME_COLUMN, "time", "alloc", "counters"]
             .map(|column| cells.position(column).unwrap_or(usize::MAX));
         Some((Self { width: cells.filled_len(), name, time, alloc, counters }, splitter))
-    }
-
-    fn present(&self) -> Present {
-        let [time, alloc, counters] =
-            [self.time, self.alloc, self.counters].map(|at| at < self.width);
-        Present { time, alloc, counters }
     }
 
     #[inline(always)]
@@ -144,7 +148,8 @@ pub(crate) fn read_rows(
             break found;
         }
     };
-    let mut present = header.present();
+    let mut present = Present::default();
+    present.add(&header);
     while let Some(line) = input.next_line()? {
         let cells = splitter.split(line.bytes);
         let row = header.row(cells, line.number);
@@ -154,14 +159,7 @@ pub(crate) fn read_rows(
         };
         if may_be_header && let Some(later) = Header::parse(line.bytes) {
             (header, splitter) = later;
-            let now = header.present();
-            if (now.time, now.alloc) != (present.time, present.alloc) {
-                let message = "the columns change here; rows without the metric add no weight";
-                notes.warn(WarningKind::Structure, line.number, message);
-            }
-            present.time |= now.time;
-            present.alloc |= now.alloc;
-            present.counters |= now.counters;
+            present.add(&header);
             continue;
         }
         match row {

@@ -8,7 +8,7 @@
 //! COMM may hold blanks and digits, so the shortest one for which the rest fits is taken.
 
 use super::frame::starts_with_address;
-use crate::scan::bytes::{first_word, is_digits};
+use crate::scan::bytes::{first_word, is_digits, split_last_word};
 
 /// perf pads a period to 10 places and an address to 16, each after a blank. That tells thread
 /// `pool 1` with a TID from thread `pool` with a period, and a period from an address.
@@ -116,6 +116,17 @@ impl<'a> Header<'a> {
             let (mut word, mut tail) = first_word(rest);
             if header.comm.is_empty() || word.is_empty() {
                 return (!header.comm.is_empty()).then_some(header);
+            }
+            if word.starts_with(b"PERF_RECORD_") {
+                return Some(Self { event: word, ..header });
+            }
+            // With `-F -tid`, the period was taken for the TID and the time for part of COMM.
+            if let Some((comm, time)) =
+                split_last_word(header.comm).filter(|(_, last)| is_time(last))
+            {
+                let time_end = line.len() - line.trim_ascii_start().len() + comm.len() + time.len();
+                let header = Self { comm: comm.trim_ascii(), is_timed: true, ..Self::default() };
+                return Some(header.with_timed_rest(&line[time_end..]));
             }
             if is_digits(word) && rest.len() - tail.len() >= PERIOD_WIDTH {
                 header.period = word;

@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
 use crate::parallel::parse_in_shards;
+use crate::scan::bytes::{is_digits, words};
 use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
 use header::Header;
 use parser::Parser;
@@ -106,9 +107,13 @@ fn has_sample(head: &Head<'_>) -> bool {
             frame::starts_with_address(header.tail)
                 || lines.peek().is_some_and(|next| frame::is_frame_line(next))
         };
+        // A folded stack can hold anything that a header does.
+        let is_folded = line.contains(&b';') && words(line).next_back().is_some_and(is_digits);
         if budget.next().is_none() {
             break;
-        } else if Header::timed(line).is_some() || Header::untimed(line).is_some_and(has_frame) {
+        } else if !is_folded
+            && (Header::timed(line).is_some() || Header::untimed(line).is_some_and(has_frame))
+        {
             return true;
         }
     }

@@ -293,12 +293,23 @@ pub(crate) fn read_runs(
     let mut places = None;
     // Moved columns show only in the header, and the first `info` line is above that.
     let (mut has_header, mut line_above) = (false, Vec::new());
-    while let Some(line) = input.next_line()? {
+    let info_middle = memchr::memmem::Finder::new(", version, 2, output,");
+    while let Some(mut line) = input.next_line()? {
         if reader.is_in_run
             && (splitter.delimiter, places.is_none(), line.is_terminated) == (b',', true, true)
             && reader.read_plain_line(line.bytes)?
         {
             continue;
+        }
+        // After a killed run, the next one is appended to the line that was cut.
+        if let Some(middle) = info_middle.find(line.bytes)
+            && let Some(start @ 1..) = memchr::memmem::rfind(&line.bytes[..middle], b"info, ")
+            && reader.is_in_run
+            && !line.bytes[..start].trim_ascii().is_empty()
+        {
+            let cut = Line { bytes: &line.bytes[..start], ..line };
+            cut.skip(reader.notes, "it was cut, and another run follows");
+            line.bytes = &line.bytes[start..];
         }
         if !has_header && reader.run.rows.is_empty() {
             if let Some(columns) = Columns::from_header(line.bytes) {

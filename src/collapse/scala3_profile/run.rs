@@ -33,6 +33,8 @@ pub(crate) struct Run {
     pub rows: Vec<Phase>,
     /// Sorted and disjoint, once `merge_pauses` has been called.
     pub pauses_ns: Vec<Range<i64>>,
+    /// The length of all pauses before each, and then of all.
+    paused_before_ns: Vec<u64>,
     /// Shared by all runs of an input.
     pub names: Interner,
 }
@@ -49,19 +51,21 @@ impl Run {
             }
             overlaps
         });
+        self.paused_before_ns.clear();
+        self.paused_before_ns.push(0);
+        for (index, pause) in self.pauses_ns.iter().enumerate() {
+            self.paused_before_ns
+                .push(self.paused_before_ns[index] + pause.end.abs_diff(pause.start));
+        }
     }
 
-    /// The parts of a phase during which the collector had stopped the compiler.
-    pub fn pauses_in(&self, phase: &Phase) -> impl Iterator<Item = Range<i64>> {
-        let Range { start, end } = phase.span_ns;
-        let first = self.pauses_ns.partition_point(|pause| pause.end <= start);
-        self.pauses_ns[first..]
-            .iter()
-            .map(move |pause| pause.start.max(start)..pause.end.min(end))
-            .take_while(|part| !part.is_empty())
-    }
-
+    /// For how much of a phase the collector had stopped the compiler.
     pub fn paused_ns(&self, phase: &Phase) -> u64 {
-        self.pauses_in(phase).map(|part| part.end.abs_diff(part.start)).sum()
+        let paused_until = |clock_ns: i64| {
+            let ended = self.pauses_ns.partition_point(|pause| pause.end <= clock_ns);
+            let running = self.pauses_ns.get(ended).filter(|pause| pause.start < clock_ns);
+            self.paused_before_ns[ended] + running.map_or(0, |pause| clock_ns.abs_diff(pause.start))
+        };
+        paused_until(phase.span_ns.end).saturating_sub(paused_until(phase.span_ns.start))
     }
 }

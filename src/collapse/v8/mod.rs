@@ -45,6 +45,16 @@ impl V8Profile {
         !self.samples.is_empty()
     }
 
+    pub fn sample_count(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Drops what a damaged chunk added, so that samples and times stay paired.
+    pub fn truncate_samples(&mut self, count: usize) {
+        self.samples.truncate(count);
+        self.times_ns.truncate(count);
+    }
+
     pub fn has_times(&self) -> bool {
         self.has_samples() && !self.times_ns.is_empty()
     }

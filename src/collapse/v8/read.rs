@@ -1,6 +1,7 @@
 //! Reads a profile's JSON, in the current form (`nodes`) and the old one (`head`).
 
 use super::{Node, Parent, V8Profile};
+use crate::occurrences::UNKNOWN;
 use crate::scan::json::Json;
 use crate::{Limit, Result, limits};
 
@@ -82,7 +83,8 @@ impl V8Profile {
         if json.enter(b'{')? {
             let parent = open.last().map_or(Parent::None, |parent| Parent::Index(parent.index));
             open.push(OpenNode { index: self.nodes.len(), ..OpenNode::default() });
-            self.nodes.push(Node { parent, ..Node::default() });
+            let name = self.names.intern(UNKNOWN.as_bytes())?;
+            self.nodes.push(Node { parent, name, ..Node::default() });
         }
         Ok(())
     }

@@ -125,11 +125,8 @@ pub(super) fn fold(
         if last_cell < std::mem::replace(&mut last_cell_above, last_cell) || folds_last_column {
             line.warn_if_unterminated(notes);
         }
-        if has_split_weight(cells, columns.weight, width) {
-            line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
-            continue;
-        }
 
+        let is_split = has_split_weight(cells, columns.weight, width);
         let cell = cells.cell(columns.weight);
         let weight = match columns.weight < cells.len() {
             true => columns.quantity.parse(cell),
@@ -154,7 +151,8 @@ pub(super) fn fold(
         }
         follows_blank = false;
 
-        let name = match columns.module.map(|column| cells.cell(column)) {
+        let shifted = |column: usize| column + usize::from(is_split && column > columns.weight);
+        let name = match columns.module.map(|column| cells.cell(shifted(column))) {
             None | Some([]) => stacks.intern(function)?,
             Some(module) => {
                 frame.clear();
@@ -165,6 +163,10 @@ pub(super) fn fold(
             }
         };
         shape.row(indent, outline.enter(indent, name)?, line.number, notes);
+        if is_split {
+            line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
+            continue;
+        }
         match number::weight_or_skip(weight, cell, line.number, notes)? {
             Some(0) => {
                 let total = columns.total.map_or(&b""[..], |column| cells.cell(column));

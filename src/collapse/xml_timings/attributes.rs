@@ -89,10 +89,12 @@ pub(super) fn read_leniently(text: &[u8]) -> Option<StartTag> {
         tag.set(name, start..start + length);
         rest = &value[length + 1..];
     }
-    let end = memchr::memchr(b'>', rest)?;
+    // A `<` starts the next tag, so this one was never closed.
+    let end = memchr::memchr2(b'>', b'<', rest)?;
+    let is_closed = rest[end] == b'>';
     tag.is_empty = rest[..end].ends_with(b"/");
-    tag.is_ill_formed |= !matches!(rest[..end].trim_ascii(), b"" | b"/");
-    tag.length = text.len() - rest.len() + end + 1;
+    tag.is_ill_formed |= !is_closed || !matches!(rest[..end].trim_ascii(), b"" | b"/");
+    tag.length = text.len() - rest.len() + end + usize::from(is_closed);
     Some(tag)
 }
 

@@ -4,7 +4,6 @@
 //! that it finds ill-formed is read by the producer's rules after all.
 
 use quick_xml::Reader;
-use quick_xml::parser::{ElementParser, Parser};
 
 use super::attributes::{self, StartTag};
 use crate::call_tree::INFO_MARK;
@@ -119,7 +118,7 @@ impl TagReader {
                     reader.read_event().ok().map(|_| reader.buffer_position() as usize)
                 })?
             }
-            _ => input.find_record(|text| Some(ElementParser::default().feed(text)? + 1))?,
+            _ => input.find_record(|text| Some(attributes::read_leniently(text)?.length))?,
         };
         let Some(length) = length else {
             return Ok(drop_cut_tag(input, notes));

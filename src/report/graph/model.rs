@@ -60,6 +60,8 @@ pub(super) struct Graph<'a> {
 #[derive(Default)]
 struct Contexts<'a> {
     parts: Vec<(usize, &'a str)>,
+    /// The length and a hash of each text: an order that is the same however the tree was filled.
+    ranks: Vec<(usize, u64)>,
     numbers: HashMap<(usize, &'a str), usize>,
 }
 
@@ -67,6 +69,10 @@ impl<'a> Contexts<'a> {
     fn extend(&mut self, outer: usize, info: &'a str) -> usize {
         info.split('/').fold(outer, |outer, part| {
             *self.numbers.entry((outer, part)).or_insert_with(|| {
+                let (length, hash) = outer.checked_sub(1).map_or((0, 0), |at| self.ranks[at]);
+                let mix =
+                    |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                self.ranks.push((length + 1 + part.len(), part.bytes().chain([0]).fold(hash, mix)));
                 self.parts.push((outer, part));
                 self.parts.len()
             })
@@ -180,10 +186,9 @@ impl<'a> Graph<'a> {
         let mut kept: Vec<_> = nodes.into_iter().enumerate().collect();
         let mut left_out = LeftOut::default();
         if node_count > 0 && kept.len() > node_count {
-            let rank = |node: &Node<'a>| (Reverse((node.sums.total, node.own)), node.function);
-            let context = |index: usize| contexts.text(context_of[index]);
-            kept.select_nth_unstable_by(node_count, |(i, a), (j, b)| {
-                rank(a).cmp(&rank(b)).then_with(|| context(*i).cmp(&context(*j)))
+            kept.select_nth_unstable_by_key(node_count, |(index, node)| {
+                let context = context_of[*index].checked_sub(1).map(|at| contexts.ranks[at]);
+                (Reverse((node.sums.total, node.own)), node.function, context)
             });
             left_out.nodes = kept.len() - node_count;
             left_out.own_weight = kept.drain(node_count..).map(|(_, node)| node.own).sum();

@@ -37,6 +37,13 @@ fn extent<'a>(runs: impl IntoIterator<Item = &'a TaskRun>) -> Range<i64> {
     spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
 }
 
+/// The collector's pauses, as far as they lie between a run's first and last phase.
+fn pauses(run: &TaskRun) -> impl Iterator<Item = Range<i64>> {
+    let Range { start, end } = extent([run]);
+    let clipped = run.pauses_ns.iter().map(move |pause| pause.start.max(start)..pause.end.min(end));
+    clipped.filter(|pause| !pause.is_empty())
+}
+
 fn lanes(runs: &[TaskRun]) -> Vec<Lane<'_>> {
     let mut by_start: Vec<_> = runs.iter().collect();
     by_start.sort_by_cached_key(|&run| extent([run]).start);
@@ -172,16 +179,16 @@ impl Chart<'_> {
                 let (x, y) = (x + 3.0, top + 17.0);
                 writeln!(out, r#"<text class="label" x="{x:.1}" y="{y}">{}</text>"#, Text(&label))?;
             }
-            for pause in &phase.pauses_ns {
-                let (x, width) = self.place(pause);
-                writeln!(
-                    out,
-                    r#"<rect class="gc" x="{x:.2}" y="{}" width="{:.2}" height="5"><title>GC pause: {}</title></rect>"#,
-                    top + BAR_HEIGHT + 2.0,
-                    width.max(1.0),
-                    time(length_ns(pause)),
-                )?;
-            }
+        }
+        for pause in pauses(run) {
+            let (x, width) = self.place(&pause);
+            writeln!(
+                out,
+                r#"<rect class="gc" x="{x:.2}" y="{}" width="{:.2}" height="5"><title>GC pause: {}</title></rect>"#,
+                top + BAR_HEIGHT + 2.0,
+                width.max(1.0),
+                time(length_ns(&pause)),
+            )?;
         }
         Ok(())
     }
@@ -198,10 +205,9 @@ impl Chart<'_> {
             let swatch = format!(r#"fill="{}""#, self.colours[total.name as usize]);
             (swatch, self.build.phase_names.text(total.name), total.ns)
         });
-        let pauses = self.build.runs.iter().flat_map(|run| &run.phases).flat_map(|p| &p.pauses_ns);
-        let paused_ns = pauses.map(|pause| u128::from(length_ns(pause))).sum();
-        let entries =
-            phases.chain([(r#"class="gc""#.into(), "GC pause (within phases)", paused_ns)]);
+        let paused_ns =
+            self.build.runs.iter().flat_map(pauses).map(|it| u128::from(length_ns(&it))).sum();
+        let entries = phases.chain([(r#"class="gc""#.into(), "GC pause", paused_ns)]);
 
         let column_width = (WIDTH - MARGIN) / LEGEND_COLUMNS as f64;
         for (index, (swatch, name, ns)) in entries.enumerate() {

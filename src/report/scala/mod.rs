@@ -40,13 +40,13 @@ struct TaskRun {
     task: String,
     /// Never empty.
     phases: Vec<TimedPhase>,
+    pauses_ns: Vec<Range<i64>>,
 }
 
 #[derive(Debug)]
 struct TimedPhase {
     name: u32,
     span_ns: Range<i64>,
-    pauses_ns: Vec<Range<i64>>,
 }
 
 /// One phase over all runs.
@@ -84,7 +84,6 @@ fn main_phases(run: &Run, filter: &Transform, names: &mut Interner) -> Result<Ve
         phases.push(TimedPhase {
             name: names.intern(run.names.get(row.phase))?,
             span_ns: row.span_ns.clone(),
-            pauses_ns: run.pauses_in(row).collect(),
         });
     }
     Ok(phases)
@@ -100,7 +99,12 @@ impl ScalaRuns {
             scala3_profile::read_runs(input, Measure::Wall, notes, |run| {
                 let phases = main_phases(run, &filter, &mut phase_names)?;
                 if !phases.is_empty() {
-                    runs.push(TaskRun { id: run.id, task: task.clone(), phases });
+                    runs.push(TaskRun {
+                        id: run.id,
+                        task: task.clone(),
+                        phases,
+                        pauses_ns: run.pauses_ns.clone(),
+                    });
                 }
                 Ok(())
             })?;

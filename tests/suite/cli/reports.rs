@@ -62,6 +62,15 @@ fn summary_reads_a_pipe_and_writes_a_file() {
 }
 
 #[test]
+fn a_report_may_replace_its_earlier_output_in_the_input_directory() {
+    let scratch = Scratch::new();
+    scratch.file("a.csv", fixture("pass-csv/made-example.csv"));
+    for _again in 0..2 {
+        run(&["summary", "-q", &scratch.path(""), "-o", &scratch.path("summary.csv")]).clean();
+    }
+}
+
+#[test]
 fn a_report_says_which_format_it_needs() {
     run(&["summary", "ghcprof/primes-p.prof"])
         .fails(1, "needs pass-csv input, but this is ghcprof");
