@@ -72,7 +72,8 @@ impl<'a> Size<'a> {
 
     #[inline(always)]
     pub(super) fn parse(cell: &'a [u8]) -> Option<Self> {
-        signed_decimal(cell, |_, unit| bytes_per(unit)).ok().map(|_| Self(cell))
+        let is_usual = matches!(cell, [whole @ .., b'.', b'0'..=b'9', b'0'..=b'9', b'M', b'B'] if is_digits(whole));
+        (is_usual || signed_decimal(cell, |_, unit| bytes_per(unit)).is_ok()).then_some(Self(cell))
     }
 
     pub(super) fn is_present(self) -> bool {

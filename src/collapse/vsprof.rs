@@ -141,7 +141,7 @@ impl Format for Folder {
                 break;
             }
             line.warn_if_unterminated(notes);
-            let name = cells.untrimmed(header.name).unwrap_or_default();
+            let name = cells.cell(header.name);
             let level = number::count(cells.cell(header.level)).ok().filter(|&level| {
                 level <= open.rows.len() as u64 + 1 && !cells.has_open_quote && !name.is_empty()
             });

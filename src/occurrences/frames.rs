@@ -14,7 +14,7 @@ impl Place {
     pub const ROOT: Self = Self { node: NodeId::ROOT, depth: 0 };
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct FrameId(u32);
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,11 @@ impl NewNames<'_> {
 }
 
 impl FrameTable {
+    #[inline(always)]
+    pub fn find_after(&self, previous: FrameId, key: &[u8]) -> Option<FrameId> {
+        self.keys.find_after(previous.0, key).map(FrameId)
+    }
+
     #[inline]
     pub fn get_or_add(
         &mut self,
@@ -68,7 +73,7 @@ impl FrameTable {
     }
 
     /// Moves `at` down through a frame's names.
-    #[inline]
+    #[inline(always)]
     pub fn descend(&self, at: &mut Place, frame: FrameId, stacks: &mut Occurrences) -> Result<()> {
         let Entry { start, length, starts_stack } = self.entries[frame.0 as usize];
         if starts_stack {

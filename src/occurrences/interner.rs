@@ -75,6 +75,17 @@ impl Interner {
         self.table.find(hash(&self.state, bytes), |&id| self.get(id) == bytes).copied()
     }
 
+    /// As `find`, for strings that tend to come back in the order in which they first came.
+    #[inline(always)]
+    pub fn find_after(&self, previous: u32, bytes: &[u8]) -> Option<u32> {
+        let next = previous + 1;
+        if (next as usize) < self.len() && self.get(next) == bytes {
+            Some(next)
+        } else {
+            self.find(bytes)
+        }
+    }
+
     #[inline]
     pub fn intern(&mut self, bytes: &[u8]) -> Result<u32> {
         self.find(bytes).map_or_else(|| self.push(bytes), Ok)

@@ -158,6 +158,13 @@ fn ghc_json_arguments_may_look_like_its_keys() {
 }
 
 #[test]
+fn ghc_json_keys_may_be_reordered_or_added() {
+    let report = r#"{"profile": {"children": [], "ticks": 3, "new": 0, "id": 1},
+        "cost_centres": [{"module": "M", "new": "x", "label": "f", "id": 1}], "program": "p"}"#;
+    assert_eq!(fold(report), "M.f 3\n");
+}
+
+#[test]
 fn scala_run_appended_to_a_cut_line_stays_its_own() {
     let (info, row) = ("info, 1, version, 2, output, ", "main,0,9,1,1,p,,0,1,main,9,0,0,0,0,0 \n");
     for cut in ["GC,1,2,0, 0,n,end of minor GC,Alloc", "main,0,9,1", "info, 2, vers"] {

@@ -23,18 +23,34 @@ pub(super) fn is_start(text: &[u8]) -> bool {
     let Some(object) = text.strip_prefix(b"{") else {
         return false;
     };
-    key_at(object, &["program", "arguments"]).is_some()
-        && (text.len() >= KEY_WINDOW || contains(text, "\"rts_arguments\""))
-        && contains(text, "\"arguments\"")
+    // GHC starts with `program`; a tool that sorts or reverses the keys, with one of the others.
+    match key_at(object, &["program", "arguments", "profile"]) {
+        Some(("profile", length)) => {
+            object[length..].trim_ascii_start().strip_prefix(b"{").is_some_and(is_node)
+        }
+        Some(("program" | "arguments", _)) => {
+            contains(text, "\"arguments\"")
+                && (text.len() >= KEY_WINDOW || contains(text, "\"rts_arguments\""))
+        }
+        _ => false,
+    }
 }
 
-/// If `text` starts with one of `keys` and its colon, returns it with their length.
+fn is_node(after_brace: &[u8]) -> bool {
+    key_at(after_brace, &NODE_KEYS).is_some_and(|(key, _)| !key.is_empty())
+}
+
+/// If `text` starts with a key and its colon, returns the key with their length. A key that is not
+/// among `keys`, as a later GHC might add, is returned as empty.
 fn key_at(text: &[u8], keys: &[&'static str]) -> Option<(&'static str, usize)> {
-    let name = text.trim_ascii_start().strip_prefix(b"\"")?;
-    keys.iter().find_map(|&key| {
-        let after = name.strip_prefix(key.as_bytes())?.strip_prefix(b"\"")?;
-        Some((key, text.len() - after.trim_ascii_start().strip_prefix(b":")?.len()))
-    })
+    let rest = text.trim_ascii_start().strip_prefix(b"\"")?;
+    let (name, rest) =
+        rest.split_at(rest.iter().position(|&b| !b.is_ascii_alphanumeric() && b != b'_')?);
+    let value = rest.strip_prefix(b"\"")?.trim_ascii_start().strip_prefix(b":")?;
+    Some((
+        keys.iter().copied().find(|key| key.as_bytes() == name).unwrap_or(""),
+        text.len() - value.len(),
+    ))
 }
 
 fn read_key(input: &mut Input<'_>, keys: &[&'static str]) -> Result<Option<&'static str>> {
@@ -120,7 +136,7 @@ impl Report {
             let is_whole = match read_key(input, &TOP_KEYS)? {
                 Some("total_ticks") => {
                     read_word(input, &mut self.word)?;
-                    self.stated_ticks = number::unsigned(&self.word).ok();
+                    self.stated_ticks = number::count(&self.word).ok();
                     true
                 }
                 Some("cost_centres") if input.eat(b'[')? => {
@@ -130,12 +146,13 @@ impl Report {
                 // An argument, which GHC does not escape, may hold this key too.
                 Some("profile")
                     if input.eat(b'{')?
-                        && key_at(input.look_ahead(KEY_WINDOW)?, &NODE_KEYS).is_some() =>
+                        && (has_centres || is_node(input.look_ahead(KEY_WINDOW)?)) =>
                 {
                     has_tree = true;
                     self.read_tree(input, profile)?
                 }
-                _ => input.eat(b'"').map(|_| true)?,
+                Some(_) => true,
+                None => input.eat(b'"').map(|_| true)?,
             };
             if !is_whole {
                 return Ok(false);
@@ -165,7 +182,7 @@ impl Report {
                     }
                     input.advance(length + 1);
                 } else if read_word(input, &mut self.word)? && key == "id" {
-                    id = number::unsigned(&self.word).ok();
+                    id = number::count(&self.word).ok();
                 }
                 input.eat(b',')?;
             }
@@ -220,7 +237,7 @@ impl Report {
         line: u64,
         profile: &mut Profile,
     ) -> Result<()> {
-        let (node, value) = (&mut self.nodes[node], number::unsigned(&self.word));
+        let (node, value) = (&mut self.nodes[node], number::count(&self.word));
         match key {
             "id" => node.centre = value.ok(),
             "entries" => node.entries = value.unwrap_or(0),

@@ -22,7 +22,7 @@ pub(crate) use parse::{Row, read_rows};
 
 use super::FormatInfo;
 use super::ocaml_passes::{METRICS, Passes};
-use crate::occurrences::{FrameTable, Place};
+use crate::occurrences::{FrameId, FrameTable, Place};
 use crate::{Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict, WarningKind};
 
 pub(crate) const INFO: FormatInfo = FormatInfo {
@@ -79,6 +79,7 @@ struct Paths {
     last_file: Vec<u8>,
     last_file_node: Option<NodeId>,
     passes: FrameTable,
+    last_passes: FrameId,
 }
 
 impl Paths {
@@ -92,11 +93,14 @@ impl Paths {
                 *self.last_file_node.insert(stacks.child_named(Occurrences::ROOT, file)?)
             }
         };
-        let passes = self.passes.get_or_add(row.path, stacks, |names| {
-            row.passes().try_for_each(|pass| names.push(pass))
-        })?;
+        self.last_passes = match self.passes.find_after(self.last_passes, row.path) {
+            Some(known) => known,
+            None => self.passes.get_or_add(row.path, stacks, |names| {
+                row.passes().try_for_each(|pass| names.push(pass))
+            })?,
+        };
         let mut at = Place { node, depth: usize::from(row.file.is_some()) };
-        self.passes.descend(&mut at, passes, stacks)?;
+        self.passes.descend(&mut at, self.last_passes, stacks)?;
         Ok(at.node)
     }
 }

@@ -110,6 +110,7 @@ struct Reader<'a> {
     /// Phase names as written, and the number of each in the run's names.
     written_names: Interner,
     short_names: Vec<u32>,
+    last_name: u32,
 }
 
 impl Reader<'_> {
@@ -134,11 +135,14 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn phase_name(&mut self, written: &[u8]) -> Result<u32> {
-        let id = self.written_names.intern(written)? as usize;
-        if id == self.short_names.len() {
-            self.short_names.push(self.run.names.intern(&shorten(written.trim_ascii()))?);
-        }
-        Ok(self.short_names[id])
+        self.last_name = match self.written_names.find_after(self.last_name, written) {
+            Some(known) => known,
+            None => {
+                self.short_names.push(self.run.names.intern(&shorten(written.trim_ascii()))?);
+                self.written_names.push(written)?
+            }
+        };
+        Ok(self.short_names[self.last_name as usize])
     }
 
     #[inline]
@@ -288,6 +292,7 @@ pub(crate) fn read_runs(
         is_in_run: false,
         written_names: Interner::default(),
         short_names: Vec::new(),
+        last_name: 0,
     };
     let [mut splitter, mut reordered] = [b','; 2].map(Splitter::new);
     let mut places = None;
