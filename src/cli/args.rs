@@ -334,6 +334,14 @@ pub struct FormatFlags {
 
 /// Exits on wrong usage, and after help.
 pub fn parse(mut words: Vec<OsString>) -> Command {
+    // Scripts run this thousands of times, and building the grammar would be most of its work.
+    if let [_, command, paths @ ..] = &words[..]
+        && command == "detect"
+        && paths.iter().all(|path| !matches!(path.as_encoded_bytes(), [] | [b'-', ..]))
+    {
+        let inputs = Inputs { paths: paths.iter().map(PathBuf::from).collect() };
+        return Command::Detect { inputs, verbosity: Verbosity::default() };
+    }
     let Cli { command, fold } = Cli::parse_from(&words);
     // In `collapse-any -q detect x`, the command was taken for an input.
     if command.is_none()

@@ -4,17 +4,14 @@ use crate::{ErrorKind, Result};
 
 /// Matches if any of its patterns does.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Patterns(#[cfg(feature = "regex")] Vec<regex::Regex>);
+pub(super) struct Patterns(#[cfg(feature = "regex")] Vec<regex_lite::Regex>);
 
 #[cfg(feature = "regex")]
 impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let compile = |pattern: &String| {
-            regex::Regex::new(pattern).map_err(|error| {
-                // The lines above the last only draw the pattern again.
-                let error = error.to_string();
-                let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                ErrorKind::InvalidOption(format!("bad regular expression {pattern:?}: {cause}"))
+            regex_lite::Regex::new(pattern).map_err(|error| {
+                ErrorKind::InvalidOption(format!("bad regular expression {pattern:?}: {error}"))
                     .into()
             })
         };

@@ -75,7 +75,8 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let is_found = head.lines().any(is_signature_of_text)
+        let is_found = head.lines().any(|line| row::Layout::from_header(line).is_some())
+            || (contains(head.text(), TITLE) && head.lines().any(is_title))
             || after_chatter(head.text(), json::is_start).is_some();
         Verdict::from_signature(is_found, head)
     }
@@ -103,8 +104,8 @@ impl Format for Folder {
 }
 
 /// Under `-pa` the tree can start beyond what detection reads, so the title counts too.
-fn is_signature_of_text(line: &[u8]) -> bool {
-    row::Layout::from_header(line).is_some() || (!line.contains(&b'"') && contains(line, TITLE))
+fn is_title(line: &[u8]) -> bool {
+    !line.contains(&b'"') && contains(line, TITLE)
 }
 
 /// Interns `Module.label`.
