@@ -13,7 +13,8 @@ use crate::{Input, Profile, Result};
 
 /// The calling thread takes these first chunks alone, so that a small input starts no thread.
 const UNSHARED_CHUNKS: usize = 8;
-const QUEUED_CHUNKS: usize = 8;
+/// Few, so that their buffers stay in the cache.
+const QUEUED_CHUNKS_PER_WORKER: usize = 3;
 
 /// A parser whose input can be cut between records.
 pub(crate) trait Shard: Send + Sized {
@@ -67,7 +68,7 @@ pub(crate) fn parse_in_shards<S: Shard>(
     if most_workers == 0 {
         return parser.parse(input, profile);
     }
-    let (queue, chunks) = mpsc::sync_channel(QUEUED_CHUNKS);
+    let (queue, chunks) = mpsc::sync_channel(QUEUED_CHUNKS_PER_WORKER * most_workers.min(8));
     let (spare_buffers, spares) = mpsc::channel();
     let shared = &Shared { chunks: chunks.into(), spare_buffers, has_failed: false.into() };
 

@@ -8,11 +8,14 @@ fn cells(c: char) -> usize {
 }
 
 pub(super) fn width(text: &str) -> usize {
-    text.chars().map(cells).sum()
+    if text.is_ascii() { text.len() } else { text.chars().map(cells).sum() }
 }
 
 /// As much of `text` as fits in `room` cells; nothing if too little does.
 pub(super) fn fit(text: &str, room: usize) -> Cow<'_, str> {
+    if text.len() <= room {
+        return text.into();
+    }
     let first_past = |room: usize| {
         let mut used = 0;
         text.char_indices().find(|&(_, c)| {

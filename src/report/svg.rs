@@ -1,7 +1,7 @@
 //! What the charts share: the document, its two themes, and text that stays text.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io::{self, Write};
 
 use super::cells;
@@ -22,15 +22,30 @@ pub(super) struct Text<'a>(pub &'a str);
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '&' => f.write_str("&amp;"),
-            '"' => f.write_str("&quot;"),
-            '\t' | '\n' => f.write_char(c),
-            '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => f.write_char(char::REPLACEMENT_CHARACTER),
-            _ => f.write_char(c),
-        })
+        let is_special = |c| matches!(c, '<' | '>' | '&' | '"' | '\0'..'\t' | '\x0b'..' ' | '\u{FFFE}' | '\u{FFFF}');
+        let mut rest = self.0;
+        while let Some((at, special)) = rest.match_indices(is_special).next() {
+            f.write_str(&rest[..at])?;
+            f.write_str(match special {
+                "<" => "&lt;",
+                ">" => "&gt;",
+                "&" => "&amp;",
+                "\"" => "&quot;",
+                _ => "\u{FFFD}",
+            })?;
+            rest = &rest[at + special.len()..];
+        }
+        f.write_str(rest)
+    }
+}
+
+/// A length to two decimals. Printing it as a float would be most of the time of drawing.
+pub(super) struct Pixels(pub f64);
+
+impl fmt::Display for Pixels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hundredths = (self.0 * 100.0 + 0.5) as u64;
+        write!(f, "{}.{}{}", hundredths / 100, hundredths / 10 % 10, hundredths % 10)
     }
 }
 

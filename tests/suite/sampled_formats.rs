@@ -69,6 +69,8 @@ fn perf_is_right_after_its_memo_has_filled_and_rested() {
         |n: usize| format!("app 7 1.5: 1 cycles:\n\t1 leaf (/a)\n\t{n:x} {name}{} (/a)\n\n", n % 2);
     let folded = fold((0..8000).map(sample).collect::<String>());
     assert_eq!(folded, format!("app;{name}0;leaf 4000\napp;{name}1;leaf 4000\n"));
+    let sample = |n: usize| format!("app 7 1.5: 1 cycles:\n\t1 leaf (/a)\n\t{n:x} f (/a)\n\n");
+    assert_eq!(fold((0..20_000).map(sample).collect::<String>()), "app;f;leaf 20000\n");
 }
 
 #[test]

@@ -18,8 +18,10 @@ use crate::{NodeId, Occurrences, Result};
 
 /// When it is this large, the memo starts again.
 const BUDGET_BYTES: usize = 24 << 20;
-/// After a fill during which few lines repeated, this many times as many blocks go without it.
-const REST_FACTOR: u64 = 32;
+/// If this many lines are nearly all distinct, the memo is not worth its cost.
+const TRIAL_LINES: usize = 1 << 14;
+/// After such a trial, this many times as many blocks go without it.
+const REST_FACTOR: u64 = 64;
 
 /// What a line in a block is.
 #[derive(Clone, Copy)]
@@ -248,10 +250,12 @@ impl CallerMemo {
         let tables = 2 * size_of::<Entry>() * (self.blocks.0.len() + self.leaves.0.len());
         let arenas =
             self.lines.byte_size() + size_of_val(&self.block_lines[..]) + self.leaf_keys.len();
-        if tables + arenas <= BUDGET_BYTES {
+        let is_futile =
+            self.lines.len() >= TRIAL_LINES && 4 * self.lines_seen < 5 * self.lines.len() as u64;
+        if tables + arenas <= BUDGET_BYTES && !is_futile {
             return;
         }
-        if self.lines_seen < 2 * self.lines.len() as u64 {
+        if is_futile {
             self.blocks_to_rest = REST_FACTOR * self.blocks_seen;
         }
         (self.lines_seen, self.blocks_seen) = (0, 0);

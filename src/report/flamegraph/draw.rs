@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::layout::{Frame, lay_out};
 use super::{Options, style};
 use crate::report::quantity::{grouped, percent, quantity};
-use crate::report::svg::{self, Text};
+use crate::report::svg::{self, Pixels, Text};
 use crate::{NodeId, Occurrences};
 
 const MARGIN: f64 = 12.0;
@@ -135,13 +135,15 @@ impl Graph<'_> {
         );
         write!(
             out,
-            r#"<g data-offset="{offset}" data-weight="{total}" data-depth="{depth}" data-short="{}"><title>{} ({}, {share})&#10;{}</title><rect x="{x:.2}" y="{y}" width="{:.2}" height="{}" rx="2" fill="{fill}"/>"#,
+            r#"<g data-offset="{offset}" data-weight="{total}" data-depth="{depth}" data-short="{}"><title>{} ({}, {share})&#10;{}</title><rect x="{}" y="{}" width="{}" height="{}" rx="2" fill="{fill}"/>"#,
             Text(&svg::fit(short, LONGEST_NAME_PIXELS)),
             Text(&name),
             Text(&self.amount(total)),
             Text(&more),
-            if width > 3.0 { width - 0.75 } else { width },
-            ROW_HEIGHT - 1.0,
+            Pixels(x),
+            y as u32,
+            Pixels(if width > 3.0 { width - 0.75 } else { width }),
+            ROW_HEIGHT as u32 - 1,
         )?;
 
         let (room, baseline) = (width - 2.0 * PADDING, y + 13.0);

@@ -42,6 +42,9 @@ pub(super) fn short_name(name: &str) -> &str {
     }
     let (mut depth, mut start, mut end) = (0usize, 0, None);
     for (at, c) in name.char_indices() {
+        if c.is_ascii_alphanumeric() {
+            continue;
+        }
         let after = &name[at + c.len_utf8()..];
         let starts_word =
             after.starts_with(|next: char| next.is_alphabetic() || "_~".contains(next));
