@@ -18,6 +18,7 @@ use crate::{NodeId, Occurrences, Result};
 
 /// When it is this large, the memo starts again.
 const BUDGET_BYTES: usize = 24 << 20;
+const TRIAL_BLOCKS: usize = 1 << 12;
 /// If this many lines are nearly all distinct, the memo is not worth its cost.
 const TRIAL_LINES: usize = 1 << 14;
 /// After such a trial, this many times as many blocks go without it.
@@ -114,6 +115,7 @@ pub(crate) struct CallerMemo {
     last_steps: Vec<Step>,
     lines_seen: u64,
     blocks_seen: u64,
+    block_hits: usize,
     blocks_to_rest: u64,
 }
 
@@ -161,6 +163,7 @@ impl CallerMemo {
         let hash = hash_block(callers, parent.node);
         let found = match self.blocks.find(hash, parent) {
             Some((lines, place)) if self.spells(lines, callers) => {
+                self.block_hits += 1;
                 Some((place, lines.length.into()))
             }
             _ => self.learn(hash, parent, callers, table, stacks, read_line)?,
@@ -178,7 +181,7 @@ impl CallerMemo {
         descend: impl FnOnce(&mut Place) -> Result<()>,
     ) -> Result<Place> {
         let mut place = parent;
-        if self.blocks_to_rest > 0 {
+        if self.blocks_to_rest > 0 || !self.stores_blocks() {
             return descend(&mut place).map(|()| place);
         }
         let hash = hash_block(key, parent.node);
@@ -240,10 +243,17 @@ impl CallerMemo {
             self.last_steps.push(Step { suffix_length: callers.len() - rest.len(), line, place });
         }
         let lines = Span::new(self.block_lines.len(), self.last_steps.len());
-        self.block_lines.extend(self.last_steps.iter().rev().map(|step| step.line));
-        self.blocks.set(hash, parent, lines, place);
+        if self.stores_blocks() {
+            self.block_lines.extend(self.last_steps.iter().rev().map(|step| step.line));
+            self.blocks.set(hash, parent, lines, place);
+        }
         self.keep_to_budget();
         Ok(Some((place, lines.length.into())))
+    }
+
+    /// Where lines repeat and whole stacks do not, only the lines are worth keeping.
+    fn stores_blocks(&self) -> bool {
+        self.blocks.0.len() < TRIAL_BLOCKS + 32 * self.block_hits
     }
 
     fn keep_to_budget(&mut self) {
@@ -258,7 +268,7 @@ impl CallerMemo {
         if is_futile {
             self.blocks_to_rest = REST_FACTOR * self.blocks_seen;
         }
-        (self.lines_seen, self.blocks_seen) = (0, 0);
+        (self.lines_seen, self.blocks_seen, self.block_hits) = (0, 0, 0);
         self.lines.clear();
         self.kinds.clear();
         self.blocks.0.clear();
