@@ -59,8 +59,7 @@ impl Format for Folder {
             Ok(false)
         });
         // The samples can come first, and be longer than all that detection reads.
-        let is_too_long = is_in_samples && !head.can_grow() && !head.is_whole_input();
-        if verdict == Verdict::No && is_too_long { Verdict::Plausible } else { verdict }
+        json::unless_cut_off(verdict, is_in_samples, head)
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

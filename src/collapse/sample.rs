@@ -21,7 +21,7 @@ use std::sync::Arc;
 use super::sampled::symbol;
 use super::{FormatInfo, Metric};
 use crate::occurrences::check_depth;
-use crate::scan::bytes::split_once;
+use crate::scan::bytes::{join, split_once};
 use crate::scan::number::{self, BadNumber};
 use crate::{
     Error, Format, Head, Input, Line, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
@@ -167,14 +167,12 @@ impl CallGraph<'_> {
 
         let (function, module) = function_and_module(text);
         let function = symbol::repair_rust(symbol::cut_parameters(function).trim_ascii_end());
-        self.name.clear();
-        if let Some(module) = module.filter(|_| !self.options.no_modules) {
-            self.name.extend_from_slice(module);
-            self.name.push(b'`');
-        }
-        self.name.extend_from_slice(&function);
+        let name = match module.filter(|_| !self.options.no_modules) {
+            Some(module) => join(module, b'`', &function, &mut self.name),
+            None => &function,
+        };
         let node =
-            parent.filter(|_| count.is_some()).map(|parent| stacks.child_named(parent, &self.name));
+            parent.filter(|_| count.is_some()).map(|parent| stacks.child_named(parent, name));
         let is_waiting = WAITING.iter().any(|name| name.as_bytes() == &*function);
         self.open.push(OpenNode { node: node.transpose()?, own: count.unwrap_or(0), is_waiting });
         Ok(())

@@ -2,7 +2,6 @@
 
 use ahash::HashMap;
 
-use crate::occurrences::UNKNOWN;
 use crate::{Limit, NodeId, Occurrences, Profile, Result, WarningKind};
 
 #[derive(Default)]
@@ -11,7 +10,7 @@ pub(super) struct SignedSums(HashMap<NodeId, i128>);
 impl SignedSums {
     pub fn add(&mut self, mut node: NodeId, value: i128, stacks: &mut Occurrences) -> Result<()> {
         if node == Occurrences::ROOT {
-            node = stacks.child_named(node, UNKNOWN.as_bytes())?;
+            node = stacks.unknown()?;
         }
         let sum = self.0.entry(node).or_default();
         *sum = sum.checked_add(value).ok_or(Limit::Sum)?;

@@ -162,8 +162,9 @@ impl Occurrences {
         self.tree.add(node, weight)
     }
 
+    /// Where the weight of an empty stack goes.
     #[cold]
-    fn unknown(&mut self) -> Result<NodeId> {
+    pub(crate) fn unknown(&mut self) -> Result<NodeId> {
         self.child_named(Self::ROOT, UNKNOWN.as_bytes())
     }
 

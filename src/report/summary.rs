@@ -40,6 +40,13 @@ enum Again {
     Text(Vec<u8>),
 }
 
+/// Reused from row to row.
+struct Scratch {
+    passes: String,
+    /// By column.
+    counts: Vec<Vec<u8>>,
+}
+
 impl PassSummary {
     /// Checks every input, and finds the columns.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
@@ -98,20 +105,26 @@ impl PassSummary {
         self.counters.iter().try_for_each(|name| write!(out, ",{}", text_field(name)))?;
         write!(out, "\r\n,{unit}{}\r\n", ",".repeat(self.counters.len()))?;
 
-        let mut passes = String::new();
+        let mut scratch =
+            Scratch { passes: String::new(), counts: vec![Vec::new(); self.counters.len()] };
         for again in &self.inputs {
             let mut input = match again {
                 Again::File(path) => Input::open(path)?,
                 Again::Text(text) => Input::new(&text[..])?,
             };
             pass_csv::read_rows(&mut input, &mut Notes::default(), |row, _| {
-                self.write_row(row, &mut passes, &mut out)
+                self.write_row(row, &mut scratch, &mut out)
             })?;
         }
         Ok(out.flush()?)
     }
 
-    fn write_row(&self, row: &Row<'_>, passes: &mut String, out: &mut impl Write) -> Result<()> {
+    fn write_row(
+        &self,
+        row: &Row<'_>,
+        Scratch { passes, counts }: &mut Scratch,
+        out: &mut impl Write,
+    ) -> Result<()> {
         if row.values.counters.iter().next().is_none()
             || !self.filter.keeps(row.file.into_iter().chain(row.passes()))
         {
@@ -130,13 +143,16 @@ impl PassSummary {
                 out.write_all(&[if byte == b',' { b'.' } else { byte }])?;
             }
         }
-        let mut cells: Vec<&[u8]> = vec![b""; self.counters.len()];
+        counts.iter_mut().for_each(Vec::clear);
         for (name, count) in row.values.counters.iter() {
             let column = self.counters.binary_search_by_key(&name, |known| known.as_bytes());
-            cells[column.map_err(|_| Error::malformed("an input changed while it was read"))?] =
-                count;
+            let column =
+                column.map_err(|_| Error::malformed("an input changed while it was read"))?;
+            count.clone_into(&mut counts[column]);
         }
-        cells.iter().try_for_each(|cell| out.write_all(b",").and_then(|()| out.write_all(cell)))?;
+        counts
+            .iter()
+            .try_for_each(|cell| out.write_all(b",").and_then(|()| out.write_all(cell)))?;
         Ok(out.write_all(b"\r\n")?)
     }
 }

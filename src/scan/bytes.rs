@@ -35,6 +35,21 @@ pub(crate) fn split_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     memchr::memchr(separator, text).map(|at| (&text[..at], &text[at + 1..]))
 }
 
+/// Joins two parts of a name in a reused buffer.
+#[inline]
+pub(crate) fn join<'a>(
+    first: &[u8],
+    joint: u8,
+    second: &[u8],
+    scratch: &'a mut Vec<u8>,
+) -> &'a [u8] {
+    scratch.clear();
+    scratch.extend_from_slice(first);
+    scratch.push(joint);
+    scratch.extend_from_slice(second);
+    scratch
+}
+
 pub(crate) fn contains(text: &[u8], needle: impl AsRef<[u8]>) -> bool {
     memchr::memmem::find(text, needle.as_ref()).is_some()
 }

@@ -28,6 +28,12 @@ pub(crate) fn sniff(
     )
 }
 
+/// Makes a `No` into `Plausible` if a promising value ran past all that detection reads.
+pub(crate) fn unless_cut_off(verdict: Verdict, was_promising: bool, head: &Head<'_>) -> Verdict {
+    let is_cut_off = was_promising && !head.can_grow() && !head.is_whole_input();
+    if verdict == Verdict::No && is_cut_off { Verdict::Plausible } else { verdict }
+}
+
 /// Finds where a value ends, over any number of pieces.
 #[derive(Default)]
 struct Extent {

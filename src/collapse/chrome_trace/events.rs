@@ -7,6 +7,7 @@ use super::spans::{Edge, Spans};
 use crate::collapse::v8::V8Profile;
 use crate::message::Excerpt;
 use crate::occurrences::{Interner, UNKNOWN};
+use crate::scan::bytes::join;
 use crate::scan::json::{self, Json, Number};
 use crate::{ErrorKind, Input, NameId, Notes, Occurrences, Profile, Result, WarningKind};
 
@@ -59,6 +60,11 @@ impl<'a> Event<'a> {
     }
 }
 
+/// Ids may be numbers or strings, and are compared as text.
+fn key<'a>(first: Field<'_>, second: Field<'_>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    join(first.bare(), b'\n', second.bare(), scratch)
+}
+
 #[derive(Default)]
 pub(super) struct Trace {
     pub spans: Spans,
@@ -104,32 +110,19 @@ impl Trace {
         }
     }
 
-    /// Ids may be numbers or strings, and are compared as text.
-    fn key(&mut self, first: Field<'_>, second: Field<'_>) {
-        self.scratch.clear();
-        [first.bare(), b"\n", second.bare()]
-            .iter()
-            .for_each(|part| self.scratch.extend_from_slice(part));
-    }
-
     fn name(
         &mut self,
         event: &Event<'_>,
         args: &Args<'_>,
         stacks: &mut Occurrences,
     ) -> Result<NameId> {
-        let filled =
-            |field: Field<'_>| json::text(field.raw()).is_some_and(|text| !text.is_empty());
         let name = json::text(event.name.raw()).unwrap_or(event.name.raw().into());
-        self.scratch.clear();
-        self.scratch.extend_from_slice(if name.is_empty() { UNKNOWN.as_bytes() } else { &name });
-        if let Some(detail) =
-            [args.detail, args.path, args.file_name].into_iter().find(|&field| filled(field))
-        {
-            self.scratch.push(b' ');
-            self.scratch.extend_from_slice(&json::text(detail.raw()).unwrap_or_default());
+        let name = if name.is_empty() { UNKNOWN.as_bytes() } else { &name };
+        let details = [args.detail, args.path, args.file_name].into_iter();
+        match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty()) {
+            Some(detail) => stacks.intern(join(name, b' ', &detail, &mut self.scratch)),
+            None => stacks.intern(name),
         }
-        stacks.intern(&self.scratch)
     }
 
     fn read_span(&mut self, event: &Event<'_>, line: u64, stacks: &mut Occurrences) -> Result<()> {
@@ -152,8 +145,7 @@ impl Trace {
             self.span_notes.skip(WarningKind::BadWeight, line, message);
             return Ok(());
         };
-        self.key(event.pid, event.tid);
-        let thread = self.threads.intern(&self.scratch)?;
+        let thread = self.threads.intern(key(event.pid, event.tid, &mut self.scratch))?;
         let edge = match phase {
             b"E" => Edge::End,
             b"e" => Edge::AsyncEnd,
@@ -172,8 +164,8 @@ impl Trace {
         }
         let mut index = self.embedded.len();
         if event.name.bare() == b"ProfileChunk" {
-            self.key(event.pid, event.id);
-            let chunked = self.chunked.intern(&self.scratch)? as usize;
+            let chunked =
+                self.chunked.intern(key(event.pid, event.id, &mut self.scratch))? as usize;
             self.chunked_indices.resize(self.chunked.len(), index);
             index = self.chunked_indices[chunked];
         }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use super::{FormatInfo, Metric};
 use crate::call_tree::{CallCounts, CallTree};
-use crate::scan::bytes::contains;
+use crate::scan::bytes::{contains, join};
 use crate::scan::stream::after_chatter;
 use crate::{Format, Head, Input, NameId, Occurrences, Profile, Result, Verdict, WarningKind};
 
@@ -116,11 +116,7 @@ fn intern_centre(
     scratch: &mut Vec<u8>,
     stacks: &mut Occurrences,
 ) -> Result<NameId> {
-    scratch.clear();
-    scratch.extend_from_slice(module);
-    scratch.push(b'.');
-    scratch.extend_from_slice(label);
-    stacks.intern(scratch)
+    stacks.intern(join(module, b'.', label, scratch))
 }
 
 /// Warns if the rows do not add up to the total that the report states.

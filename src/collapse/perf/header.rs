@@ -10,6 +10,9 @@
 use super::frame::starts_with_address;
 use crate::scan::bytes::{first_word, is_digits, split_last_word};
 
+/// Starts the name of an mmap, comm, switch or lost record.
+pub(super) const SIDE_BAND: &[u8] = b"PERF_RECORD_";
+
 /// perf pads a period to 10 places and an address to 16, each after a blank. That tells thread
 /// `pool 1` with a TID from thread `pool` with a period, and a period from an address.
 const PERIOD_WIDTH: usize = 11;
@@ -99,7 +102,7 @@ impl<'a> Header<'a> {
             // Any other word where only a period can stand is a damaged one.
             false => {
                 (event.is_some() || second.is_empty())
-                    && !first.starts_with(b"PERF_RECORD_")
+                    && !first.starts_with(SIDE_BAND)
                     && !starts_with_address(first)
             }
         };
@@ -117,7 +120,7 @@ impl<'a> Header<'a> {
             if header.comm.is_empty() || word.is_empty() {
                 return (!header.comm.is_empty()).then_some(header);
             }
-            if word.starts_with(b"PERF_RECORD_") {
+            if word.starts_with(SIDE_BAND) {
                 return Some(Self { event: word, ..header });
             }
             // With `-F -tid`, the period was taken for the TID and the time for part of COMM.
@@ -144,7 +147,6 @@ impl<'a> Header<'a> {
     /// An mmap, comm, switch or lost record, which is no sample.
     #[inline]
     pub fn is_side_band(&self) -> bool {
-        self.event.starts_with(b"PERF_RECORD_")
-            || self.tail.trim_ascii_start().starts_with(b"PERF_RECORD_")
+        self.event.starts_with(SIDE_BAND) || self.tail.trim_ascii_start().starts_with(SIDE_BAND)
     }
 }

@@ -28,7 +28,7 @@ use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
 use crate::parallel::parse_in_shards;
 use crate::scan::bytes::{is_digits, words};
 use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
-use header::Header;
+use header::{Header, SIDE_BAND};
 use parser::Parser;
 
 const RECORDING_MAGIC: &[u8] = b"PERFILE2";
@@ -100,7 +100,7 @@ fn has_sample(head: &Head<'_>) -> bool {
         {
             return true;
         }
-        if line.is_empty() || line.starts_with(b"#") || line.starts_with(b"PERF_RECORD_") {
+        if line.is_empty() || line.starts_with(b"#") || line.starts_with(SIDE_BAND) {
             continue;
         }
         let has_frame = |header: Header<'_>| {

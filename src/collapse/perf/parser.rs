@@ -3,7 +3,7 @@
 use super::Options;
 use super::events::Events;
 use super::frame::{self, Frame, Namer};
-use super::header::Header;
+use super::header::{Header, SIDE_BAND};
 use crate::collapse::sampled::OpenStack;
 use crate::collapse::sampled::memo::{CallerMemo, LineKind};
 use crate::collapse::sampled::paragraph::{self, ParagraphFinder};
@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
         if !line.is_terminated && self.is_cut(line, &mut profile.notes) {
             return Ok(false);
         }
-        if text.starts_with(b"#") || text.starts_with(b"PERF_RECORD_") {
+        if text.starts_with(b"#") || text.starts_with(SIDE_BAND) {
             return Ok(false);
         }
         if text.is_empty() {

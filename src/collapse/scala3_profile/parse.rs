@@ -250,13 +250,7 @@ impl Reader<'_> {
         for (value, at) in values.iter_mut().zip(fields - MEASUREMENTS..) {
             *value = self.integer(cells.cell(at), line)?;
         }
-        let [wall, idle, cpu, user, allocation, _heap] = values;
-        let value = match self.measure {
-            Measure::Wall => wall,
-            Measure::Cpu => cpu,
-            Measure::User => user,
-            Measure::Allocation => allocation,
-        };
+        let (value, [_, idle, ..]) = (values[self.measure.column()], values);
         if value < 0 {
             let message = format_args!("the negative measurement {value} counts as 0");
             self.notes.warn(WarningKind::BadWeight, line.number, message);

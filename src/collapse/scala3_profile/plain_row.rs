@@ -46,12 +46,7 @@ impl<'a> PlainRow<'a> {
         if !(commas | digits) >> bounds[0] != 0 || !is_followed_by_digit || has_long_run(digits) {
             return None;
         }
-        let column = match measure {
-            Measure::Wall => 0,
-            Measure::Cpu => 2,
-            Measure::User => 3,
-            Measure::Allocation => 4,
-        };
+        let column = measure.column();
         let value = number::unsigned(tail.get(bounds[column] + 1..bounds[column + 1])?).ok()?;
 
         // The name, the purpose, the task count, and the thread's id and name.

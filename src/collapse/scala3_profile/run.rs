@@ -13,6 +13,19 @@ pub(crate) enum Measure {
     Allocation,
 }
 
+impl Measure {
+    /// Its place among a row's last six fields: run, idle, CPU, user, allocation, heap.
+    #[inline]
+    pub(super) fn column(self) -> usize {
+        match self {
+            Self::Wall => 0,
+            Self::Cpu => 2,
+            Self::User => 3,
+            Self::Allocation => 4,
+        }
+    }
+}
+
 pub(crate) struct Phase {
     pub is_background: bool,
     /// Readings of a clock with an arbitrary origin.

@@ -130,9 +130,7 @@ impl Format for Folder {
             Ok(false)
         });
         // Either of the two can be longer than all that detection reads.
-        let is_too_long =
-            (has_shared || has_profiles) && !head.can_grow() && !head.is_whole_input();
-        if verdict == Verdict::No && is_too_long { Verdict::Plausible } else { verdict }
+        json::unless_cut_off(verdict, has_shared || has_profiles, head)
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::refusal;
 use super::table::{self, Table};
-use crate::scan::bytes::{is_digits, leading_spaces};
+use crate::scan::bytes::{is_digits, join, leading_spaces};
 use crate::scan::csv::Cells;
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
 use crate::scan::outline::Outline;
@@ -154,13 +154,7 @@ pub(super) fn fold(
         let shifted = |column: usize| column + usize::from(is_split && column > columns.weight);
         let name = match columns.module.map(|column| cells.cell(shifted(column))) {
             None | Some([]) => stacks.intern(function)?,
-            Some(module) => {
-                frame.clear();
-                frame.extend_from_slice(module);
-                frame.push(b'`');
-                frame.extend_from_slice(function);
-                stacks.intern(&frame)?
-            }
+            Some(module) => stacks.intern(join(module, b'`', function, &mut frame))?,
         };
         shape.row(indent, outline.enter(indent, name)?, line.number, notes);
         if is_split {
