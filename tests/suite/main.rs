@@ -12,6 +12,8 @@ mod interchange;
 mod invariants;
 mod mutations;
 mod occurrences;
+mod released_api;
+mod released_files;
 mod sampled_formats;
 mod spreadsheets;
 mod support;
