@@ -27,35 +27,27 @@
 //!
 //! Each format has a module under [`collapse`]. To add your own, implement [`Format`].
 
-mod call_tree;
 pub mod collapse;
-pub mod differential;
-mod error;
-#[cfg(any(feature = "json", feature = "pprof"))]
-pub mod export;
-mod format;
+mod detect;
+mod diagnostics;
+mod engine;
 mod input;
-mod limits;
-mod message;
-mod notes;
-mod occurrences;
-mod parallel;
-mod profile;
-pub mod report;
+mod model;
+mod output;
 mod scan;
-#[cfg(any(feature = "json", feature = "pprof"))]
-mod schema;
-mod sources;
 pub mod transform;
-mod unit;
 
 pub use collapse::Collapse;
-pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Verdict};
-pub use input::{Head, Input, Line};
-pub use limits::Limit;
-pub use notes::{Notes, Warning, WarningKind};
-pub use occurrences::{NameId, NodeId, Occurrences};
-pub use profile::Profile;
-pub use sources::Sources;
-pub use unit::Unit;
+pub use diagnostics::{Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind};
+pub use engine::{Format, Verdict};
+pub use input::{Head, Input, Line, Sources};
+pub use model::{NameId, NodeId, Occurrences, Profile};
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub use output::export;
+pub use output::report;
+#[doc(inline)]
+pub use transform::differential;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -7,6 +7,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use collapse_any::report::graph;
 
+use super::format_flags::FormatFlags;
+
 const EXAMPLES: &str = "\
 Examples:
   collapse-any < app.prof > app.folded           detect the format and fold
@@ -33,7 +35,9 @@ pub struct Cli {
     fold: Fold,
 }
 
+// Scripts start this thousands of times, so only the grammar of the command in use is built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write folded stacks (the default)
     Fold(Fold),
@@ -77,6 +81,8 @@ pub enum Command {
     Detect {
         #[command(flatten)]
         inputs: Inputs,
+        #[command(flatten)]
+        decoding: Decoding,
         #[command(flatten)]
         verbosity: Verbosity,
     },
@@ -140,6 +146,13 @@ pub struct Inputs {
     pub paths: Vec<PathBuf>,
 }
 
+#[derive(Args, Default)]
+pub struct Decoding {
+    /// The inputs' encoding, such as windows-1252 or shift_jis [default: UTF-8 or UTF-16]
+    #[arg(long, value_name = "LABEL", hide_short_help = true)]
+    pub encoding: Option<String>,
+}
+
 #[derive(Args)]
 pub struct Fold {
     #[command(flatten)]
@@ -184,7 +197,7 @@ pub struct DiffFlags {
     pub strip_hex: bool,
 }
 
-/// The arguments of a report on one format's rows.
+// The arguments of a report on one format's rows.
 #[derive(Args)]
 pub struct Rows {
     #[command(flatten)]
@@ -205,7 +218,7 @@ pub struct Verbosity {
     pub verbose: u8,
 }
 
-/// The options of every command that reads profiles.
+// The options of every command that reads profiles.
 #[derive(Args, Default)]
 pub struct Common {
     /// Write to FILE, replacing it only on success
@@ -215,6 +228,8 @@ pub struct Common {
     #[arg(short, long, value_name = "NAME", hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(format_names()))]
     pub format: Option<String>,
+    #[command(flatten)]
+    pub decoding: Decoding,
     /// Fail on any warning about the input
     #[arg(long, hide_short_help = true)]
     pub strict: bool,
@@ -229,7 +244,7 @@ fn format_names() -> impl Iterator<Item = &'static str> {
     collapse_any::collapse::formats().iter().map(|info| info.name)
 }
 
-/// The options of the commands that fold.
+// The options of the commands that fold.
 #[derive(Args, Default)]
 pub struct Reading {
     /// Which value to fold (see `formats`)
@@ -282,66 +297,8 @@ pub struct Shape {
     pub demangle: bool,
 }
 
-#[derive(Args, Default)]
-#[command(next_help_heading = "Options of one format")]
-pub struct FormatFlags {
-    /// vtune, sample: leave module names out of frames
-    #[arg(long, hide_short_help = true)]
-    pub no_modules: bool,
-    /// ghcprof: fold %time, in thousandths
-    #[arg(long, hide_short_help = true, conflicts_with_all = ["ticks", "bytes", "metric"])]
-    pub time: bool,
-    /// ghcprof: fold ticks
-    #[arg(long, hide_short_help = true, conflicts_with_all = ["bytes", "metric"])]
-    pub ticks: bool,
-    /// ghcprof: fold allocated bytes
-    #[arg(long, hide_short_help = true, conflicts_with = "metric")]
-    pub bytes: bool,
-    /// perf: fold this event, not the first one
-    #[arg(long, hide_short_help = true, value_name = "EVENT")]
-    pub event_filter: Option<String>,
-    /// perf: add the process id to the root
-    #[arg(long, hide_short_help = true)]
-    pub pid: bool,
-    /// perf: add the process and thread ids to the root
-    #[arg(long, hide_short_help = true)]
-    pub tid: bool,
-    /// perf: leave the root out, so that threads merge
-    #[arg(long, hide_short_help = true, conflicts_with_all = ["pid", "tid"])]
-    pub no_comm: bool,
-    /// perf: mark kernel frames
-    #[arg(long, hide_short_help = true)]
-    pub kernel: bool,
-    /// perf: mark JIT-compiled frames
-    #[arg(long, hide_short_help = true)]
-    pub jit: bool,
-    /// perf: both --kernel and --jit
-    #[arg(long, hide_short_help = true)]
-    pub all: bool,
-    /// perf: show the address of a frame without a symbol
-    #[arg(long, hide_short_help = true)]
-    pub addrs: bool,
-    /// perf: drop the callers of this function
-    #[arg(long, hide_short_help = true, value_name = "FUNCTION")]
-    pub skip_after: Vec<String>,
-    /// dtrace: keep the offsets of callers
-    #[arg(long, hide_short_help = true)]
-    pub includeoffset: bool,
-    /// sample: keep waiting threads
-    #[arg(long, hide_short_help = true)]
-    pub keep_idle: bool,
-}
-
 /// Exits on wrong usage, and after help.
 pub fn parse(mut words: Vec<OsString>) -> Command {
-    // Scripts run this thousands of times, and building the grammar would be most of its work.
-    if let [_, command, paths @ ..] = &words[..]
-        && command == "detect"
-        && paths.iter().all(|path| !matches!(path.as_encoded_bytes(), [] | [b'-', ..]))
-    {
-        let inputs = Inputs { paths: paths.iter().map(PathBuf::from).collect() };
-        return Command::Detect { inputs, verbosity: Verbosity::default() };
-    }
     let Cli { command, fold } = Cli::parse_from(&words);
     // In `collapse-any -q detect x`, the command was taken for an input.
     if command.is_none()

@@ -6,7 +6,7 @@ use collapse_any::collapse::guess;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
 use collapse_any::{Error, Notes, Sources, differential};
 
-use super::args::{Command, Common, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
+use super::args::{Command, Common, Decoding, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
 use super::failure::{Failure, Outcome};
 use super::output::{self, Output};
 use super::{graphviz, listing, logger, manual, progress, read, top};
@@ -37,9 +37,9 @@ pub fn run(command: Command) -> Outcome {
             output.write(|out| runs.write_phases(out))
         }
         Command::Gantt(rows) => gantt(&rows),
-        Command::Detect { inputs, verbosity } => {
+        Command::Detect { inputs, decoding, verbosity } => {
             logger::start(&verbosity);
-            detect(&inputs)
+            detect(&inputs, &decoding)
         }
         Command::Formats { json: true } => Output::default().write(listing::write_json),
         Command::Formats { json: false } => Output::default().write(listing::write_text),
@@ -135,16 +135,16 @@ fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
 }
 
 fn summary(rows: &Rows) -> Outcome {
-    let (sources, options, output) = read::rows(rows, "pass-csv")?;
+    let (sources, options, output) = read::rows(rows, PassSummary::FORMAT)?;
     let summary = progress::show(&sources, |sources| PassSummary::read(sources, &options))?;
-    read::review(summary.notes(), None, &rows.common)?;
+    read::report_notes(summary.notes(), None, &rows.common)?;
     output.write(|out| summary.write(out))
 }
 
 fn scala_runs(rows: &Rows) -> Outcome<(ScalaRuns, Output)> {
-    let (sources, options, output) = read::rows(rows, "scala3-profile")?;
+    let (sources, options, output) = read::rows(rows, ScalaRuns::FORMAT)?;
     let runs = progress::show(&sources, |sources| ScalaRuns::read(sources, &options))?;
-    read::review(runs.notes(), None, &rows.common)?;
+    read::report_notes(runs.notes(), None, &rows.common)?;
     Ok((runs, output))
 }
 
@@ -157,13 +157,13 @@ fn gantt(rows: &Rows) -> Outcome {
     }
 }
 
-fn detect(inputs: &Inputs) -> Outcome {
+fn detect(inputs: &Inputs, decoding: &Decoding) -> Outcome {
     let paths = read::paths(inputs)?;
     let shows_paths = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let folder = guess::Folder::default();
     let mut notes = Notes::default();
     let mut lines = String::new();
-    Sources::new(paths)?.for_each(&mut notes, |mut input, _| {
+    read::decoded(Sources::new(paths)?, decoding)?.for_each(&mut notes, |mut input, _| {
         let format = folder.detect(&mut input)?.name();
         lines += &match input.name().filter(|_| shows_paths) {
             Some(path) => format!("{path}\t{format}\n"),

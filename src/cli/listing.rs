@@ -14,6 +14,10 @@ pub fn write_text(out: &mut dyn Write) -> io::Result<()> {
             .collect();
         writeln!(out, "{:16}{}", info.name, info.description)?;
         writeln!(out, "{:16}metrics: {}", "", metrics.join(", "))?;
+        if !info.flags.is_empty() {
+            let flags: Vec<_> = info.flags.iter().map(|flag| format!("--{}", flag.name)).collect();
+            writeln!(out, "{:16}flags:   {}", "", flags.join(", "))?;
+        }
         writeln!(out, "{:16}made by: {}", "", info.command)?;
     }
     Ok(())
@@ -27,6 +31,7 @@ pub fn write_json(out: &mut dyn Write) -> io::Result<()> {
             "description": info.description,
             "command": info.command,
             "metrics": metrics.collect::<Value>(),
+            "flags": info.flags.iter().map(|flag| flag.name).collect::<Value>(),
         })
     };
     writeln!(out, "{:#}", formats().iter().map(describe).collect::<Value>())

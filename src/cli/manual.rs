@@ -17,7 +17,10 @@ pub fn write_completions(shell: Shell, out: &mut dyn Write) -> io::Result<()> {
 
 /// One page for all commands.
 pub fn write_man_page(out: &mut dyn Write) -> io::Result<()> {
-    let command = Cli::command();
+    // clap_mangen leaves out the text of an option that the short help hides.
+    let mut command = Cli::command().mut_args(|arg| arg.hide_short_help(false));
+    // Until then the subcommands have no arguments.
+    command.build();
     let page = Man::new(command.clone());
     page.render_title(out)?;
     page.render_name_section(out)?;

@@ -4,7 +4,7 @@ mod args;
 mod commands;
 mod drop_in;
 mod failure;
-mod folders;
+mod format_flags;
 mod graphviz;
 mod listing;
 mod logger;

@@ -1,47 +1,27 @@
 //! A progress line on the terminal, for reads that take a while.
-//!
-//! It is drawn by whichever thread reads, so it needs no thread of its own. A crate for it would
-//! load the maths library at every start.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use collapse_any::Sources;
-
-use super::logger;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(500);
-const INTERVAL: Duration = Duration::from_millis(100);
-const CLEAR_LINE: &str = "\r\x1b[K";
 
-struct Meter {
-    size: Option<u64>,
-    done: u64,
-    start: Instant,
-    next_draw: Duration,
-}
-
-impl Meter {
-    fn advance(&mut self, bytes: u64) {
-        self.done += bytes;
-        let elapsed = self.start.elapsed();
-        if elapsed >= self.next_draw {
-            self.next_draw = elapsed + INTERVAL;
-            logger::write(&format!("{CLEAR_LINE}{}", describe(self.done, self.size, elapsed)));
-        }
-    }
-}
-
-fn describe(done: u64, size: Option<u64>, elapsed: Duration) -> String {
-    let done = done as f64 / 1e6;
-    let rate = done / elapsed.as_secs_f64();
-    match size.map(|size| size as f64 / 1e6).filter(|&size| done > 0.0 && done <= size) {
-        Some(size) => {
-            format!("{done:.0} of {size:.0} MB, {rate:.0} MB/s, {:.0} s left", (size - done) / rate)
-        }
-        None => format!("{done:.0} MB, {rate:.0} MB/s"),
-    }
+fn new_bar(size: Option<u64>, done: u64) -> ProgressBar {
+    let template = match size {
+        Some(_) => "{decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",
+        None => "{decimal_bytes}, {decimal_bytes_per_sec}",
+    };
+    let style = ProgressStyle::with_template(template).expect("both templates are valid");
+    let bar = ProgressBar::with_draw_target(size, ProgressDrawTarget::stderr())
+        .with_style(style)
+        .with_position(done);
+    // What was read before the bar existed must not count as read in no time.
+    bar.reset_eta();
+    bar
 }
 
 /// Runs `read`, showing how far it is through `sources`. Off a terminal this does nothing.
@@ -55,30 +35,15 @@ pub fn show<T>(sources: &Sources, read: impl FnOnce(&Sources) -> T) -> T {
         true => Sources::new(["/dev/stdin"]).ok().and_then(|redirected| redirected.size()),
         false => sources.size(),
     };
-    let meter =
-        Arc::new(Mutex::new(Meter { size, done: 0, start: Instant::now(), next_draw: DELAY }));
-    let shared = meter.clone();
+    let (start, done, bar) = (Instant::now(), AtomicU64::new(0), Arc::new(OnceLock::new()));
+    let shared_bar = bar.clone();
     let result = read(&sources.clone().on_progress(move |bytes| {
-        shared.lock().iter_mut().for_each(|meter| meter.advance(bytes));
+        let before = done.fetch_add(bytes, Ordering::Relaxed);
+        if start.elapsed() >= DELAY {
+            shared_bar.get_or_init(|| new_bar(size, before)).inc(bytes);
+        }
     }));
-    // A thread that decompresses may still be reading.
-    if meter
-        .lock()
-        .is_ok_and(|mut meter| std::mem::replace(&mut meter.next_draw, Duration::MAX) > DELAY)
-    {
-        logger::write(CLEAR_LINE);
-    }
+    // A thread that decompresses may still be reading, and must not start a bar now.
+    bar.get_or_init(ProgressBar::hidden).finish_and_clear();
     result
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shows_bytes_rate_and_time_left() {
-        let after = |size| describe(200_000_000, size, Duration::from_secs(2));
-        assert_eq!(after(Some(500_000_000)), "200 of 500 MB, 100 MB/s, 3 s left");
-        assert_eq!(after(None), "200 MB, 100 MB/s");
-    }
 }

@@ -3,14 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use collapse_any::collapse::guess;
+use collapse_any::report::RowOptions;
 use collapse_any::transform::{self, Transform};
-use collapse_any::{Error, ErrorKind, Notes, Occurrences, Profile, Sources};
+use collapse_any::{Notes, Occurrences, Profile, Sources};
 
-use super::args::{self, Common, Inputs, Reading, Rows};
+use super::args::{self, Common, Decoding, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
-use super::{folders, logger, progress};
-use collapse_any::report::RowOptions;
+use super::{logger, progress};
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
 pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
@@ -22,6 +23,24 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
         return Err(Failure::Usage("name a profile, or pipe one in".into()));
     }
     Ok(vec!["-".into()])
+}
+
+pub fn decoded(sources: Sources, Decoding { encoding }: &Decoding) -> Outcome<Sources> {
+    match encoding {
+        Some(label) => Ok(sources.with_encoding(label)?),
+        None => Ok(sources),
+    }
+}
+
+fn folder(reading: &Reading, count_calls: bool) -> guess::Folder {
+    let mut options = guess::Options::default();
+    options.metric = reading.metric.clone();
+    options.format = reading.common.format.clone();
+    options.flags = reading.flags.0.clone();
+    options.nthreads = reading.nthreads.unwrap_or(options.nthreads).max(1);
+    options.count_calls = count_calls;
+    options.refuse_empty = !reading.accepts_empty;
+    options.into()
 }
 
 fn transform(Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
@@ -41,27 +60,21 @@ pub fn profiles<const N: usize>(
     count_calls: bool,
 ) -> Outcome<([Profile; N], Output)> {
     logger::start(&reading.common.verbosity);
-    let (folder, transform) = (folders::detecting(reading, count_calls), transform(reading)?);
-    let all_sources = paths.into_iter().map(Sources::new).collect::<Result<Vec<_>, _>>()?;
+    let (folder, transform) = (folder(reading, count_calls), transform(reading)?);
+    let list = |paths| decoded(Sources::new(paths)?, &reading.common.decoding);
+    let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = progress::show(sources, |sources| folder.read_all(sources))?;
-        // No stacks at all are valid folded text, and what a profile without weight folds to.
-        if profile.notes.bytes_read == 0
-            && profile.notes.formats != ["folded"]
-            && !reading.accepts_empty
-        {
-            return Err(Error::from(ErrorKind::Unrecognised("the input is empty".into())).into());
-        }
         transform.apply(profile)?;
         if profile.stacks.total() == 0 && profile.notes.weight_filtered > 0 {
             log::warn!("warning: the filters left no weight");
         }
-        review(&profile.notes, Some(&profile.stacks), &reading.common)?;
+        report_notes(&profile.notes, Some(&profile.stacks), &reading.common)?;
     }
     let formats: Vec<_> = profiles.iter().flat_map(|it| it.notes.formats.clone()).collect();
-    folders::warn_of_unused(&reading.flags, &formats);
+    reading.flags.warn_of_unused(&formats);
     Ok((profiles, output))
 }
 
@@ -86,13 +99,13 @@ pub fn rows(
     let mut options = RowOptions::default();
     options.skip_detection = common.format.is_some();
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
-    let sources = Sources::shallow(paths(inputs)?)?;
+    let sources = decoded(Sources::shallow(paths(inputs)?)?, &common.decoding)?;
     let output = Output::new(common, std::slice::from_ref(&sources))?;
     Ok((sources, options, output))
 }
 
 /// Shows the warnings and statistics, and fails under `--strict` if there was a warning.
-pub fn review(notes: &Notes, stacks: Option<&Occurrences>, common: &Common) -> Outcome {
+pub fn report_notes(notes: &Notes, stacks: Option<&Occurrences>, common: &Common) -> Outcome {
     if common.strict
         && let Some(first) = notes.warnings().first()
     {
@@ -120,11 +133,7 @@ fn statistics(notes: &Notes, stacks: Option<&Occurrences>) -> String {
         ("records skipped", Some(notes.records_skipped.to_string())),
         ("weight kept", stacks.map(|stacks| stacks.total().to_string())),
         ("weight filtered out", stacks.map(|_| notes.weight_filtered.to_string())),
-        (
-            "weight idle",
-            (notes.weight_idle > 0 || notes.formats.contains(&"sample"))
-                .then(|| notes.weight_idle.to_string()),
-        ),
+        ("weight idle", notes.has_measured_idle().then(|| notes.weight_idle.to_string())),
         ("distinct stacks", stacks.map(|stacks| stacks.len().to_string())),
     ];
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()

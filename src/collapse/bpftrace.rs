@@ -14,22 +14,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
-
-use super::signed_sums::SignedSums;
-use super::{FormatInfo, Metric};
-use crate::occurrences::{Interner, check_depth};
+use crate::collapse::shared::signed_sums::SignedSums;
+use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input, Line};
+use crate::model::{Interner, Metric, NameId, Occurrences, Profile, check_depth};
 use crate::scan::number::{self, BadNumber};
-use crate::{Error, Format, Head, Input, Line, NameId, Notes, Occurrences, Profile, Result};
-use crate::{Unit, Verdict, WarningKind};
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "bpftrace",
     description: "bpftrace stack maps",
     command: "bpftrace -e 'profile:hz:99 { @[kstack, ustack, comm] = count(); }'",
     metrics: &[Metric::new("MAP", "unknown")],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold bpftrace's output.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +35,6 @@ pub struct Options {
     /// A map's name without its `@`; the bare `@` is `unnamed`. The default is the first with stacks.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 /// Splits `@name[rest`.
 fn opening(line: &[u8]) -> Option<(&[u8], &[u8])> {

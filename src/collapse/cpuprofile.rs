@@ -12,20 +12,20 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
+use crate::collapse::shared::json::{self, Json};
+use crate::collapse::shared::v8::V8Profile;
+use crate::diagnostics::{Error, Result};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Metric, Profile};
 
-use super::v8::V8Profile;
-use super::{FormatInfo, Metric};
-use crate::scan::json::{self, Json};
-use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
-
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "cpuprofile",
     description: "V8 CPU profile",
     command: "node --cpu-prof app.js",
     metrics: &[Metric::new("time", "nanoseconds"), Metric::new("samples", "samples")],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+    traits: [MeasuresCpuTime],
+}
 
 /// How to fold a V8 profile.
 #[derive(Clone, Debug, Default)]
@@ -34,8 +34,6 @@ pub struct Options {
     /// `time` (the default, if the file has times) or `samples`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 impl Format for Folder {
     fn name(&self) -> &'static str {
@@ -70,7 +68,7 @@ impl Format for Folder {
             return Err(Error::malformed("the profile's `nodes` are missing"));
         }
         let offered = &INFO.metrics[usize::from(!v8.has_times())..];
-        let metric = profile.choose_metric(self.options.metric.as_deref(), offered)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), offered)?;
         v8.fold(metric == "time", profile)
     }
 }

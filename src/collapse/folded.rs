@@ -9,28 +9,23 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
-
-use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
-use crate::occurrences::check_depth;
-use crate::parallel::{Shard, parse_in_shards};
-use crate::scan::bytes::{common_prefix, is_digits, split_once, words};
-use crate::scan::number::{self, Decimal};
-use crate::{
-    Format, Head, Input, Limit, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
-};
+use crate::diagnostics::{Limit, Result, WarningKind};
+use crate::engine::{DEFAULT_NTHREADS, Format, Shard, Verdict, parse_in_shards};
+use crate::input::{Head, Input};
+use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
+use crate::scan::bytes::{common_prefix, is_digits, split_once};
+use crate::scan::number;
 
 const LINES_SNIFFED: usize = 100;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "folded",
     description: "folded stacks",
     command: "py-spy record -f raw -o out.folded -- python app.py",
     metrics: &[Metric::new("count", "unknown")],
-    build: |all| {
-        Arc::new(Folder::from(Options { metric: all.metric.clone(), nthreads: all.nthreads }))
-    },
-};
+    traits: [HasNoSignature, MayBeEmpty],
+    threads: nthreads,
+}
 
 /// How to read folded stacks.
 #[derive(Clone, Debug)]
@@ -48,8 +43,6 @@ impl Default for Options {
     }
 }
 
-declare_folder!();
-
 struct Row<'a> {
     stack: &'a [u8],
     count: &'a [u8],
@@ -59,16 +52,6 @@ struct Row<'a> {
 /// Takes a line without its trailing white space. `#<Foo>;bar 3` is a stack.
 fn is_ignored(text: &[u8]) -> bool {
     matches!(text, [] | [b'#'] | [b'#', b' ', ..])
-}
-
-/// A name may end in a number, but a line that ends in six belongs to some table.
-fn is_table_row(text: &[u8]) -> bool {
-    let is_number = |word: &&[u8]| matches!(Decimal::parse(word), Some((_, [])));
-    words(text).rev().take(6).filter(is_number).count() == 6 && !text.contains(&b';')
-}
-
-fn is_json(text: &[u8]) -> bool {
-    text.starts_with(b"{\"") || text.starts_with(b"[{\"")
 }
 
 impl<'a> Row<'a> {
@@ -89,8 +72,7 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         let lines = head.lines().map(<[u8]>::trim_ascii_end).filter(|text| !is_ignored(text));
-        let split = |text| Row::split(text).filter(|_| !is_table_row(text) && !is_json(text));
-        let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(split).collect();
+        let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(Row::split).collect();
         let is_mid_line = !head.is_whole_input() && !head.text().ends_with(b"\n");
         if is_mid_line && rows.len() < LINES_SNIFFED {
             // A long line that was cut by chance after a number is no evidence.
@@ -106,7 +88,6 @@ impl Format for Folder {
                 && is_mid_line
                 && rows.is_empty()
                 && memchr::memchr_iter(b';', text).nth(100).is_some()
-                && !text.trim_ascii_start().first().is_some_and(|first| b"{<".contains(first))
         };
         let is_found = (valid > 0 && valid == rows.len())
             || (nested > 0 && 2 * valid > after_chatter && 10 * valid > rows.len())
@@ -116,12 +97,14 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         parse_in_shards(&mut Parser::default(), input, profile, self.options.nthreads)?;
         match profile.notes.warnings().iter().find(|it| it.kind == WarningKind::BadRecord) {
             Some(first) if profile.notes.records_read == 0 => {
-                let error =
-                    crate::Error::malformed(format!("found no folded stack ({})", first.message));
+                let error = crate::diagnostics::Error::malformed(format!(
+                    "found no folded stack ({})",
+                    first.message
+                ));
                 Err(error.at_line(first.line.unwrap_or(1)))
             }
             _ => Ok(()),

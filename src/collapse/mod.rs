@@ -3,22 +3,8 @@
 //! Every module has a `Folder`, made with `Folder::default()` or `Folder::from(options)`.
 //! [`guess::Folder`] detects the format.
 
-/// Declares a format's `Folder`, around the `Options` of the module that it is used in.
-macro_rules! declare_folder {
-    () => {
-        /// Reads this format. It holds only its options, so it can be reused and shared.
-        #[derive(Clone, Debug, Default)]
-        pub struct Folder {
-            options: Options,
-        }
-
-        impl From<Options> for Folder {
-            fn from(options: Options) -> Self {
-                Self { options }
-            }
-        }
-    };
-}
+#[macro_use]
+mod declare;
 
 pub mod bpftrace;
 #[cfg(feature = "json")]
@@ -28,24 +14,16 @@ pub mod cpuprofile;
 pub mod dtrace;
 pub mod folded;
 pub mod ghcprof;
-pub mod guess;
-mod near_miss;
-mod ocaml_passes;
 pub mod ocaml_timings;
 pub mod pass_csv;
 pub mod perf;
 #[cfg(feature = "pprof")]
 pub mod pprof;
-pub mod recursive;
-mod registry;
 pub mod sample;
-mod sampled;
 pub mod scala3_profile;
-mod signed_sums;
+pub(crate) mod shared;
 #[cfg(feature = "json")]
 pub mod speedscope;
-#[cfg(feature = "json")]
-mod v8;
 pub mod vsprof;
 pub mod vtune;
 pub mod xctrace;
@@ -54,16 +32,19 @@ pub mod xml_timings;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::sync::LazyLock;
 
-pub use registry::{FormatInfo, formats};
+// These live further along the flow of data, and are named here because inferno's users expect it.
+pub use crate::detect::guess;
+pub use crate::detect::registry::formats;
+#[doc(inline)]
+pub use crate::transform::recursive;
 
-pub use crate::profile::Metric;
-use crate::{Format, Head, Input, Profile, Verdict};
+pub use crate::engine::{DEFAULT_NTHREADS, Flag, FormatInfo};
+pub use crate::model::Metric;
 
-/// The number of threads that `Options` ask for by default: the available cores.
-pub static DEFAULT_NTHREADS: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+use crate::engine::Format;
+use crate::input::Input;
+use crate::model::Occurrences;
 
 /// Turns a profile into folded stacks. Every [`Format`] has it.
 ///
@@ -75,6 +56,18 @@ pub trait Collapse {
 
     /// Whether an input that starts with `input` has this format; `None` if more is needed.
     fn is_applicable(&mut self, input: &str) -> Option<bool>;
+
+    /// Reads all of `reader`, and adds its stacks to those in `stacks`. So several folders can fill
+    /// one map. After an error, such as a unit that differs from the map's, nothing was added.
+    ///
+    /// The default reads back the text that [`collapse`](Self::collapse) writes.
+    fn collapse_into<R: BufRead>(&mut self, reader: R, stacks: &mut Occurrences) -> io::Result<()> {
+        let mut text = Vec::new();
+        self.collapse(reader, &mut text)?;
+        let profile = folded::Folder::default().read(Input::new(&text[..])?)?;
+        profile.notes.log();
+        Ok(stacks.absorb(profile.stacks)?)
+    }
 
     /// Collapses a file, or standard input for `None`.
     fn collapse_file<P: AsRef<Path>, W: Write>(
@@ -92,35 +85,4 @@ pub trait Collapse {
     fn collapse_file_to_stdout<P: AsRef<Path>>(&mut self, infile: Option<P>) -> io::Result<()> {
         self.collapse_file(infile, io::BufWriter::new(io::stdout().lock()))
     }
-}
-
-impl<F: Format + ?Sized> Collapse for F {
-    fn collapse<R: BufRead, W: Write>(&mut self, reader: R, writer: W) -> io::Result<()> {
-        log_and_write(&self.read(Input::new(reader)?)?, writer)
-    }
-
-    fn is_applicable(&mut self, input: &str) -> Option<bool> {
-        let head = Head::new(input.as_bytes(), false);
-        match self.sniff(&head) {
-            Verdict::No => Some(false),
-            Verdict::Plausible | Verdict::Certain => Some(true),
-            // Any text may precede a signature, but another format's settles the question.
-            Verdict::NeedMore => {
-                (guess::Folder::default().sniff(&head) == Verdict::Certain).then_some(false)
-            }
-        }
-    }
-
-    fn collapse_file<P: AsRef<Path>, W: Write>(
-        &mut self,
-        infile: Option<P>,
-        writer: W,
-    ) -> io::Result<()> {
-        log_and_write(&self.read(infile.map_or_else(Input::stdin, Input::open)?)?, writer)
-    }
-}
-
-fn log_and_write(profile: &Profile, writer: impl Write) -> io::Result<()> {
-    profile.notes.log();
-    profile.stacks.write(writer)
 }

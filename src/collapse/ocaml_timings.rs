@@ -10,22 +10,22 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
-
-use super::FormatInfo;
-use super::ocaml_passes::{self, Counters, METRICS, Passes, Size, Value, Values};
+use crate::collapse::shared::ocaml_passes::{self, Counters, METRICS, Passes, Size, Value, Values};
+use crate::collapse::shared::outline::Outline;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Result};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::Profile;
 use crate::scan::bytes::{first_word, is_digits, leading_spaces, words};
-use crate::scan::number::{self, BadNumber};
-use crate::scan::outline::Outline;
-use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
+use crate::scan::number::BadNumber;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "ocaml-timings",
     description: "OCaml pass profile, as indented text",
     command: "ocamlopt -dtimings -c main.ml > profile.txt 2>&1",
     metrics: METRICS,
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold OCaml timings.
 #[derive(Clone, Debug, Default)]
@@ -34,8 +34,6 @@ pub struct Options {
     /// `time` (the default), `alloc` or `counter:NAME`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 const NO_VALUES: Values<'static> =
     Values { time: Value::Absent, alloc: Size::NONE, counters: Counters::NONE };
@@ -158,7 +156,7 @@ impl Format for Folder {
             outline.enter(row.indent, stacks.intern(row.name)?)?;
             match row.bad_time {
                 Some((cell, bad)) => {
-                    number::weight_or_skip(Err(bad), cell, line.number, notes)?;
+                    weight_or_skip(Err(bad), cell, line.number, notes)?;
                 }
                 None => notes.records_read += 1,
             }

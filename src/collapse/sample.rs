@@ -16,16 +16,15 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
-
-use super::sampled::symbol;
-use super::{FormatInfo, Metric};
-use crate::occurrences::check_depth;
+use crate::collapse::shared::flags::NO_MODULES;
+use crate::collapse::shared::symbol;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Result, WarningKind};
+use crate::engine::{Flag, Format, Verdict};
+use crate::input::{Head, Input, Line};
+use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
 use crate::scan::bytes::{join, split_once};
 use crate::scan::number::{self, BadNumber};
-use crate::{
-    Error, Format, Head, Input, Line, NodeId, Occurrences, Profile, Result, Verdict, WarningKind,
-};
 
 const TREE_START: &[u8] = b"Call graph:";
 const TREE_ENDS: [&str; 3] = ["Total number in stack", "Sort by top of stack", "Binary Images:"];
@@ -43,15 +42,18 @@ const WAITING: [&str; 10] = [
     "semaphore_wait_trap",
 ];
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "sample",
     description: "macOS sample report",
     command: "sample MyApp 10 -file out.txt",
     metrics: &[Metric::new("samples", "samples")],
-    build: |all| {
-        Arc::new(Folder::from(Options { metric: all.metric.clone(), ..Options::default() }))
-    },
-};
+    flags: [
+        NO_MODULES
+            => |options, _| options.no_modules = true,
+        Flag::switch("keep-idle", "keep waiting threads")
+            => |options, _| options.keep_idle = true,
+    ],
+}
 
 /// How to fold a `sample` report.
 #[derive(Clone, Debug, Default)]
@@ -66,8 +68,6 @@ pub struct Options {
     pub metric: Option<String>,
 }
 
-declare_folder!();
-
 impl Format for Folder {
     fn name(&self) -> &'static str {
         INFO.name
@@ -81,7 +81,8 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        profile.notes.seeks_idle = true;
         let mut tree =
             CallGraph { options: &self.options, profile, open: Vec::new(), name: Vec::new() };
         let (mut has_tree, mut is_in_tree) = (false, false);
@@ -159,7 +160,7 @@ impl CallGraph<'_> {
         let Profile { stacks, notes, .. } = &mut *self.profile;
         let (digits, text) = split_once(&text[indent..], b' ').unwrap_or((&text[indent..], b""));
         let count = if text.is_empty() { Err(BadNumber::Junk) } else { number::unsigned(digits) };
-        let count = number::weight_or_skip(count, digits, line.number, notes)?;
+        let count = weight_or_skip(count, digits, line.number, notes)?;
         let parent = self.open.last_mut().map_or(Some(Occurrences::ROOT), |parent| {
             parent.own = parent.own.saturating_sub(count.unwrap_or(u64::MAX));
             parent.node

@@ -10,16 +10,16 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::call_tree::{CallCounts, CallTree};
-use crate::occurrences::check_depth;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Result};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::call_tree::{CallCounts, CallTree};
+use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
 use crate::scan::csv::Splitter;
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
-use crate::{Error, Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict};
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "vsprof",
     description: "Visual Studio call tree",
     command: "VSPerfReport app.vsp /summary:calltree",
@@ -28,8 +28,7 @@ pub(super) const INFO: FormatInfo = FormatInfo {
         Metric::new("calls", "calls"),
         Metric::new("time", "hundredths of a percent"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold a Visual Studio call tree.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +37,6 @@ pub struct Options {
     /// `samples`, `calls` or `time`. The default is the first of these that the file has.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 struct Header {
     splitter: Splitter,
@@ -123,7 +120,7 @@ impl Format for Folder {
                          `Elapsed Exclusive Time %`";
             return Err(Error::malformed(cause).at_line(input.current_line()));
         }
-        let metric = profile.choose_metric(self.options.metric.as_deref(), &offered)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
         let value_column = header.column_of(metric).unwrap_or_default();
         let parse_value = if metric == "time" { hundredths } else { number::count };
         let calls_column = header.column_of("calls").filter(|_| profile.wants_calls);
@@ -155,7 +152,7 @@ impl Format for Folder {
             let node = stacks
                 .child_named(open.rows.last().map_or(Occurrences::ROOT, |row| row.0), name)?;
             let cell = cells.cell(value_column);
-            let value = number::weight_or_skip(parse_value(cell), cell, line.number, notes)?;
+            let value = weight_or_skip(parse_value(cell), cell, line.number, notes)?;
             open.rows.push((node, value.unwrap_or(0)));
             if let Some(column) = calls_column {
                 calls.add(node, number::count(cells.cell(column)).unwrap_or(0));

@@ -2,8 +2,10 @@
 
 use std::io;
 
-use super::{FaultSlot, Input, Peek, TextSource};
-use crate::Result;
+use super::decompress::FaultSlot;
+use super::reader::Input;
+use super::text::TextSource;
+use crate::diagnostics::Result;
 
 /// An input with no record boundary in this much is left to one thread.
 const LARGEST_CHUNK_BYTES: usize = 4 << 20;
@@ -60,7 +62,7 @@ impl Input<'_> {
 
 impl From<Chunk> for Input<'static> {
     fn from(Chunk { buffer, start, end, lines_before, may_have_holes }: Chunk) -> Self {
-        let mut source = TextSource::new(Peek::new(Box::new(io::empty())));
+        let mut source = TextSource::new(Box::new(io::empty()));
         source.has_ended = true;
         source.scrubber.has_made_holes = may_have_holes;
         let empty = Self::over(source, FaultSlot::default());

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
 use super::peek::Peek;
-use crate::Error;
+use crate::diagnostics::Error;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 
@@ -110,7 +110,8 @@ fn end_at(error: io::Error, codec: &str, fault: &FaultSlot) -> io::Result<usize>
             Ok(0)
         }
         InvalidData | InvalidInput | Other => {
-            Err(Error::malformed(format_args!("the {codec} stream is corrupt: {error}")).into())
+            let cause = format!("the {codec} stream is corrupt: {error}");
+            Err(Error::malformed(cause).caused_by(error).into())
         }
         _ => Err(error),
     }

@@ -1,19 +1,22 @@
 //! The start of an input, as detection sees it.
 
 use std::borrow::Cow;
+use std::io::Read;
 
+use super::decode::Encoding;
 use super::scrub::{self, Output, Scrubber};
-use crate::{Notes, limits};
+use crate::diagnostics::{Notes, limits};
 
 /// How far to look for a line feed before taking CR for the end of a line.
 pub(super) const LINE_END_PROBE_BYTES: usize = 16 << 10;
 
-/// The start of an input, decompressed and decoded. It may end in the middle of a line.
+/// The start of an input, decompressed. It may end in the middle of a line.
 #[derive(Clone, Debug)]
 pub struct Head<'a> {
     raw: &'a [u8],
     text: Cow<'a, [u8]>,
     is_whole_input: bool,
+    encoding: Encoding,
 }
 
 /// Whether lines end in a lone CR, as "CSV (Macintosh)" saves them.
@@ -34,22 +37,39 @@ pub(super) fn replace_cr(text: &mut [u8]) -> bool {
 impl<'a> Head<'a> {
     /// A head over `bytes`, which may be all of the input.
     pub fn new(bytes: &'a [u8], is_whole_input: bool) -> Self {
-        let mut text = Cow::Borrowed(bytes);
-        if scrub::clean_prefix(bytes) < bytes.len() {
-            let mut scrubbed = Vec::with_capacity(bytes.len());
-            let mut output = Output { text: &mut scrubbed, notes: &mut Notes::default(), line: 1 };
-            Scrubber::default().scrub(bytes, is_whole_input, &mut output);
-            text = Cow::Owned(scrubbed);
+        Self::in_encoding(bytes, is_whole_input, Encoding::choose(bytes, None))
+    }
+
+    pub(super) fn in_encoding(raw: &'a [u8], is_whole_input: bool, encoding: Encoding) -> Self {
+        let mut text = Cow::Borrowed(raw);
+        if !encoding.is_utf8() {
+            let mut decoded = Vec::new();
+            // Reading from memory cannot fail.
+            encoding.decode(raw).read_to_end(&mut decoded).ok();
+            text = decoded.into();
         }
-        if has_cr_lines(bytes) {
+        let ends_lines_in_cr = has_cr_lines(&text);
+        if scrub::clean_prefix(&text) < text.len() {
+            let mut scrubbed = Vec::with_capacity(text.len());
+            let mut output = Output { text: &mut scrubbed, notes: &mut Notes::default(), line: 1 };
+            Scrubber::default().scrub(&text, is_whole_input, &mut output);
+            text = scrubbed.into();
+        }
+        if ends_lines_in_cr {
             replace_cr(text.to_mut());
         }
-        Self { raw: bytes, text, is_whole_input }
+        Self { raw, text, is_whole_input, encoding }
     }
 
     /// The bytes as they are, for binary formats.
     pub fn raw(&self) -> &[u8] {
         self.raw
+    }
+
+    /// Whether the bytes are UTF-16 text, however binary they look.
+    #[cfg(feature = "pprof")]
+    pub(crate) fn is_utf16(&self) -> bool {
+        self.encoding.is_utf16()
     }
 
     /// The bytes as UTF-8, without a byte-order mark or colour codes.
@@ -69,6 +89,7 @@ impl<'a> Head<'a> {
 
     /// Whether detection would look further if no format claimed this much.
     pub(crate) fn can_grow(&self) -> bool {
-        !self.is_whole_input && self.raw.len() < limits::HEAD_BYTES
+        let bytes_per_character = if self.encoding.is_utf16() { 2 } else { 1 };
+        !self.is_whole_input && self.raw.len() < limits::HEAD_BYTES * bytes_per_character
     }
 }

@@ -1,7 +1,7 @@
 //! One line of text, and what parsers say about it.
 
-use crate::message::Excerpt;
-use crate::{Error, Notes, WarningKind};
+use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{Error, Notes, WarningKind};
 
 /// A line, borrowed from the buffer of an [`Input`](crate::Input).
 #[derive(Clone, Copy, Debug)]

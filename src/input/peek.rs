@@ -60,6 +60,6 @@ impl<R: Read> BufRead for Peek<R> {
     }
 
     fn consume(&mut self, length: usize) {
-        self.at += length;
+        self.at = self.ahead.len().min(self.at.saturating_add(length));
     }
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use crossbeam_channel::{Receiver, Sender, bounded};
 
 /// Less than this is not worth a thread.
 const SMALL_INPUT_BYTES: usize = 1 << 20;
@@ -22,8 +23,8 @@ pub(super) struct ReadAhead<R> {
     block: Cursor<Vec<u8>>,
 }
 
-/// Ends with the input, or when nobody listens any more.
-fn produce(mut reader: impl Read, blocks: &SyncSender<io::Result<Vec<u8>>>) {
+/// Sends blocks until the input ends or the receiver is dropped.
+fn produce(mut reader: impl Read, blocks: &Sender<io::Result<Vec<u8>>>) {
     loop {
         let mut block = Vec::with_capacity(BLOCK_BYTES);
         let result = (&mut reader).take(BLOCK_BYTES as u64).read_to_end(&mut block);
@@ -43,8 +44,8 @@ impl<R: Read + Send + 'static> ReadAhead<R> {
 
     /// The reader is sent after the thread has started, so that it stays here if none can.
     fn start_thread(&mut self) {
-        let (send_reader, get_reader) = sync_channel::<R>(1);
-        let (send_block, blocks) = sync_channel(QUEUED_BLOCKS);
+        let (send_reader, get_reader) = bounded::<R>(1);
+        let (send_block, blocks) = bounded(QUEUED_BLOCKS);
         let work = move || get_reader.recv().map(|reader| produce(reader, &send_block));
         if std::thread::Builder::new().spawn(work).is_ok() {
             self.reader = self.reader.take().and_then(|it| Some(send_reader.send(it).err()?.0));

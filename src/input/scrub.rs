@@ -1,12 +1,14 @@
 //! Makes bytes into clean text: valid UTF-8, without colour codes or byte-order marks.
 
+use anstream::adapter::StripBytes;
+
+use crate::diagnostics::{Notes, WarningKind};
 use crate::scan::bytes::count_lines;
-use crate::{Notes, WarningKind};
 
 /// Stands in the text for a run of NUL bytes inside a line: what was there is lost.
 pub(super) const HOLE: u8 = 0;
 const ESCAPE: u8 = 0x1b;
-pub(super) const LONGEST_ESCAPE: usize = 64;
+pub(super) const LONGEST_ESCAPE: usize = 66;
 const BOM: &str = "\u{FEFF}";
 const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
 
@@ -25,22 +27,23 @@ enum Escape {
     Other,
 }
 
-/// Reads `ESC [ parameters letter`, or the `ESC ( B` that `tput sgr0` writes.
+/// Measures the colour code that `bytes` starts with: `ESC [ ...`, or the `ESC ( B` of `tput sgr0`.
+/// Other kinds of escape are left alone, since one that never ends would swallow the profile.
 fn escape_at(bytes: &[u8]) -> Escape {
-    match bytes {
-        [_] | [_, b'('] => Escape::Unfinished,
-        [_, b'(', b'B', ..] => Escape::Whole(3),
-        [_, b'[', rest @ ..] => {
-            let parameters = rest.iter().take(LONGEST_ESCAPE);
-            let length = parameters.take_while(|byte| matches!(byte, b'0'..=b'?')).count();
-            match rest.get(length) {
-                None => Escape::Unfinished,
-                Some(b'@'..=b'~') => Escape::Whole(length + 3),
-                Some(_) => Escape::Other,
-            }
-        }
-        _ => Escape::Other,
+    if !matches!(bytes, [_] | [_, b'[' | b'(', ..]) {
+        return Escape::Other;
     }
+    let mut stripper = StripBytes::new();
+    for (at, byte) in bytes.iter().enumerate() {
+        if at > LONGEST_ESCAPE || (at > 0 && !byte.is_ascii_graphic()) {
+            return Escape::Other;
+        }
+        stripper.strip_next(&[*byte]).for_each(drop);
+        if stripper == StripBytes::new() {
+            return Escape::Whole(at + 1);
+        }
+    }
+    Escape::Unfinished
 }
 
 #[derive(Default)]
@@ -48,6 +51,8 @@ pub(super) struct Scrubber {
     is_mid_line: bool,
     is_in_nul_run: bool,
     pub has_made_holes: bool,
+    /// The encoding, if it is not UTF-8. Its decoder leaves U+FFFD for damage, without a word.
+    pub decoded_from: Option<&'static str>,
 }
 
 /// The text made so far, and the line that it has reached.
@@ -72,8 +77,8 @@ impl Scrubber {
         output.text.extend_from_slice(text);
     }
 
-    fn replace(&mut self, what: &str, output: &mut Output<'_>) {
-        output.notes.warn(WarningKind::Encoding, output.line, format_args!("{what} became U+FFFD"));
+    fn replace(&mut self, message: impl std::fmt::Display, output: &mut Output<'_>) {
+        output.notes.warn(WarningKind::Encoding, output.line, message);
         self.copy(REPLACEMENT, output);
     }
 
@@ -91,7 +96,8 @@ impl Scrubber {
                 return &rest[valid - held..];
             }
             if valid < rest.len() {
-                self.replace("a byte that is not UTF-8", output);
+                let message = "a byte that is not UTF-8 became U+FFFD; --encoding LABEL reads another encoding";
+                self.replace(message, output);
             }
             rest = &rest[invalid_length.map_or(rest.len(), |length| valid + length)..];
         }
@@ -111,7 +117,7 @@ impl Scrubber {
                     2
                 }
                 [0, ..] => {
-                    self.replace("a NUL byte", output);
+                    self.replace("a NUL byte became U+FFFD", output);
                     1
                 }
                 [ESCAPE, ..] => match escape_at(rest) {
@@ -119,6 +125,15 @@ impl Scrubber {
                     Escape::Unfinished if !is_final => return rest.len(),
                     _ => 0,
                 },
+                _ if let Some(encoding) = self.decoded_from
+                    && rest.starts_with(REPLACEMENT) =>
+                {
+                    self.replace(
+                        format_args!("bytes that are not {encoding} became U+FFFD"),
+                        output,
+                    );
+                    REPLACEMENT.len()
+                }
                 // Joined files have a mark at the start of each.
                 _ if !self.is_mid_line && rest.starts_with(BOM.as_bytes()) => BOM.len(),
                 _ => 0,

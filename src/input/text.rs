@@ -1,12 +1,13 @@
-//! Reads decoded bytes into a buffer, and scrubs them there.
+//! Decodes bytes into a buffer, and scrubs them there.
 
 use std::io::{self, Read};
 use std::ops::Range;
 
+use super::decode::{self, Encoding};
 use super::head::{LINE_END_PROBE_BYTES, has_cr_lines, replace_cr};
 use super::peek::Peek;
 use super::scrub::{self, Output, Scrubber};
-use crate::Notes;
+use crate::diagnostics::Notes;
 use crate::scan::bytes::count_lines;
 
 pub(super) struct TextSource<'r> {
@@ -14,6 +15,8 @@ pub(super) struct TextSource<'r> {
     pub notes: Notes,
     pub has_ended: bool,
     pub scrubber: Scrubber,
+    pub named_encoding: Option<Encoding>,
+    /// `None` until the first text is read.
     has_cr_lines: Option<bool>,
     /// The end of the last read, if it was half a character or half a colour code.
     held: Vec<u8>,
@@ -21,9 +24,10 @@ pub(super) struct TextSource<'r> {
 }
 
 impl<'r> TextSource<'r> {
-    pub fn new(raw: Peek<Box<dyn Read + 'r>>) -> Self {
+    pub fn new(bytes: Box<dyn Read + 'r>) -> Self {
         Self {
-            raw,
+            raw: Peek::new(bytes),
+            named_encoding: None,
             notes: Notes::default(),
             has_ended: false,
             scrubber: Scrubber::default(),
@@ -31,6 +35,33 @@ impl<'r> TextSource<'r> {
             held: Vec::new(),
             scrubbed: Vec::new(),
         }
+    }
+
+    pub fn has_started_text(&self) -> bool {
+        self.has_cr_lines.is_some()
+    }
+
+    /// Returns the bytes that were there.
+    pub fn replace_bytes(&mut self, bytes: Box<dyn Read + 'r>) -> impl Read + use<'r> {
+        std::mem::replace(&mut self.raw, Peek::new(bytes))
+    }
+
+    pub fn encoding(&mut self) -> io::Result<Encoding> {
+        Ok(Encoding::choose(self.raw.peek(decode::PROBE_BYTES)?, self.named_encoding))
+    }
+
+    /// Decoding starts only now, so that a binary format never meets it.
+    #[cold]
+    fn start_text(&mut self) -> io::Result<()> {
+        let encoding = self.encoding()?;
+        // The scrubber checks UTF-8 itself, since it must name the line of each invalid byte.
+        if !encoding.is_utf8() {
+            let bytes = self.replace_bytes(Box::new(io::empty()));
+            self.replace_bytes(Box::new(encoding.decode(bytes)));
+            self.scrubber.decoded_from = Some(encoding.name());
+        }
+        self.has_cr_lines = Some(has_cr_lines(self.raw.peek(LINE_END_PROBE_BYTES)?));
+        Ok(())
     }
 
     #[inline]
@@ -47,8 +78,8 @@ impl<'r> TextSource<'r> {
         wanted: usize,
         first_line: u64,
     ) -> io::Result<usize> {
-        if self.has_cr_lines.is_none() {
-            self.has_cr_lines = Some(has_cr_lines(self.raw.peek(LINE_END_PROBE_BYTES)?));
+        if !self.has_started_text() {
+            self.start_text()?;
         }
         let from = at + self.held.len();
         grow(buffer, from + wanted);

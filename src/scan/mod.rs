@@ -1,10 +1,9 @@
-//! Tokenisers that know no profiler.
+//! Tokenisers of byte slices. They know no profiler, and nothing else of this crate.
 
 pub(crate) mod bytes;
+pub(crate) mod chatter;
 pub(crate) mod csv;
 #[cfg(feature = "json")]
 pub(crate) mod json;
 pub(crate) mod number;
-pub(crate) mod outline;
-pub(crate) mod stream;
 pub(crate) mod xml;

@@ -1,8 +1,5 @@
 //! Numbers, read exactly: decimals become scaled integers, never floats.
 
-use crate::message::Excerpt;
-use crate::{Limit, Notes, Result, WarningKind};
-
 /// Why a cell gives no number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BadNumber {
@@ -11,52 +8,6 @@ pub(crate) enum BadNumber {
 }
 
 pub(crate) type Parsed<T = u64> = std::result::Result<T, BadNumber>;
-
-/// What to do with a weight that may be bad: junk is skipped with a warning, and a number past
-/// the limit is an error.
-#[inline]
-pub(crate) fn weight_or_skip(
-    parsed: Parsed,
-    cell: &[u8],
-    line: u64,
-    notes: &mut Notes,
-) -> Result<Option<u64>> {
-    match parsed {
-        Ok(weight) => {
-            notes.records_read += 1;
-            Ok(Some(weight))
-        }
-        Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),
-        Err(BadNumber::Junk) => {
-            let message = format_args!("skipped a weight: {}", Unreadable(cell));
-            notes.skip(WarningKind::BadWeight, line, message);
-            Ok(None)
-        }
-    }
-}
-
-/// Skips a row because of one of its cells.
-#[cold]
-pub(crate) fn skip_row(cell: &[u8], line: u64, notes: &mut Notes) {
-    notes.skip(WarningKind::BadWeight, line, format_args!("skipped a row: {}", Unreadable(cell)));
-}
-
-/// Says why a cell is no number.
-pub(crate) struct Unreadable<'a>(pub &'a [u8]);
-
-impl std::fmt::Display for Unreadable<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let why = match self.0 {
-            [] => return f.write_str("the cell is missing"),
-            [b'-', b'0'..=b'9', ..] => "is negative",
-            cell if has_lost_digits(cell) => {
-                "has lost digits, as when a spreadsheet saves a long number; use the original file"
-            }
-            _ => "is not a readable number",
-        };
-        write!(f, "{} {why}", Excerpt(self.0))
-    }
-}
 
 /// Whether a cell looks like `1.23E+15`.
 pub(crate) fn has_lost_digits(cell: &[u8]) -> bool {

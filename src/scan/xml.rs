@@ -3,8 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::stream::after_chatter;
-use crate::{Head, Verdict};
+use super::chatter::after_chatter;
 
 /// Whether `text` starts with a tag, a comment or the like, and not with a stray `<`.
 pub(crate) fn is_markup(text: &[u8]) -> bool {
@@ -15,7 +14,7 @@ pub(crate) fn is_markup(text: &[u8]) -> bool {
 }
 
 /// Whether the first element of `text` has one of `names`. `None` if none has begun.
-fn has_root(text: &[u8], names: &[&str]) -> Option<bool> {
+pub(crate) fn has_root(text: &[u8], names: &[&str]) -> Option<bool> {
     let mut reader = Reader::from_reader(after_chatter(text, is_markup)?);
     loop {
         match reader.read_event().ok()? {
@@ -23,13 +22,5 @@ fn has_root(text: &[u8], names: &[&str]) -> Option<bool> {
             Event::Eof => return None,
             _ => {}
         }
-    }
-}
-
-/// Knows a format by its first element.
-pub(crate) fn sniff_root(head: &Head<'_>, names: &[&str]) -> Verdict {
-    match has_root(head.text(), names) {
-        Some(false) => Verdict::No,
-        found => Verdict::from_signature(found.is_some(), head),
     }
 }

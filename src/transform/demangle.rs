@@ -26,7 +26,7 @@ fn readable(symbol: &str) -> Option<String> {
     impl std::fmt::Write for Bounded {
         fn write_str(&mut self, text: &str) -> std::fmt::Result {
             self.0.push_str(text);
-            if self.0.len() < crate::limits::NAME_BYTES / 16 {
+            if self.0.len() < crate::diagnostics::limits::NAME_BYTES / 16 {
                 Ok(())
             } else {
                 Err(std::fmt::Error)

@@ -14,15 +14,19 @@
 //! ```
 
 mod demangle;
+#[doc(hidden)]
+pub mod differential;
 mod patterns;
+#[doc(hidden)]
+pub mod recursive;
 mod reshape;
 
 use patterns::Patterns;
 use reshape::Matches;
 
-use crate::call_tree::{CallCounts, CallTree, frame_name};
-use crate::occurrences::Interner;
-use crate::{ErrorKind, Profile, Result};
+use crate::diagnostics::{ErrorKind, Result};
+use crate::model::call_tree::{CallCounts, CallTree, frame_name};
+use crate::model::{Interner, Profile};
 
 /// What to do to the stacks. The steps happen in the order of these fields.
 ///

@@ -1,6 +1,6 @@
 //! Regular expressions, when their feature is on.
 
-use crate::{ErrorKind, Result};
+use crate::diagnostics::{ErrorKind, Result};
 
 /// Matches if any of its patterns does.
 #[derive(Clone, Debug, Default)]
@@ -11,8 +11,8 @@ impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let compile = |pattern: &String| {
             regex_lite::Regex::new(pattern).map_err(|error| {
-                ErrorKind::InvalidOption(format!("bad regular expression {pattern:?}: {error}"))
-                    .into()
+                let cause = format!("bad regular expression {pattern:?}: {error}");
+                crate::diagnostics::Error::from(ErrorKind::InvalidOption(cause)).caused_by(error)
             })
         };
         patterns.iter().map(compile).collect::<Result<_>>().map(Self)

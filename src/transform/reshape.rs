@@ -1,8 +1,8 @@
 //! Builds the tree that is left after filtering.
 
 use super::Options;
-use crate::occurrences::{Place, Tree};
-use crate::{NodeId, Result};
+use crate::diagnostics::Result;
+use crate::model::{NodeId, StackEnd, Tree};
 
 /// What each label matches, by its number.
 pub(super) struct Matches {
@@ -52,7 +52,7 @@ pub(super) fn reshape(
     let depth_now = if options.reverse { usize::MAX } else { max_depth };
     let fates = fates(tree, matches);
     let mut new = Tree::default();
-    let mut places = vec![Place::ROOT; tree.len()];
+    let mut places = vec![StackEnd::ROOT; tree.len()];
     let mut frames = vec![None; tree.len()];
     for parent in tree.ids() {
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {

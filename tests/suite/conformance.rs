@@ -1,28 +1,21 @@
 //! Every fixture of every registered format.
 
-use collapse_any::collapse::{dtrace, guess, perf, sample, vtune};
+use collapse_any::collapse::{formats, guess};
 use collapse_any::{Collapse, Format, Head, Input, Verdict};
 
 use crate::support::*;
 
-fn folder_for(variant: &str) -> guess::Folder {
-    let (mut vtune, mut sample) = (vtune::Options::default(), sample::Options::default());
-    let (mut perf, mut dtrace) = (perf::Options::default(), dtrace::Options::default());
-    match variant {
-        "no-modules" => (vtune.no_modules, sample.no_modules) = (true, true),
-        "includeoffset" => dtrace.includeoffset = true,
-        "pid" => perf.include_pid = true,
-        "tid" => perf.include_tid = true,
-        "addrs" => perf.include_addrs = true,
-        "kernel" => perf.annotate_kernel = true,
-        "jit" => perf.annotate_jit = true,
-        "all" => (perf.annotate_kernel, perf.annotate_jit) = (true, true),
-        metric => return with_metric(metric),
+/// A variant is a metric, or one of the format's flags.
+fn folder_for(format: &str, variant: &str) -> guess::Folder {
+    let info = formats().iter().find(|info| info.name == format).unwrap();
+    if info.metrics.iter().any(|metric| metric.name == variant)
+        || !info.flags.iter().any(|flag| flag.name == variant)
+    {
+        return with_metric(variant);
     }
-    let mut folder = guess::Folder::default();
-    folder.add(vtune::Folder::from(vtune)).add(sample::Folder::from(sample));
-    folder.add(perf::Folder::from(perf)).add(dtrace::Folder::from(dtrace));
-    folder
+    let mut options = guess::Options::default();
+    options.flags = vec![(variant.into(), String::new())];
+    options.into()
 }
 
 #[test]
@@ -36,7 +29,7 @@ fn fixtures_fold_to_their_expected_output() {
         }
         assert!(!fixture.expectations().is_empty(), "{path:?}");
         for (variant, expected) in fixture.expectations() {
-            let mut folder = folder_for(&variant);
+            let mut folder = folder_for(fixture.format, &variant);
             for _reuse in 0..2 {
                 let mut folded = Vec::new();
                 folder.collapse(&fixture.bytes[..], &mut folded).unwrap();
@@ -47,23 +40,30 @@ fn fixtures_fold_to_their_expected_output() {
 }
 
 #[test]
-fn only_damaged_fixtures_warn() {
+fn damaged_fixtures_give_the_stated_warning_and_the_others_none() {
     for fixture in readable_fixtures() {
-        let notes = read(&fixture.bytes).unwrap().notes;
-        let should_warn = fixture.beside("warns").is_some();
-        assert_eq!(notes.warning_count() > 0, should_warn, "{:?}: {notes:#?}", fixture.path);
+        let input = Input::new(&fixture.bytes[..]).unwrap().named("input");
+        let notes = guess::Folder::default().read(input).unwrap().notes;
+        let warnings: Vec<_> = notes.warnings().iter().map(ToString::to_string).collect();
+        check_warnings(&warnings.join("\n"), fixture.beside("warns"), &fixture.path);
     }
 }
 
 #[test]
-fn no_fixture_is_claimed_by_another_format() {
+fn each_fixture_is_detected_and_no_other_format_is_certain() {
     let folder = guess::Folder::default();
     for fixture in readable_fixtures() {
         let mut input = Input::new(&fixture.bytes[..]).unwrap();
         assert_eq!(folder.detect(&mut input).unwrap().name(), fixture.format);
         let head = Head::new(&fixture.bytes, true);
         for other in folder.formats().filter(|other| other.name() != fixture.format) {
-            assert_eq!(other.sniff(&head), Verdict::No, "{} on {:?}", other.name(), fixture.path);
+            assert_ne!(
+                other.sniff(&head),
+                Verdict::Certain,
+                "{} on {:?}",
+                other.name(),
+                fixture.path
+            );
         }
     }
 }
@@ -104,4 +104,19 @@ fn folded_output_folds_to_itself() {
         let expected = fixture.beside("folded").unwrap();
         assert!(expected.is_empty() || fold(&expected) == expected, "{:?}", fixture.path);
     }
+}
+
+#[test]
+fn ranking_settles_rival_claims() {
+    let detected = |text: &str| {
+        let folder = guess::Folder::default();
+        folder.detect(&mut Input::new(text.as_bytes()).unwrap()).map(Format::name).ok()
+    };
+    assert_eq!(detected("app 12 3.4: 5 cycles: main;f 7\n"), Some("folded"));
+    assert_eq!(detected("main 5\napp 12 3.4: a;b 3\n"), Some("folded"));
+    assert_eq!(detected("app 12 3.4: sched:wakeup: prio 120\n"), Some("perf"));
+    assert_eq!(detected("Time and Allocation Profiling Report;f 1\n"), Some("folded"));
+    assert_eq!(detected("go Main 2 1 0.0 0.0 0.0 0.0 5 16\n"), None);
+    assert_eq!(detected("{\"a;b\": 12\n"), None);
+    assert_eq!(detected("{\"log\": 1\na;b 1\na;c 2\nd 3\n"), Some("folded"));
 }

@@ -99,6 +99,21 @@ fn bytes_that_are_not_text_are_replaced_with_a_warning() {
 }
 
 #[test]
+fn a_broken_code_unit_gets_a_warning_at_its_line() {
+    let [before, after] = ["\u{FEFF}a;b 1\na;", " 2\n"].map(|text| utf16(text, u16::to_le_bytes));
+    let damaged = [before, vec![0x00, 0xd8], after].concat();
+    assert_eq!(fold_warned(damaged, 2, "not UTF-16LE"), "a;b 1\na;\u{FFFD} 2\n");
+}
+
+#[test]
+fn only_colour_codes_are_stripped() {
+    assert_eq!(
+        fold("a;\x1b[38;5;1mb\x1b[0m\x07 1\na;\x1b]c\x1b[ 2\n"),
+        "a;\x1b]c\x1b[ 2\na;b\x07 1\n"
+    );
+}
+
+#[test]
 fn a_line_that_nul_bytes_overwrote_is_skipped() {
     let damaged = "a;b 1\na;c\0\0\0\0\0;e 2\n\0\0\0a;f 3\n";
     assert_eq!(fold_warned(damaged, 2, "NUL"), "a;b 1\na;f 3\n");

@@ -1,33 +1,34 @@
 //! What must hold for any bytes at all. The fuzzer and a property test both check it.
 
 use collapse_any::collapse::{formats, guess};
-use collapse_any::{Format, Input};
+use collapse_any::{Format, Input, Profile, Result};
 
-/// The first byte picks a format by its place in the registry, or detection. The rest is input.
-pub fn check(data: &[u8]) {
-    let Some((&choice, input)) = data.split_first() else { return };
+/// The bytes at the start of a case that choose the options. The rest is the input.
+pub const CHOICES: usize = 4;
+
+/// A format by its place in the registry, or detection; one of its metrics; and some of its flags.
+fn options([format, metric, flags, _]: [u8; CHOICES]) -> guess::Options {
     let mut options = guess::Options::default();
-    options.nthreads = 1;
-    options.format =
-        formats().get(usize::from(choice) % (formats().len() + 1)).map(|info| info.name.into());
-    let folder = guess::Folder::from(options);
-    let fold = |read_size| {
-        let profile = folder.read(Input::new(input)?.with_read_size(read_size))?;
-        let mut text = Vec::new();
-        profile.stacks.write(&mut text)?;
-        collapse_any::Result::<_>::Ok((String::from_utf8(text).expect("output is UTF-8"), profile))
-    };
+    if let Some(info) = formats().get(usize::from(format) % (formats().len() + 1)) {
+        options.format = Some(info.name.into());
+        let metric = usize::from(metric).checked_sub(1).and_then(|at| info.metrics.get(at % 8));
+        options.metric = metric.map(|metric| metric.name.into());
+        let chosen =
+            info.flags.iter().zip(0..).filter(|&(_, bit)| flags.rotate_right(bit) & 1 == 1);
+        options.flags = chosen.map(|(flag, _)| (flag.name.into(), "main".into())).collect();
+    }
+    options
+}
 
-    let (text, profile) = match fold(1 << 16) {
-        Ok(folded) => folded,
-        Err(error) => {
-            let message = error.to_string();
-            return assert!(
-                message.len() < 1500 && !message.contains(char::is_control),
-                "{message}"
-            );
-        }
-    };
+fn fold(options: &guess::Options, input: &[u8], read_size: usize) -> Result<(String, Profile)> {
+    let folder = guess::Folder::from(options.clone());
+    let profile = folder.read(Input::new(input)?.with_read_size(read_size))?;
+    let mut text = Vec::new();
+    profile.stacks.write(&mut text)?;
+    Ok((String::from_utf8(text).expect("output is UTF-8"), profile))
+}
+
+fn check_result(text: &str, profile: &Profile) {
     assert!(!text.contains(['\0', '\r']) && (text.is_empty() || text.ends_with('\n')));
     let rows: Vec<_> = text.lines().map(|line| line.rsplit_once(' ').expect("a weight")).collect();
     assert!(rows.is_sorted_by(|a, b| a.0 < b.0), "stacks are sorted and distinct");
@@ -36,9 +37,35 @@ pub fn check(data: &[u8]) {
         profile.stacks.total()
     );
     assert!(profile.stacks.total() > 0 || profile.notes.warning_count() > 0);
+}
 
-    // A small buffer takes the plain paths where a large one takes the fast ones.
-    if let Ok((plainly, _)) = fold(3) {
-        assert_eq!(plainly, text);
+pub fn check(data: &[u8]) {
+    let Some((&choices, input)) = data.split_first_chunk::<CHOICES>() else { return };
+    let mut options = options(choices);
+    options.nthreads = 1;
+    let fast = fold(&options, input, 1 << 16);
+    match &fast {
+        Ok((text, profile)) => check_result(text, profile),
+        Err(error) => {
+            let message = error.to_string();
+            assert!(message.len() < 1500 && !message.contains(char::is_control), "{message}");
+        }
     }
+
+    // A small buffer takes the plain paths where a large one takes the fast ones, and cuts the
+    // input into many chunks for the threads.
+    let [.., strategy] = choices.map(usize::from);
+    options.nthreads = 1 + strategy % 3;
+    let plain = fold(&options, input, 3 + strategy / 3);
+    let outcome = |result: Result<(String, Profile)>| match result {
+        Ok((text, profile)) => Ok((text, profile.notes.warnings().to_vec())),
+        // Which chunk takes a sum past the limit depends on the threads, and so does its line.
+        Err(error)
+            if matches!(error.kind(), collapse_any::ErrorKind::Limit(collapse_any::Limit::Sum)) =>
+        {
+            Err(error.kind().to_string())
+        }
+        Err(error) => Err(error.to_string()),
+    };
+    assert_eq!(outcome(plain), outcome(fast));
 }

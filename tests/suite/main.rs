@@ -10,8 +10,10 @@ mod input;
 #[cfg(all(feature = "json", feature = "pprof"))]
 mod interchange;
 mod invariants;
+mod layout;
 mod mutations;
 mod occurrences;
+mod own_formats;
 mod released_api;
 mod released_files;
 mod sampled_formats;

@@ -76,10 +76,12 @@ fn a_failed_merge_changes_nothing() {
 }
 
 #[test]
-fn an_id_of_another_map_is_an_error() {
-    let mut other = Occurrences::new();
-    let name = other.intern("a").unwrap();
-    let node = other.child(Occurrences::ROOT, name).unwrap();
-    assert!(Occurrences::new().child(Occurrences::ROOT, name).is_err());
-    assert!(Occurrences::new().add(node, 1).is_err());
+fn an_id_that_is_out_of_range_is_an_error_and_changes_nothing() {
+    let mut larger = filled(&[(vec!["a".into(), "b".into()], 1)]);
+    let name = larger.intern("c").unwrap();
+    let node = larger.child(Occurrences::ROOT, name).unwrap();
+    let mut smaller = filled(&[(vec!["x".into()], 1)]);
+    assert!(smaller.child(Occurrences::ROOT, name).is_err());
+    assert!(smaller.add(node, 1).is_err());
+    assert_eq!(text(&smaller), "x 1\n");
 }

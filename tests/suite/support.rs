@@ -126,3 +126,14 @@ pub fn refusal(input: impl AsRef<[u8]>) -> String {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// `stated` is the content of a `.warns` file, if there is one.
+#[track_caller]
+pub fn check_warnings(warnings: &str, stated: Option<String>, path: &Path) {
+    match stated.as_deref().map(str::trim_end) {
+        Some(words) => {
+            assert!(!words.is_empty() && warnings.contains(words), "{path:?}: {warnings}")
+        }
+        None => assert_eq!(warnings, "", "{path:?}"),
+    }
+}

@@ -111,7 +111,7 @@ impl Format for Witness {
 }
 
 #[test]
-fn small_inputs_start_no_threads() {
+fn a_few_small_inputs_start_no_threads() {
     with_threads(8)
         .add(Witness)
         .read_all(&Sources::new([fixture_path("vsprof")]).unwrap())

@@ -4,12 +4,14 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::spans::{Edge, Spans};
-use crate::collapse::v8::V8Profile;
-use crate::message::Excerpt;
-use crate::occurrences::{Interner, UNKNOWN};
+use crate::collapse::shared::json::Json;
+use crate::collapse::shared::v8::V8Profile;
+use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
+use crate::input::Input;
+use crate::model::{Interner, NameId, Occurrences, Profile, UNKNOWN};
 use crate::scan::bytes::join;
-use crate::scan::json::{self, Json, Number};
-use crate::{ErrorKind, Input, NameId, Notes, Occurrences, Profile, Result, WarningKind};
+use crate::scan::json::{self, Number};
 
 /// A field as it is written. Producers disagree about types, so none is assumed.
 #[derive(Clone, Copy, Default, Deserialize)]

@@ -17,14 +17,14 @@ mod events;
 mod sorter;
 mod spans;
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::scan::json::{self, Json};
-use crate::{Error, ErrorKind, Format, Head, Input, Profile, Result, Verdict, WarningKind};
+use crate::collapse::shared::json::{self, Json};
+use crate::diagnostics::{Error, ErrorKind, Result, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Metric, Profile};
 use events::Trace;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "chrome-trace",
     description: "Chrome Trace Event JSON",
     command: "clang -ftime-trace -c main.cpp",
@@ -33,8 +33,7 @@ pub(super) const INFO: FormatInfo = FormatInfo {
         Metric::new("cpu", "nanoseconds"),
         Metric::new("samples", "samples"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold a trace.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +43,6 @@ pub struct Options {
     /// the trace has it.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 fn starts_with_event(json: &mut Json<'_, '_>) -> Result<bool> {
     while json.has_item()? && json.enter(b'{')? {
@@ -119,7 +116,7 @@ impl Format for Folder {
         ];
         let offered: Vec<_> =
             [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
-        match profile.choose_metric(self.options.metric.as_deref(), &offered)? {
+        match profile.choose_named_metric(self.options.metric.as_deref(), &offered)? {
             "time" => {
                 profile.notes.interleave(trace.span_notes);
                 trace.spans.fold(profile)

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::sorter::Sorter;
-use crate::occurrences::check_depth;
-use crate::{NameId, NodeId, Notes, Occurrences, Profile, Result, WarningKind};
+use crate::diagnostics::{Notes, Result, WarningKind};
+use crate::model::{NameId, NodeId, Occurrences, Profile, check_depth};
 
 /// Stands for the name in the record of an `E` event.
 const NO_NAME: i64 = -1;

@@ -1,9 +1,9 @@
 //! What a line is, and the names that a frame gives. Lines here are trimmed.
 
-use crate::collapse::sampled::symbol;
-use crate::occurrences::{FrameId, FrameTable, NewNames};
+use crate::collapse::shared::symbol;
+use crate::diagnostics::Result;
+use crate::model::{CachedFrame, FrameCache, NewNames, Occurrences};
 use crate::scan::bytes::{is_digits, is_hex, split_once, words};
-use crate::{Occurrences, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -71,12 +71,12 @@ fn cut_last_brackets(name: &[u8]) -> Option<&[u8]> {
 pub(super) fn frame(
     text: &[u8],
     keeps_offset: bool,
-    table: &mut FrameTable,
+    cache: &mut FrameCache,
     stacks: &mut Occurrences,
-) -> Result<FrameId> {
+) -> Result<CachedFrame> {
     let (name, offset) = symbol::split_offset(text);
     let (key, offset) = if keeps_offset { (text, offset) } else { (name, &b""[..]) };
-    table.get_or_add(key, stacks, |names| tidy(name, offset, names))
+    cache.get_or_add(key, stacks, |names| tidy(name, offset, names))
 }
 
 #[inline(never)]

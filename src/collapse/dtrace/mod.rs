@@ -17,24 +17,24 @@
 mod line;
 mod parser;
 
-use std::sync::Arc;
-
-use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
-use crate::parallel::parse_in_shards;
+use crate::diagnostics::Result;
+use crate::engine::{DEFAULT_NTHREADS, Flag, Format, Verdict, parse_in_shards};
+use crate::input::{Head, Input};
+use crate::model::{Metric, Profile};
 use crate::scan::bytes::is_digits;
-use crate::{Format, Head, Input, Profile, Result, Verdict};
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "dtrace",
     description: "DTrace stack aggregation",
     command: "dtrace -x ustackframes=100 \
               -n 'profile-997 /pid == $target/ { @[ustack()] = count(); }' -c ./app",
     metrics: &[Metric::new("samples", "samples")],
-    build: |all| {
-        let (metric, nthreads) = (all.metric.clone(), all.nthreads);
-        Arc::new(Folder::from(Options { metric, nthreads, includeoffset: false }))
-    },
-};
+    threads: nthreads,
+    flags: [
+        Flag::switch("includeoffset", "keep the offsets of callers")
+            => |options, _| options.includeoffset = true,
+    ],
+}
 
 /// How to fold DTrace output.
 #[derive(Clone, Debug)]
@@ -54,8 +54,6 @@ impl Default for Options {
     }
 }
 
-declare_folder!();
-
 impl Format for Folder {
     fn name(&self) -> &'static str {
         INFO.name
@@ -74,7 +72,7 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         let mut parser = parser::Parser::new(self.options.includeoffset);
         parse_in_shards(&mut parser, input, profile, self.options.nthreads)
     }

@@ -1,22 +1,24 @@
 //! Groups lines into stacks.
 
 use super::line::{self, Kind};
-use crate::collapse::sampled::OpenStack;
-use crate::collapse::sampled::memo::{CallerMemo, LineKind};
-use crate::collapse::sampled::paragraph::{self, ParagraphFinder, split_last_line};
-use crate::collapse::sampled::symbol::split_offset;
-use crate::message::Excerpt;
-use crate::occurrences::{FrameTable, Place};
-use crate::parallel::Shard;
+use crate::collapse::shared::memo::{CallerMemo, LineKind};
+use crate::collapse::shared::open_stack::OpenStack;
+use crate::collapse::shared::paragraph::{self, ParagraphFinder, split_last_line};
+use crate::collapse::shared::symbol::split_offset;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{Result, WarningKind};
+use crate::engine::Shard;
+use crate::input::{Input, Line};
+use crate::model::{FrameCache, Occurrences, Profile, StackEnd};
 use crate::scan::bytes::{contains, is_digits, leading_spaces};
 use crate::scan::number;
-use crate::{Input, Line, Occurrences, Profile, Result, WarningKind};
 
 #[derive(Default)]
 pub(super) struct Parser {
     keeps_offsets: bool,
     is_past_preamble: bool,
-    table: FrameTable,
+    cache: FrameCache,
     paragraphs: ParagraphFinder,
     memo: CallerMemo,
     frames: OpenStack,
@@ -73,7 +75,7 @@ impl Parser {
 
     fn push_frame(&mut self, text: &[u8], profile: &mut Profile) -> Result<()> {
         let keeps_offset = self.keeps_offsets && !self.frames.is_empty();
-        self.frames.push(line::frame(text, keeps_offset, &mut self.table, &mut profile.stacks)?)
+        self.frames.push(line::frame(text, keeps_offset, &mut self.cache, &mut profile.stacks)?)
     }
 
     fn settle_doubtful(&mut self, next: &[u8], profile: &mut Profile) -> Result<()> {
@@ -101,10 +103,8 @@ impl Parser {
         let Profile { stacks, notes, .. } = profile;
         if std::mem::take(&mut self.is_damaged) {
             notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
-        } else if let Some(weight) =
-            number::weight_or_skip(number::unsigned(count), count, line, notes)?
-        {
-            self.frames.close(Place::ROOT, weight, &self.table, stacks)?;
+        } else if let Some(weight) = weight_or_skip(number::unsigned(count), count, line, notes)? {
+            self.frames.close(StackEnd::ROOT, weight, &self.cache, stacks)?;
         }
         self.frames.clear();
         Ok(())
@@ -115,11 +115,11 @@ impl Parser {
     fn read_stack(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
         let Some(stack) = self.paragraphs.find(input)? else { return Ok(false) };
         let (stacks, length) = (&mut profile.stacks, stack.length);
-        let mut read_caller = |line: &[u8], table: &mut FrameTable, stacks: &mut Occurrences| {
+        let mut read_caller = |line: &[u8], cache: &mut FrameCache, stacks: &mut Occurrences| {
             let text = trim(line);
             Ok(match line::kind_of(text) {
                 Kind::Frame => {
-                    LineKind::Frame(line::frame(text, self.keeps_offsets, table, stacks)?)
+                    LineKind::Frame(line::frame(text, self.keeps_offsets, cache, stacks)?)
                 }
                 _ => LineKind::Other,
             })
@@ -128,10 +128,10 @@ impl Parser {
         // On an error, the line-by-line parser meets it again, and knows its line.
         if let (Ok(weight), Kind::Frame) = (number::unsigned(trim(count)), line::kind_of(leaf))
             && let Ok(Some((caller, lines))) =
-                self.memo.follow(Place::ROOT, callers, &mut self.table, stacks, &mut read_caller)
+                self.memo.follow(StackEnd::ROOT, callers, &mut self.cache, stacks, &mut read_caller)
             && let Ok(at) = self.memo.follow_leaf(caller, split_offset(leaf).0, |at| {
-                let frame = line::frame(leaf, false, &mut self.table, stacks)?;
-                self.table.descend(at, frame, stacks)
+                let frame = line::frame(leaf, false, &mut self.cache, stacks)?;
+                self.cache.descend(at, frame, stacks)
             })
             && stacks.add(at.node, weight).is_ok()
         {

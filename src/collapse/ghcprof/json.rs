@@ -7,11 +7,13 @@
 use ahash::HashMap;
 
 use super::{BYTES, ENTRIES, TICKS, check_total, intern_centre};
-use crate::call_tree::CallCounts;
-use crate::occurrences::check_depth;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Result, WarningKind};
+use crate::input::Input;
+use crate::model::call_tree::CallCounts;
+use crate::model::{NameId, Occurrences, Profile, check_depth};
 use crate::scan::bytes::contains;
 use crate::scan::number;
-use crate::{Error, Input, NameId, Occurrences, Profile, Result, WarningKind};
 
 const CENTRE_KEYS: [&str; 5] = ["id", "label", "module", "src_loc", "is_caf"];
 const NODE_KEYS: [&str; 5] = ["id", "entries", "alloc", "ticks", "children"];
@@ -245,7 +247,7 @@ impl Report {
             _ => {}
         }
         if key == self.weight_key {
-            let weight = number::weight_or_skip(value, &self.word, line, &mut profile.notes)?;
+            let weight = weight_or_skip(value, &self.word, line, &mut profile.notes)?;
             node.weight = weight.unwrap_or(0);
         }
         Ok(())
@@ -258,7 +260,7 @@ pub(super) fn fold(
     profile: &mut Profile,
     mut calls: Option<&mut CallCounts>,
 ) -> Result<()> {
-    let metric = profile.choose_metric(asked, &[TICKS, BYTES, ENTRIES])?;
+    let metric = profile.choose_named_metric(asked, &[TICKS, BYTES, ENTRIES])?;
     let weight_key = if metric == BYTES.name { "alloc" } else { metric };
     let mut report = Report { weight_key, ..Report::default() };
     let is_whole = report.read(input, profile)?;

@@ -19,13 +19,13 @@ mod json;
 mod row;
 mod text;
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::call_tree::{CallCounts, CallTree};
+use crate::diagnostics::{Result, WarningKind};
+use crate::engine::{Flag, Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::call_tree::{CallCounts, CallTree};
+use crate::model::{Metric, NameId, Occurrences, Profile};
 use crate::scan::bytes::{contains, join};
-use crate::scan::stream::after_chatter;
-use crate::{Format, Head, Input, NameId, Occurrences, Profile, Result, Verdict, WarningKind};
+use crate::scan::chatter::after_chatter;
 
 const TIME: Metric = Metric::new("time", "permille");
 const ALLOC: Metric = Metric::new("alloc", "permille");
@@ -34,15 +34,20 @@ const BYTES: Metric = Metric::new("bytes", "bytes");
 const ENTRIES: Metric = Metric::new("entries", "calls");
 const TITLE: &str = "Time and Allocation Profiling Report";
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "ghcprof",
     description: "GHC time and allocation report",
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -P",
     metrics: &[TIME, ALLOC, TICKS, BYTES, ENTRIES],
-    build: |all| {
-        Arc::new(Folder::from(Options { metric: all.metric.clone(), ..Options::default() }))
-    },
-};
+    flags: [
+        Flag::switch("time", "fold %time, in thousandths").conflicting(&["ticks", "bytes", "metric"])
+            => |options, _| options.metric = Some(TIME.name.into()),
+        Flag::switch("ticks", "fold ticks").conflicting(&["bytes", "metric"])
+            => |options, _| options.metric = Some(TICKS.name.into()),
+        Flag::switch("bytes", "fold allocated bytes").conflicting(&["metric"])
+            => |options, _| options.metric = Some(BYTES.name.into()),
+    ],
+}
 
 /// Which column to fold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,8 +71,6 @@ pub struct Options {
     /// `time`, `alloc`, `ticks`, `bytes` or `entries`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 impl Format for Folder {
     fn name(&self) -> &'static str {
@@ -105,7 +108,8 @@ impl Format for Folder {
 
 /// Under `-pa` the tree can start beyond what detection reads, so the title counts too.
 fn is_title(line: &[u8]) -> bool {
-    !line.contains(&b'"') && contains(line, TITLE)
+    let line = line.trim_ascii_end();
+    line.strip_suffix(b"(Final)").unwrap_or(line).trim_ascii_end().ends_with(TITLE.as_bytes())
 }
 
 /// Interns `Module.label`.

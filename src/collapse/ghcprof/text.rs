@@ -2,11 +2,14 @@
 
 use super::row::{self, Layout, Row};
 use super::{ALLOC, BYTES, ENTRIES, INFO, TICKS, TIME, check_total, intern_centre};
-use crate::call_tree::CallCounts;
+use crate::collapse::shared::outline::Outline;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Notes, Result, WarningKind};
+use crate::input::Input;
+use crate::model::Profile;
+use crate::model::call_tree::CallCounts;
 use crate::scan::bytes::{first_word, split_once};
 use crate::scan::number::{self, Parsed};
-use crate::scan::outline::Outline;
-use crate::{Error, Input, Notes, Profile, Result, WarningKind};
 
 /// The totals at the top of a report, and what its rows add up to.
 #[derive(Default)]
@@ -59,7 +62,7 @@ fn choose_column(asked: Option<&str>, layout: &Layout, profile: &mut Profile) ->
         let advice = Some("run the program with `+RTS -P` to get ticks and bytes");
         return Err(Error::metric(asked, offered.iter().map(|metric| metric.name), advice));
     }
-    Ok(match profile.choose_metric(asked, offered)? {
+    Ok(match profile.choose_named_metric(asked, offered)? {
         "time" => row::OWN_TIME,
         "alloc" => row::OWN_ALLOC,
         "ticks" => row::TICKS,
@@ -127,9 +130,7 @@ pub(super) fn fold(
         outline.enter(indent, intern_centre(row.module, row.label, &mut scratch, stacks)?)?;
         let node = outline.node(stacks)?;
         let weight = value(&row, column);
-        if let Some(weight) =
-            number::weight_or_skip(weight, row.numbers[column], line.number, notes)?
-        {
+        if let Some(weight) = weight_or_skip(weight, row.numbers[column], line.number, notes)? {
             stacks.add(node, weight)?;
         }
 

@@ -16,22 +16,20 @@
 
 mod parse;
 
-use std::sync::Arc;
-
 pub(crate) use parse::{Row, read_rows};
 
-use super::FormatInfo;
-use super::ocaml_passes::{METRICS, Passes};
-use crate::occurrences::{FrameId, FrameTable, Place};
-use crate::{Format, Head, Input, NodeId, Occurrences, Profile, Result, Verdict, WarningKind};
+use crate::collapse::shared::ocaml_passes::{METRICS, Passes};
+use crate::diagnostics::{Result, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{CachedFrame, FrameCache, NodeId, Occurrences, Profile, StackEnd};
 
-pub(crate) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "pass-csv",
     description: "OxCaml pass profile, as CSV",
     command: "OCAMLPARAM=_,profile=1,dump-into-csv=1,dump-dir=DIR dune build",
     metrics: METRICS,
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold a pass profile.
 #[derive(Clone, Debug, Default)]
@@ -40,8 +38,6 @@ pub struct Options {
     /// `time` (the default), `alloc` or `counter:NAME`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 impl Format for Folder {
     fn name(&self) -> &'static str {
@@ -78,8 +74,8 @@ impl Format for Folder {
 struct Paths {
     last_file: Vec<u8>,
     last_file_node: Option<NodeId>,
-    passes: FrameTable,
-    last_passes: FrameId,
+    passes: FrameCache,
+    last_passes: CachedFrame,
 }
 
 impl Paths {
@@ -99,7 +95,7 @@ impl Paths {
                 row.passes().try_for_each(|pass| names.push(pass))
             })?,
         };
-        let mut at = Place { node, depth: usize::from(row.file.is_some()) };
+        let mut at = StackEnd { node, depth: usize::from(row.file.is_some()) };
         self.passes.descend(&mut at, self.last_passes, stacks)?;
         Ok(at.node)
     }

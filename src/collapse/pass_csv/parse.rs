@@ -1,10 +1,12 @@
 //! Reads the rows of a pass profile, for folding and for the summary.
 
-use crate::collapse::ocaml_passes::{self, Counters, Size, Values};
+use crate::collapse::shared::ocaml_passes::{self, Counters, Size, Values};
+use crate::collapse::shared::weights::{Unreadable, skip_row};
+use crate::diagnostics::{Error, Limit, Notes, Result};
+use crate::input::{Input, Line};
 use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, Splitter};
-use crate::scan::number::{self, BadNumber, Unreadable};
-use crate::{Error, Input, Limit, Line, Notes, Result};
+use crate::scan::number::BadNumber;
 
 const NAME_COLUMN: &str = "pass name";
 
@@ -96,7 +98,7 @@ impl Fault<'_> {
             Self::Shape(why) => line.skip(notes, why),
             Self::Cell(_, BadNumber::TooLarge) => return Err(Limit::Sum.into()),
             Self::Cell(cell, _) if !line.is_terminated => line.skip(notes, Unreadable(cell)),
-            Self::Cell(cell, _) => number::skip_row(cell, line.number, notes),
+            Self::Cell(cell, _) => skip_row(cell, line.number, notes),
         }
         Ok(())
     }

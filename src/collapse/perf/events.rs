@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::message::{self, Excerpt};
-use crate::occurrences::Interner;
-use crate::{Error, Notes, Result, Unit, WarningKind};
+use crate::diagnostics::quote::{self, Excerpt};
+use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
+use crate::model::Interner;
 
 /// The event without its modifiers or kind of core: `cpu_atom/cycles:P/` gives `cycles`.
 fn key_of(full_name: &str) -> &str {
@@ -95,7 +95,7 @@ impl<'a> Events<'a> {
         for (id, event) in self.names.ids().zip(&self.events).filter(|(_, event)| !event.is_kept) {
             *left_out.entry(key_of(self.names.text(id))).or_default() += event.samples;
         }
-        let others = message::list(left_out.iter().map(|(key, n)| format!("{key} ({n} samples)")));
+        let others = quote::list(left_out.iter().map(|(key, n)| format!("{key} ({n} samples)")));
         match (self.filter, &self.chosen) {
             _ if left_out.is_empty() => {}
             (Some(filter), _) if !has_kept_any => {
@@ -105,7 +105,7 @@ impl<'a> Events<'a> {
                 )));
             }
             (None, Some(chosen)) => {
-                let chosen = message::list([chosen]);
+                let chosen = quote::list([chosen]);
                 let message = format_args!(
                     "folded the event {chosen} and left out {others}; --event-filter picks another"
                 );

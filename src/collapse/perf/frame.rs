@@ -2,11 +2,11 @@
 
 use super::Options;
 use super::header::Header;
-use crate::collapse::sampled::memo::CallerMemo;
-use crate::collapse::sampled::symbol;
-use crate::occurrences::{FrameId, FrameTable, NewNames, Place, UNKNOWN};
+use crate::collapse::shared::memo::CallerMemo;
+use crate::collapse::shared::symbol;
+use crate::diagnostics::Result;
+use crate::model::{CachedFrame, FrameCache, NewNames, Occurrences, StackEnd, UNKNOWN};
 use crate::scan::bytes::{contains, first_word, is_hex};
-use crate::{Occurrences, Result};
 
 /// Bracketed modules that are not the kernel's.
 const USER_AREAS: [&str; 7] = [UNKNOWN, "[vdso", "[vsyscall]", "[heap]", "[stack", "[anon", "[JIT"];
@@ -71,7 +71,7 @@ fn is_kernel(module: &[u8]) -> bool {
             && !USER_AREAS.iter().any(|area| module.starts_with(area.as_bytes())))
 }
 
-/// Turns frames and headers into entries of a [`FrameTable`].
+/// Turns frames and headers into entries of a [`FrameCache`].
 pub(super) struct Namer<'a> {
     options: &'a Options,
     key: Vec<u8>,
@@ -88,9 +88,9 @@ impl<'a> Namer<'a> {
     pub fn root(
         &mut self,
         header: &Header<'_>,
-        table: &mut FrameTable,
+        cache: &mut FrameCache,
         stacks: &mut Occurrences,
-    ) -> Result<FrameId> {
+    ) -> Result<CachedFrame> {
         let Self { options, key, .. } = self;
         // The first byte keeps roots apart from the frames in the same table.
         key.clear();
@@ -106,7 +106,7 @@ impl<'a> Namer<'a> {
                 key.extend_from_slice(header.tid);
             }
         }
-        table.get_or_add(
+        cache.get_or_add(
             key,
             stacks,
             |names| if key.len() > 1 { names.push(&key[1..]) } else { Ok(()) },
@@ -118,12 +118,12 @@ impl<'a> Namer<'a> {
         &mut self,
         frame: &Frame<'_>,
         is_java: bool,
-        table: &mut FrameTable,
+        cache: &mut FrameCache,
         stacks: &mut Occurrences,
-    ) -> Result<FrameId> {
+    ) -> Result<CachedFrame> {
         self.set_key(frame, is_java);
         let Self { options, key, name } = self;
-        table.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
+        cache.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
     }
 
     /// As `frame` and then a step down from `caller`, through the memo.
@@ -132,17 +132,17 @@ impl<'a> Namer<'a> {
         &mut self,
         frame: &Frame<'_>,
         is_java: bool,
-        caller: Place,
+        caller: StackEnd,
         memo: &mut CallerMemo,
-        table: &mut FrameTable,
+        cache: &mut FrameCache,
         stacks: &mut Occurrences,
-    ) -> Result<Place> {
+    ) -> Result<StackEnd> {
         self.set_key(frame, is_java);
         let Self { options, key, name } = self;
         memo.follow_leaf(caller, key, |at| {
-            let id = table
+            let id = cache
                 .get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))?;
-            table.descend(at, id, stacks)
+            cache.descend(at, id, stacks)
         })
     }
 

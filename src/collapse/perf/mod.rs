@@ -22,12 +22,10 @@ mod frame;
 mod header;
 mod parser;
 
-use std::sync::Arc;
-
-use super::{DEFAULT_NTHREADS, FormatInfo, Metric};
-use crate::parallel::parse_in_shards;
-use crate::scan::bytes::{is_digits, words};
-use crate::{Error, Format, Head, Input, Profile, Result, Verdict};
+use crate::diagnostics::{Error, Result};
+use crate::engine::{DEFAULT_NTHREADS, Flag, Format, Verdict, parse_in_shards};
+use crate::input::{Head, Input};
+use crate::model::{Metric, Profile};
 use header::{Header, SIDE_BAND};
 use parser::Parser;
 
@@ -35,16 +33,35 @@ const RECORDING_MAGIC: &[u8] = b"PERFILE2";
 /// How many of perf's own warnings may precede the first sample.
 const LINES_SNIFFED: usize = 20;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "perf",
     description: "Linux perf samples, as text",
     command: "perf record -g ./app && perf script",
     metrics: &[Metric::new("period", "EVENT"), Metric::new("samples", "samples")],
-    build: |all| {
-        let (metric, nthreads) = (all.metric.clone(), all.nthreads);
-        Arc::new(Folder::from(Options { metric, nthreads, ..Options::default() }))
-    },
-};
+    traits: [MeasuresCpuTime],
+    threads: nthreads,
+    flags: [
+        Flag::valued("event-filter", "EVENT", "fold this event, not the first one")
+            => |options, event| options.event_filter = Some(event.into()),
+        Flag::switch("pid", "add the process id to the root")
+            => |options, _| options.include_pid = true,
+        Flag::switch("tid", "add the process and thread ids to the root")
+            => |options, _| options.include_tid = true,
+        Flag::switch("no-comm", "leave the root out, so that threads merge")
+            .conflicting(&["pid", "tid"])
+            => |options, _| options.no_comm = true,
+        Flag::switch("kernel", "mark kernel frames")
+            => |options, _| options.annotate_kernel = true,
+        Flag::switch("jit", "mark JIT-compiled frames")
+            => |options, _| options.annotate_jit = true,
+        Flag::switch("all", "both --kernel and --jit")
+            => |options, _| (options.annotate_kernel, options.annotate_jit) = (true, true),
+        Flag::switch("addrs", "show the address of a frame without a symbol")
+            => |options, _| options.include_addrs = true,
+        Flag::valued("skip-after", "FUNCTION", "drop the callers of this function").repeatable()
+            => |options, function| options.skip_after.push(function.into()),
+    ],
+}
 
 /// How to fold `perf script` output.
 #[derive(Clone, Debug)]
@@ -89,35 +106,29 @@ impl Default for Options {
     }
 }
 
-declare_folder!();
-
-fn has_sample(head: &Head<'_>) -> bool {
+/// A sample with a frame is a signature. A header alone is only a few numbers in the right places.
+fn judge_samples(head: &Head<'_>) -> Verdict {
     let mut lines = head.lines().map(<[u8]>::trim_ascii_end).peekable();
-    let mut budget = 0..LINES_SNIFFED;
+    let (mut budget, mut has_header) = (0..LINES_SNIFFED, false);
     while let Some(line) = lines.next() {
-        if line.starts_with(b"# ========")
-            && lines.peek().is_some_and(|l| l.starts_with(b"# captured on"))
-        {
-            return true;
+        let next = lines.peek().copied().unwrap_or_default();
+        if line.starts_with(b"# ========") && next.starts_with(b"# captured on") {
+            return Verdict::Certain;
         }
         if line.is_empty() || line.starts_with(b"#") || line.starts_with(SIDE_BAND) {
             continue;
         }
-        let has_frame = |header: Header<'_>| {
-            frame::starts_with_address(header.tail)
-                || lines.peek().is_some_and(|next| frame::is_frame_line(next))
-        };
-        // A folded stack can hold anything that a header does.
-        let is_folded = line.contains(&b';') && words(line).next_back().is_some_and(is_digits);
         if budget.next().is_none() {
             break;
-        } else if !is_folded
-            && (Header::timed(line).is_some() || Header::untimed(line).is_some_and(has_frame))
-        {
-            return true;
         }
+        let Some(header) = Header::timed(line).or_else(|| Header::untimed(line)) else { continue };
+        if frame::is_frame_line(next) || frame::is_frame_line(header.tail) {
+            return Verdict::Certain;
+        }
+        has_header |= frame::starts_with_address(header.tail)
+            || header.is_timed && (!header.event.is_empty() || header.tail.is_empty());
     }
-    false
+    Verdict::from_signature(has_header, head).weakened()
 }
 
 impl Format for Folder {
@@ -126,15 +137,15 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        Verdict::from_signature(head.raw().starts_with(RECORDING_MAGIC) || has_sample(head), head)
+        if head.raw().starts_with(RECORDING_MAGIC) { Verdict::Certain } else { judge_samples(head) }
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        if input.head(RECORDING_MAGIC.len())?.raw() == RECORDING_MAGIC {
+        if input.first_bytes(RECORDING_MAGIC.len())? == RECORDING_MAGIC {
             let cause = "this is a binary perf.data file; fold the output of `perf script -i FILE`";
             return Err(Error::malformed(cause));
         }
-        let metric = profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         let mut parser = Parser::new(&self.options, metric == "period");
         parse_in_shards(&mut parser, input, profile, self.options.nthreads)?;
         parser.finish(profile)

@@ -4,14 +4,16 @@ use super::Options;
 use super::events::Events;
 use super::frame::{self, Frame, Namer};
 use super::header::{Header, SIDE_BAND};
-use crate::collapse::sampled::OpenStack;
-use crate::collapse::sampled::memo::{CallerMemo, LineKind};
-use crate::collapse::sampled::paragraph::{self, ParagraphFinder};
-use crate::occurrences::{FrameId, FrameTable, Place};
-use crate::parallel::Shard;
+use crate::collapse::shared::memo::{CallerMemo, LineKind};
+use crate::collapse::shared::open_stack::OpenStack;
+use crate::collapse::shared::paragraph::{self, ParagraphFinder};
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
+use crate::engine::Shard;
+use crate::input::{Input, Line};
+use crate::model::{CachedFrame, FrameCache, Occurrences, Profile, StackEnd};
 use crate::scan::bytes::leading_spaces;
 use crate::scan::number;
-use crate::{Error, Input, Line, Notes, Occurrences, Profile, Result, Unit, WarningKind};
 
 /// No tool chatters for longer.
 const MOST_DOUBTFUL: usize = 100;
@@ -20,11 +22,11 @@ const CHATTER: &str = "skipped a line that ends in a number but is no sample";
 #[derive(Clone, Copy)]
 struct Sample {
     line: u64,
-    root: FrameId,
+    root: CachedFrame,
     /// `None` if the sample is left out.
     weight: Option<u64>,
     /// The frame on the header line of a recording without call chains.
-    own_frame: Option<FrameId>,
+    own_frame: Option<CachedFrame>,
     is_java: bool,
     is_bare: bool,
 }
@@ -34,7 +36,7 @@ pub(super) struct Parser<'a> {
     folds_periods: bool,
     events: Events<'a>,
     namer: Namer<'a>,
-    table: FrameTable,
+    cache: FrameCache,
     paragraphs: ParagraphFinder,
     /// Java's frames are named differently, so they have the second.
     memos: [CallerMemo; 2],
@@ -60,7 +62,7 @@ impl<'a> Parser<'a> {
             folds_periods,
             events: Events::new(options.event_filter.as_deref()),
             namer: Namer::new(options),
-            table: FrameTable::default(),
+            cache: FrameCache::default(),
             paragraphs: ParagraphFinder::default(),
             memos: Default::default(),
             sample: None,
@@ -102,7 +104,7 @@ impl<'a> Parser<'a> {
                     self.frames.push(self.namer.frame(
                         &frame,
                         sample.is_java,
-                        &mut self.table,
+                        &mut self.cache,
                         stacks,
                     )?)?;
                 }
@@ -162,15 +164,15 @@ impl<'a> Parser<'a> {
             _ if !event.is_kept => None,
             _ if header.period.is_empty() || !self.folds_periods => Some(1),
             Ok(period) => Some(period),
-            bad => number::weight_or_skip(bad, header.period, line, notes)?,
+            bad => weight_or_skip(bad, header.period, line, notes)?,
         };
         self.has_period |= weight.is_some() && !header.period.is_empty();
         let is_java = header.comm.starts_with(b"java");
         let own_frame = match Frame::split(header.tail).filter(|_| !event.is_tracepoint) {
-            Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.table, stacks)?),
+            Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
             None => None,
         };
-        let root = self.namer.root(header, &mut self.table, stacks)?;
+        let root = self.namer.root(header, &mut self.cache, stacks)?;
         self.sample =
             Some(Sample { line, root, weight, own_frame, is_java, is_bare: header.is_bare() });
         if !header.is_bare() {
@@ -200,13 +202,13 @@ impl<'a> Parser<'a> {
         }
         profile.notes.records_read += 1;
         let root = self.root(&sample, &mut profile.stacks)?;
-        self.frames.close(root, weight, &self.table, &mut profile.stacks)
+        self.frames.close(root, weight, &self.cache, &mut profile.stacks)
     }
 
     #[inline]
-    fn root(&self, sample: &Sample, stacks: &mut Occurrences) -> Result<Place> {
-        let mut at = Place::ROOT;
-        self.table.descend(&mut at, sample.root, stacks).map(|()| at)
+    fn root(&self, sample: &Sample, stacks: &mut Occurrences) -> Result<StackEnd> {
+        let mut at = StackEnd::ROOT;
+        self.cache.descend(&mut at, sample.root, stacks).map(|()| at)
     }
 
     /// The first certain sample decides what the doubtful ones were.
@@ -240,10 +242,10 @@ impl<'a> Parser<'a> {
         let Some(weight) = sample.weight else { return Ok(()) };
         let root = self.root(&sample, stacks)?;
         let Some(chain) = self.paragraphs.find(input)? else { return Ok(()) };
-        let mut read_line = |line: &[u8], table: &mut FrameTable, stacks: &mut Occurrences| {
+        let mut read_line = |line: &[u8], cache: &mut FrameCache, stacks: &mut Occurrences| {
             Ok(match Frame::split(line) {
                 Some(frame) if line.starts_with(b"\t") => {
-                    LineKind::Frame(self.namer.frame(&frame, is_java, table, stacks)?)
+                    LineKind::Frame(self.namer.frame(&frame, is_java, cache, stacks)?)
                 }
                 None if is_source_line(line.trim_ascii_end()) && Header::timed(line).is_none() => {
                     LineKind::Ignored
@@ -255,8 +257,8 @@ impl<'a> Parser<'a> {
         // On an error, the line-by-line parser meets it again, and knows its line.
         if let Some(leaf) = Frame::split(chain.first_line)
             && let Ok(Some((caller, lines))) =
-                memo.follow(root, chain.rest, &mut self.table, stacks, &mut read_line)
-            && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.table, stacks)
+                memo.follow(root, chain.rest, &mut self.cache, stacks, &mut read_line)
+            && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.cache, stacks)
         {
             let length = chain.length;
             input.advance_lines(length, lines + 2);

@@ -1,8 +1,10 @@
 //! The top-level fields of a protobuf message, which prost cannot give one at a time.
 
-use crate::schema::pprof::LENGTH_DELIMITED;
+use crate::collapse::pprof::schema::LENGTH_DELIMITED;
 
 pub(super) struct Field<'a> {
+    /// Where it starts in the message.
+    pub offset: u64,
     pub number: u64,
     /// `None` unless it is length-delimited.
     pub content: Option<&'a [u8]>,
@@ -26,7 +28,7 @@ fn varint(bytes: &mut &[u8]) -> Result<u64, Fault> {
     Err(Fault::NotProtobuf)
 }
 
-fn field<'a>(bytes: &mut &'a [u8]) -> Result<Field<'a>, Fault> {
+fn field<'a>(bytes: &mut &'a [u8], offset: u64) -> Result<Field<'a>, Fault> {
     let key = varint(bytes)?;
     let (number, wire_type) = (key >> 3, key & 7);
     let length = match (number, wire_type) {
@@ -40,12 +42,15 @@ fn field<'a>(bytes: &mut &'a [u8]) -> Result<Field<'a>, Fault> {
     };
     let content = usize::try_from(length).ok().and_then(|length| bytes.split_off(..length));
     let content = content.ok_or(Fault::Truncated)?;
-    Ok(Field { number, content: (wire_type == LENGTH_DELIMITED).then_some(content) })
+    Ok(Field { offset, number, content: (wire_type == LENGTH_DELIMITED).then_some(content) })
 }
 
-/// A fault is the last item.
-pub(super) fn fields(mut bytes: &[u8]) -> impl Iterator<Item = Result<Field<'_>, Fault>> {
+/// A fault, with the offset of its field, is the last item.
+pub(super) fn fields(message: &[u8]) -> impl Iterator<Item = Result<Field<'_>, (Fault, u64)>> {
+    let mut rest = message;
     std::iter::from_fn(move || {
-        (!bytes.is_empty()).then(|| field(&mut bytes).inspect_err(|_| bytes = b""))
+        let offset = (message.len() - rest.len()) as u64;
+        let next = (!rest.is_empty()).then(|| field(&mut rest, offset))?;
+        Some(next.inspect_err(|_| rest = b"").map_err(|fault| (fault, offset)))
     })
 }

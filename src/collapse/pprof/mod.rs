@@ -15,27 +15,29 @@
 //! ```
 
 mod fields;
+pub(crate) mod schema;
 
-use std::sync::Arc;
+use std::io::Read;
 
 use ahash::HashMap;
 use prost::Message;
 
-use super::signed_sums::SignedSums;
-use super::{FormatInfo, Metric};
-use crate::occurrences::{FrameId, FrameTable, Place, UNKNOWN};
-use crate::schema::pprof::{Location, SAMPLE_FIELD, Sample, Tables};
-use crate::schema::{EMPTY_NAME_FILE, nanoseconds_per};
-use crate::{Error, Format, Head, Input, Occurrences, Profile, Result, Unit, Verdict, message};
+use crate::collapse::pprof::schema::{Location, SAMPLE_FIELD, Sample, Tables};
+use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, nanoseconds_per};
+use crate::collapse::shared::signed_sums::SignedSums;
+use crate::diagnostics::{Error, Limit, Result, Unit, limits, quote};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{CachedFrame, FrameCache, Metric, Occurrences, Profile, StackEnd, UNKNOWN};
 use fields::{Fault, fields};
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "pprof",
     description: "pprof protobuf",
     command: "go test -cpuprofile cpu.pprof",
     metrics: &[Metric::new("SAMPLE_TYPE", "UNIT")],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+    traits: [HasPprofMetricNames],
+}
 
 /// How to fold a pprof profile.
 #[derive(Clone, Debug, Default)]
@@ -45,8 +47,6 @@ pub struct Options {
     pub metric: Option<String>,
 }
 
-declare_folder!();
-
 fn missing(what: &str, id: impl std::fmt::Display) -> Error {
     Error::malformed(format_args!("the profile refers to {what} {id}, which is missing"))
 }
@@ -54,8 +54,9 @@ fn missing(what: &str, id: impl std::fmt::Display) -> Error {
 fn invalid(error: prost::DecodeError) -> Error {
     Error::malformed(format_args!(
         "not a valid pprof profile: {}",
-        message::list([error.to_string()])
+        quote::list([error.to_string()])
     ))
+    .caused_by(error)
 }
 
 fn string(tables: &Tables, index: i64) -> Result<&[u8]> {
@@ -135,8 +136,13 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    fn frame(&self, id: u64, table: &mut FrameTable, stacks: &mut Occurrences) -> Result<FrameId> {
-        table.get_or_add(&id.to_le_bytes(), stacks, |names| {
+    fn frame(
+        &self,
+        id: u64,
+        cache: &mut FrameCache,
+        stacks: &mut Occurrences,
+    ) -> Result<CachedFrame> {
+        cache.get_or_add(&id.to_le_bytes(), stacks, |names| {
             let location = &self.tables.locations
                 [*self.locations.get(&id).ok_or_else(|| missing("location", id))?];
             let functions = location.lines.iter().rev().map(|line| line.function_id);
@@ -150,6 +156,24 @@ impl<'a> Symbols<'a> {
     }
 }
 
+/// The whole file, checked to be a sequence of fields.
+fn read_whole(input: &mut Input<'_>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.raw_bytes()?.take(limits::WHOLE_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limits::WHOLE_INPUT_BYTES {
+        return Err(Limit::WholeInput.into());
+    }
+    let cut = input.was_cut().then_some((Fault::Truncated, bytes.len() as u64));
+    let Some((fault, offset)) = fields(&bytes).find_map(Result::err).or(cut) else {
+        return Ok(bytes);
+    };
+    let cause = match fault {
+        Fault::Truncated => "the profile is truncated, and its names are lost",
+        Fault::NotProtobuf => "not a pprof protobuf; `pprof -proto` converts older forms",
+    };
+    Err(Error::malformed(cause).at_offset(offset))
+}
+
 impl Format for Folder {
     fn name(&self) -> &'static str {
         INFO.name
@@ -157,49 +181,39 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         // There is no magic number. Text can pass for a few fields, but has no bytes this low.
-        let is_binary = head.raw().iter().any(|&byte| byte < b'\t');
+        let is_binary = !head.is_utf16() && head.raw().iter().any(|&byte| byte < b'\t');
         let mut tables = 0;
         for field in fields(head.raw()) {
             match field {
                 Ok(field) => tables += usize::from(field.number <= 6),
-                Err(Fault::Truncated) => break,
-                Err(Fault::NotProtobuf) => return Verdict::No,
+                Err((Fault::Truncated, _)) => break,
+                Err((Fault::NotProtobuf, _)) => return Verdict::No,
             }
         }
         Verdict::from_signature(is_binary && tables >= 2, head).weakened()
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let bytes = input.read_whole()?;
-        match fields(&bytes).find_map(Result::err).or(input.was_cut().then_some(Fault::Truncated)) {
-            Some(Fault::Truncated) => {
-                return Err(Error::malformed("the profile is truncated, and its names are lost"));
-            }
-            Some(Fault::NotProtobuf) => {
-                return Err(Error::malformed(
-                    "not a pprof protobuf; `pprof -proto` converts older forms",
-                ));
-            }
-            None => {}
-        }
+        let bytes = read_whole(input)?;
         let tables = Tables::decode(&bytes[..]).map_err(invalid)?;
         let (index, scale) = choose_value(&tables, self.options.metric.as_deref(), profile)?;
-        let (symbols, mut table) = (Symbols::new(&tables), FrameTable::default());
+        let (symbols, mut cache) = (Symbols::new(&tables), FrameCache::default());
         let (mut sample, mut sums) = (Sample::default(), SignedSums::default());
         let Profile { stacks, notes, .. } = profile;
         for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
             sample.clear();
-            sample.merge(field.content.unwrap_or_default()).map_err(invalid)?;
+            let place = |error: Error| error.at_offset(field.offset);
+            sample.merge(field.content.unwrap_or_default()).map_err(invalid).map_err(place)?;
             if sample.values.len() != tables.sample_types.len() {
                 let (values, types) = (sample.values.len(), tables.sample_types.len());
-                return Err(Error::malformed(format_args!(
+                return Err(place(Error::malformed(format_args!(
                     "a sample has {values} values for {types} sample types"
-                )));
+                ))));
             }
-            let mut at = Place::ROOT;
+            let mut at = StackEnd::ROOT;
             for &id in sample.location_ids.iter().rev() {
-                let frame = symbols.frame(id, &mut table, stacks)?;
-                table.descend(&mut at, frame, stacks)?;
+                let frame = symbols.frame(id, &mut cache, stacks).map_err(place)?;
+                cache.descend(&mut at, frame, stacks)?;
             }
             sums.add(at.node, i128::from(sample.values[index]) * i128::from(scale), stacks)?;
             notes.records_read += 1;

@@ -22,15 +22,15 @@ mod parse;
 mod plain_row;
 mod run;
 
-use std::sync::Arc;
-
 pub(crate) use parse::read_runs;
 pub(crate) use run::{Measure, Run};
 
-use super::{FormatInfo, Metric};
-use crate::{Format, Head, Input, NameId, Occurrences, Profile, Result, Verdict};
+use crate::diagnostics::Result;
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Metric, NameId, Occurrences, Profile};
 
-pub(crate) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "scala3-profile",
     description: "Scala compiler phase timings",
     command: "scalac -Yprofile-enabled -Yprofile-destination profile.csv Main.scala",
@@ -40,8 +40,7 @@ pub(crate) const INFO: FormatInfo = FormatInfo {
         Metric::new("user", "nanoseconds"),
         Metric::new("alloc", "bytes"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold a Scala profile.
 #[derive(Clone, Debug, Default)]
@@ -50,8 +49,6 @@ pub struct Options {
     /// `time` (the default), `cpu`, `user` or `alloc`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 impl Format for Folder {
     fn name(&self) -> &'static str {
@@ -64,12 +61,13 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let measure = match profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)? {
-            "cpu" => Measure::Cpu,
-            "user" => Measure::User,
-            "alloc" => Measure::Allocation,
-            _ => Measure::Wall,
-        };
+        let measure =
+            match profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)? {
+                "cpu" => Measure::Cpu,
+                "user" => Measure::User,
+                "alloc" => Measure::Allocation,
+                _ => Measure::Wall,
+            };
         let Profile { stacks, notes, .. } = profile;
         let mut frames = Vec::new();
         read_runs(input, measure, notes, |run| fold_run(run, measure, &mut frames, stacks))

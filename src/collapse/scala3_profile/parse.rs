@@ -2,11 +2,13 @@
 
 use super::plain_row::PlainRow;
 use super::run::{Measure, Phase, Run};
-use crate::occurrences::Interner;
+use crate::collapse::shared::weights::skip_row;
+use crate::diagnostics::{Error, Notes, Result, WarningKind};
+use crate::input::{Input, Line};
+use crate::model::Interner;
 use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, DELIMITERS, Splitter};
 use crate::scan::number;
-use crate::{Error, Input, Line, Notes, Result, WarningKind};
 
 const PHASE_COLUMNS: [&str; 16] = [
     "header(main/background)",
@@ -216,7 +218,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn integer(&mut self, cell: &[u8], line: &Line<'_>) -> Option<i64> {
-        number::signed(cell).map_err(|_| number::skip_row(cell, line.number, self.notes)).ok()
+        number::signed(cell).map_err(|_| skip_row(cell, line.number, self.notes)).ok()
     }
 
     fn read_pause(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::occurrences::Interner;
+use crate::model::Interner;
 
 /// Which column a [`Phase`] takes its value from.
 #[derive(Clone, Copy, PartialEq, Eq)]

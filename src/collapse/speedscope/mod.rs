@@ -15,16 +15,15 @@
 
 mod thread;
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::occurrences::{Tree, UNKNOWN};
-use crate::scan::json::{self, Json};
-use crate::schema::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
-use crate::{Error, Format, Head, Input, Limit, NodeId, Occurrences, Profile, Result, Verdict};
+use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
+use crate::collapse::shared::json::{self, Json};
+use crate::diagnostics::{Error, Limit, Result};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Metric, NodeId, Occurrences, Profile, Tree, UNKNOWN};
 use thread::Thread;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "speedscope",
     description: "speedscope JSON",
     command: "py-spy record -f speedscope -o out.json -- python app.py",
@@ -33,8 +32,7 @@ pub(super) const INFO: FormatInfo = FormatInfo {
         Metric::new("bytes", "bytes"),
         Metric::new("samples", "samples"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+}
 
 /// How to fold a speedscope file.
 #[derive(Clone, Debug, Default)]
@@ -43,8 +41,6 @@ pub struct Options {
     /// `time`, `bytes` or `samples`. The default is that of the file's active profile.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 #[derive(Default)]
 struct Document {
@@ -152,7 +148,8 @@ impl Format for Folder {
         if document.metrics.is_empty() {
             return Ok(());
         }
-        let metric = profile.choose_metric(self.options.metric.as_deref(), &document.offered())?;
+        let metric =
+            profile.choose_named_metric(self.options.metric.as_deref(), &document.offered())?;
         let weights =
             &weights[INFO.metrics.iter().position(|known| known.name == metric).unwrap_or(0)];
         let places = profile.stacks.tree.graft(paths, frames)?;

@@ -1,9 +1,10 @@
 //! One entry of `profiles`: usually a thread.
 
-use crate::message::Excerpt;
-use crate::occurrences::{Tree, check_depth};
-use crate::scan::json::{Json, Number};
-use crate::{Error, Limit, NodeId, Result, limits};
+use crate::collapse::shared::json::Json;
+use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{Error, Limit, Result, limits};
+use crate::model::{NodeId, Tree, check_depth};
+use crate::scan::json::Number;
 
 #[derive(Default)]
 pub(super) struct Thread {
@@ -79,7 +80,7 @@ impl Thread {
 
     /// The place of its metric in the format's list, and how many of that unit one of its own is.
     pub fn metric_and_scale(&self) -> (usize, i64) {
-        match crate::schema::nanoseconds_per(&self.unit) {
+        match crate::collapse::shared::interchange::nanoseconds_per(&self.unit) {
             Some(scale) => (0, scale),
             None if self.unit == b"bytes" => (1, 1),
             None => (2, 1),

@@ -22,14 +22,15 @@
 mod rows;
 mod table;
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::{Error, Format, Head, Input, Profile, Result, Verdict, WarningKind};
+use crate::collapse::shared::flags::NO_MODULES;
+use crate::diagnostics::{Error, Result, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Metric, Profile};
 use rows::{Columns, Quantity};
 use table::HeaderSearch;
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "vtune",
     description: "Intel VTune top-down report",
     command: "vtune -report top-down -r RESULT -call-stack-mode all \
@@ -42,8 +43,12 @@ pub(super) const INFO: FormatInfo = FormatInfo {
         Metric::new("allocations", "allocations"),
         Metric::new("instructions", "instructions"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone(), no_modules: false })),
-};
+    traits: [MeasuresCpuTime],
+    flags: [
+        NO_MODULES
+            => |options, _| options.no_modules = true,
+    ],
+}
 
 /// How to fold a VTune report.
 #[derive(Clone, Debug, Default)]
@@ -55,8 +60,6 @@ pub struct Options {
     /// first of these that the report has.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 /// The name of a metric's columns, before `:Self` or `:Total`.
 fn column_of(metric: &str) -> (&'static str, Quantity) {
@@ -104,7 +107,7 @@ impl Format for Folder {
         if offered.is_empty() {
             return Err(refusal("no column to fold, such as `CPU Time:Self`").at_line(line));
         }
-        let metric = profile.choose_metric(self.options.metric.as_deref(), &offered)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
         let columns = Columns {
             quantity: column_of(metric).1,
             weight: find(metric, "Self").unwrap_or_default(),

@@ -2,11 +2,14 @@
 
 use super::refusal;
 use super::table::{self, Table};
+use crate::collapse::shared::outline::Outline;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::{Notes, Result, Warning, WarningKind};
+use crate::input::Input;
+use crate::model::Profile;
 use crate::scan::bytes::{is_digits, join, leading_spaces};
 use crate::scan::csv::Cells;
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
-use crate::scan::outline::Outline;
-use crate::{Input, Notes, Profile, Result, Warning, WarningKind};
 
 #[derive(Clone, Copy)]
 pub(super) enum Quantity {
@@ -161,7 +164,7 @@ pub(super) fn fold(
             line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
             continue;
         }
-        match number::weight_or_skip(weight, cell, line.number, notes)? {
+        match weight_or_skip(weight, cell, line.number, notes)? {
             Some(0) => {
                 let total = columns.total.map_or(&b""[..], |column| cells.cell(column));
                 let has_total = total.iter().any(|byte| matches!(byte, b'1'..=b'9'));

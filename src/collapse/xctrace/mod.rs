@@ -18,14 +18,14 @@
 
 mod rows;
 
-use std::sync::Arc;
+use crate::collapse::shared::xml::sniff_root;
+use crate::diagnostics::{Error, Result, Unit};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::call_tree::CallCounts;
+use crate::model::{Metric, Profile};
 
-use super::{FormatInfo, Metric};
-use crate::call_tree::CallCounts;
-use crate::scan::xml;
-use crate::{Error, Format, Head, Input, Profile, Result, Unit, Verdict};
-
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "xctrace",
     description: "Xcode Instruments time profile",
     command: "xcrun xctrace export --input app.trace \
@@ -35,8 +35,8 @@ pub(super) const INFO: FormatInfo = FormatInfo {
         Metric::new("samples", "samples"),
         Metric::new("weight", "nanoseconds"),
     ],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+    traits: [MeasuresCpuTime],
+}
 
 /// How to fold an Instruments export.
 #[derive(Clone, Debug, Default)]
@@ -45,8 +45,6 @@ pub struct Options {
     /// `relative` (the default: weights over their greatest common divisor), `samples` or `weight`.
     pub metric: Option<String>,
 }
-
-declare_folder!();
 
 fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
@@ -61,11 +59,11 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        xml::sniff_root(head, &["trace-query-result", "trace-toc"])
+        sniff_root(head, &["trace-query-result", "trace-toc"])
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metric = profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         let mut row_counts = CallCounts::default();
         let (mut divisor, mut has_all_weights) = (0, true);
         let counts_cycles = rows::read(input, profile, &mut |stack, weight, stacks| {

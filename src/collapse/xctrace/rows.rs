@@ -8,14 +8,14 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::INFO;
-use crate::collapse::sampled::symbol;
-use crate::message::{self, Excerpt};
-use crate::occurrences::{Interner, UNKNOWN, check_depth};
+use crate::collapse::shared::symbol;
+use crate::collapse::shared::weights::weight_or_skip;
+use crate::diagnostics::quote::{self, Excerpt};
+use crate::diagnostics::{Error, Limit, Result, WarningKind, limits};
+use crate::input::Input;
+use crate::model::{Interner, NameId, NodeId, Occurrences, Profile, UNKNOWN, check_depth};
 use crate::scan::number::{self, Parsed};
 use crate::scan::xml;
-use crate::{
-    Error, Input, Limit, NameId, NodeId, Occurrences, Profile, Result, WarningKind, limits,
-};
 
 /// Takes a row's stack, and its weight if it has one.
 pub(super) type Visit<'a> = dyn FnMut(NodeId, Option<u64>, &mut Occurrences) -> Result<()> + 'a;
@@ -58,7 +58,7 @@ struct Rows {
 }
 
 fn ill_formed(cause: impl ToString) -> Error {
-    Error::malformed(format_args!("not well-formed XML: {}", message::list([cause.to_string()])))
+    Error::malformed(format_args!("not well-formed XML: {}", quote::list([cause.to_string()])))
 }
 
 /// `id`, `ref`, `name` and `addr`.
@@ -237,7 +237,7 @@ pub(super) fn read(
                 visit(stack, weight, stacks)?;
             }
             Err(bad) => {
-                _ = number::weight_or_skip(
+                _ = weight_or_skip(
                     Err(bad),
                     rows.weight_text.as_bytes(),
                     input.line_ahead(),

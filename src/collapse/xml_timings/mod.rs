@@ -20,23 +20,22 @@
 mod attributes;
 mod tags;
 
-use std::sync::Arc;
-
-use super::{FormatInfo, Metric};
-use crate::call_tree::{CallTree, frame_name};
-use crate::occurrences::check_depth;
+use crate::collapse::shared::xml::sniff_root;
+use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::call_tree::{CallTree, frame_name};
+use crate::model::{Metric, NodeId, Profile, check_depth};
 use crate::scan::xml;
-use crate::{Error, Format, Head, Input, Limit, NodeId, Notes, Profile, Result};
-use crate::{Verdict, WarningKind};
 use tags::{Tag, TagReader};
 
-pub(super) const INFO: FormatInfo = FormatInfo {
+declare_format! {
     name: "xml-timings",
     description: "nested <call> elements from scoped timers",
     command: "print <call function='f' info=''> on entry, <total time='SECONDS'/></call> on exit",
     metrics: &[Metric::new("time", "nanoseconds"), Metric::new("calls", "calls")],
-    build: |all| Arc::new(Folder::from(Options { metric: all.metric.clone() })),
-};
+    traits: [HasNamedTimers],
+}
 
 /// How to fold XML timings.
 #[derive(Clone, Debug, Default)]
@@ -46,19 +45,17 @@ pub struct Options {
     pub metric: Option<String>,
 }
 
-declare_folder!();
-
 impl Format for Folder {
     fn name(&self) -> &'static str {
         INFO.name
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        xml::sniff_root(head, &["timings"])
+        sniff_root(head, &["timings"])
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metric = profile.choose_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         let mut calls = Calls { folds_time: metric == "time", ..Calls::default() };
         calls.read(input, &mut profile.notes)?;
         let CallTree { sites, tree, .. } = &calls.tree;

@@ -6,11 +6,12 @@
 use quick_xml::Reader;
 
 use super::attributes::{self, StartTag};
-use crate::call_tree::INFO_MARK;
-use crate::occurrences::{Interner, UNKNOWN};
+use crate::diagnostics::{Limit, Notes, Result, WarningKind, limits};
+use crate::input::Input;
+use crate::model::call_tree::INFO_MARK;
+use crate::model::{Interner, UNKNOWN};
 use crate::scan::number::{BadNumber, Decimal};
 use crate::scan::xml::is_markup;
-use crate::{Input, Limit, Notes, Result, WarningKind, limits};
 
 /// Lines and tags up to this long take the quick paths.
 const WINDOW: usize = 1024;

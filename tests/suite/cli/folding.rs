@@ -39,6 +39,7 @@ fn different_units_are_refused_by_name() {
 fn exit_codes() {
     run(&[]).fails(3, "empty");
     run(&["-f", "vtune"]).fails(3, "empty");
+    run(&["-f", "perf"]).fails(3, "empty");
     run(&["absent.csv"]).fails(1, "collapse-any: absent.csv: ");
     run(&["--format", "nope"]).fails(2, "vtune");
     run(&["--ticks", "--bytes"]).fails(2, "--bytes");
@@ -145,4 +146,18 @@ fn the_output_format_comes_from_the_flag_or_the_extension() {
         assert_eq!(run(&["detect", &scratch.path(name)]).clean().trim(), format);
     }
     assert!(pipe(&["--to", "speedscope"], REPORT).clean().contains(r#""unit":"milliseconds""#));
+}
+
+#[test]
+fn an_encoding_can_be_named() {
+    let report = b"Function Stack,CPU Time:Self\nGr\xf6\xdfe,1\nGr\xfc\xdfe,2\n";
+    assert_eq!(pipe(&["--encoding", "windows-1252"], report).clean(), "Größe 1000\nGrüße 2000\n");
+    assert!(pipe(&[], report).err.contains("--encoding"));
+    assert_eq!(pipe(&["--encoding", "latin1"], "\u{FEFF}é;a 1\n").clean(), "é;a 1\n");
+    assert!(pipe(&["--encoding", "shift_jis"], b"a;\x82 1\n").err.contains("not Shift_JIS"));
+    pipe(&["--encoding", "klingon"], report).fails(2, "klingon");
+
+    let scratch = Scratch::new();
+    let passes = scratch.file("a.csv", b"pass name,counters\n\xe9,[n = 1]\n");
+    assert!(run(&["summary", "--encoding", "latin1", &passes]).clean().ends_with(",é,1\r\n"));
 }

@@ -105,7 +105,7 @@ fn short_help_fits_a_screen_and_the_manual_has_the_rest() {
     assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
     let manual = run(&["man"]).clean();
     assert!(
-        [".TH collapse-any", r"\-\-event\-filter", r"\-\-node\-count"]
+        [".TH collapse-any", r"\-\-event\-filter", "fold this event", r"\-\-node\-count"]
             .iter()
             .all(|it| manual.contains(it))
     );

@@ -13,12 +13,20 @@ fn reports_match_their_expected_output() {
         for line in fs::read_to_string(folder.join("cases.tsv")).unwrap_or_default().lines() {
             let (expected, args) = line.split_once('\t').unwrap();
             let output = Command::new(BINARY).args(args.split(' ')).current_dir(&folder).output();
-            let printed = String::from_utf8(output.unwrap().stdout).unwrap();
-            assert_eq!(printed, fs::read_to_string(folder.join(expected)).unwrap(), "{args}");
+            let (output, expected) = (output.unwrap(), folder.join(expected));
+            let [out, err] =
+                [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+            assert!(output.status.success(), "{args}: {err}");
+            assert_eq!(out, fs::read_to_string(&expected).unwrap(), "{args}");
+            check_warnings(
+                &err,
+                fs::read_to_string(expected.with_extension("warns")).ok(),
+                &expected,
+            );
             cases += 1;
         }
     }
-    assert!(cases >= 12);
+    assert!(cases >= 20);
 }
 
 fn csv_rows(text: &str) -> Vec<csv::StringRecord> {

@@ -1,0 +1,18 @@
+//! What several formats share. A format imports from here, and never from another format.
+
+pub(super) mod flags;
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub(crate) mod interchange;
+#[cfg(feature = "json")]
+pub(super) mod json;
+pub(super) mod memo;
+pub(super) mod ocaml_passes;
+pub(super) mod open_stack;
+pub(super) mod outline;
+pub(super) mod paragraph;
+pub(super) mod signed_sums;
+pub(super) mod symbol;
+#[cfg(feature = "json")]
+pub(super) mod v8;
+pub(super) mod weights;
+pub(super) mod xml;

@@ -1,0 +1,35 @@
+//! One sample of a profiler that prints a frame on each line.
+
+use crate::diagnostics::Result;
+use crate::model::{CachedFrame, FrameCache, Occurrences, StackEnd, check_depth};
+
+/// The frames of the sample that is being read line by line, leaf first.
+#[derive(Default)]
+pub(crate) struct OpenStack(Vec<CachedFrame>);
+
+impl OpenStack {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn push(&mut self, frame: CachedFrame) -> Result<()> {
+        self.0.push(frame);
+        check_depth(self.0.len())
+    }
+
+    /// Adds `weight` to these frames below `at`, and forgets them.
+    pub fn close(
+        &mut self,
+        mut at: StackEnd,
+        weight: u64,
+        cache: &FrameCache,
+        stacks: &mut Occurrences,
+    ) -> Result<()> {
+        self.0.drain(..).rev().try_for_each(|frame| cache.descend(&mut at, frame, stacks))?;
+        stacks.add(at.node, weight)
+    }
+}

@@ -1,0 +1,195 @@
+//! Detects the format, then reads with that format's folder.
+//!
+//! ```
+//! use collapse_any::collapse::{guess, vtune};
+//! use collapse_any::{Format, Input};
+//!
+//! // To give one format options of its own, add a folder for it.
+//! let mut options = vtune::Options::default();
+//! options.no_modules = true;
+//! let mut folder = guess::Folder::default();
+//! folder.add(vtune::Folder::from(options));
+//!
+//! let mut input = Input::new(&b"Function Stack,CPU Time:Self,Module\nmain,0.25,app\n"[..])?;
+//! assert_eq!(folder.detect(&mut input)?.name(), "vtune");
+//! let profile = folder.read(input)?;
+//! assert_eq!(profile.stacks.iter().collect::<Vec<_>>(), [("main".to_owned(), 250)]);
+//! # Ok::<(), collapse_any::Error>(())
+//! ```
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use super::adapter::CollapseAsFormat;
+use super::ranking::{Claim, strongest_claim};
+use super::{empty, near_miss, registry};
+use crate::collapse::Collapse;
+use crate::diagnostics::{Error, ErrorKind, Result, limits};
+use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Verdict, read_sources};
+use crate::input::{Head, Input, Sources};
+use crate::model::Profile;
+
+/// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
+const FIRST_HEAD_BYTES: usize = 16 << 10;
+
+/// Options for whichever format is found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most threads to use. The result never depends on it.
+    pub nthreads: usize,
+    /// The metric to fold, if not the format's default.
+    pub metric: Option<String>,
+    /// The name of the format to assume, without detection.
+    pub format: Option<String>,
+    /// Also keep the call counts of formats that have them, for a call graph.
+    pub count_calls: bool,
+    /// Options of single formats, by the names that [`FormatInfo::flags`](crate::collapse::FormatInfo::flags)
+    /// lists, each with its value. The value of a switch is ignored.
+    pub flags: Vec<(String, String)>,
+    /// Have [`Folder::read_all`] fail if the inputs hold no byte, even where `format` names one
+    /// that would read them as a profile without samples.
+    pub refuse_empty: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            nthreads: *DEFAULT_NTHREADS,
+            metric: None,
+            format: None,
+            count_calls: false,
+            flags: Vec::new(),
+            refuse_empty: false,
+        }
+    }
+}
+
+/// Reads any of the built-in formats, and those added to it.
+#[derive(Clone)]
+pub struct Folder {
+    options: Options,
+    formats: Vec<Arc<dyn Format>>,
+}
+
+impl Default for Folder {
+    fn default() -> Self {
+        Options::default().into()
+    }
+}
+
+impl From<Options> for Folder {
+    fn from(options: Options) -> Self {
+        let Options { metric, nthreads, flags, .. } = &options;
+        let settings = Settings { metric: metric.as_deref(), nthreads: *nthreads, flags };
+        Self {
+            formats: registry::formats().iter().map(|info| (info.build)(&settings)).collect(),
+            options,
+        }
+    }
+}
+
+impl fmt::Debug for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let formats: Vec<_> = self.formats.iter().map(|format| format.name()).collect();
+        f.debug_struct("Folder").field("options", &self.options).field("formats", &formats).finish()
+    }
+}
+
+impl Folder {
+    /// Adds a format, to be asked before the others; or replaces the one of the same name.
+    /// A built-in folder reads with its own options. A format of your own gets this folder's metric
+    /// through [`Profile::choose_metric`].
+    pub fn add(&mut self, format: impl Format + 'static) -> &mut Self {
+        match self.formats.iter_mut().find(|known| known.name() == format.name()) {
+            Some(known) => *known = Arc::new(format),
+            None => self.formats.insert(0, Arc::new(format)),
+        }
+        self
+    }
+
+    /// As [`add`](Self::add), for a type that has only [`Collapse`], such as a folder written for
+    /// inferno. Its `is_applicable` and `collapse_into` get the input as clean text.
+    pub fn add_collapse(
+        &mut self,
+        name: &'static str,
+        folder: impl Collapse + Send + 'static,
+    ) -> &mut Self {
+        self.add(CollapseAsFormat { name, folder: Mutex::new(folder) })
+    }
+
+    /// The formats that this folder knows, in the order in which it asks them.
+    pub fn formats(&self) -> impl Iterator<Item = &dyn Format> {
+        self.formats.iter().map(Arc::as_ref)
+    }
+
+    /// Finds the format from the first MiB at most, and consumes none of `input`.
+    pub fn detect(&self, input: &mut Input<'_>) -> Result<&dyn Format> {
+        self.find_format(input).map_err(|error| input.name_in(error))
+    }
+
+    fn find_format(&self, input: &mut Input<'_>) -> Result<&dyn Format> {
+        self.check_flags()?;
+        let mut head = input.head(FIRST_HEAD_BYTES)?;
+        if let Some(name) = &self.options.format {
+            let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}"));
+            return Ok(self.formats().find(|format| format.name() == name).ok_or_else(unknown)?);
+        }
+        if let Some(what) = near_miss::identify(&head) {
+            return Err(ErrorKind::Unrecognised(what).into());
+        }
+        let mut claim = strongest_claim(self.formats(), &head);
+        if !matches!(claim, Some(Claim { verdict: Verdict::Certain, .. })) && head.can_grow() {
+            head = input.head(limits::HEAD_BYTES)?;
+            claim = strongest_claim(self.formats(), &head).or(claim);
+        }
+        if let Some(Claim { format, .. }) = claim {
+            return Ok(format);
+        }
+        let unknown = near_miss::unrecognised(&head);
+        Err(match input.was_cut() {
+            true => Error::malformed("the compressed stream is truncated near its start"),
+            false => unknown,
+        })
+    }
+
+    fn check_flags(&self) -> Result<()> {
+        let known = || registry::formats().iter().flat_map(|info| info.flags);
+        match self.options.flags.iter().find(|(name, _)| known().all(|flag| flag.name != name)) {
+            Some((name, _)) => {
+                Err(ErrorKind::InvalidOption(format!("no format has the flag {name:?}")).into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Reads and sums several inputs, each detected on its own. Their units must agree.
+    pub fn read_all(&self, sources: &Sources) -> Result<Profile> {
+        let profile = read_sources(self, sources, self.options.nthreads)?;
+        if self.options.refuse_empty {
+            empty::refuse(&profile.notes)?;
+        }
+        Ok(profile)
+    }
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        "guess"
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        strongest_claim(self.formats(), head)
+            .map_or(Verdict::from_signature(false, head), |claim| claim.verdict)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let format = self.find_format(input)?;
+        input.use_threads(self.options.nthreads);
+        profile.notes.formats.push(format.name());
+        profile.wants_calls = self.options.count_calls;
+        profile.asked_metric = self.options.metric.clone();
+        let is_empty = input.first_bytes(1)?.is_empty();
+        format.parse(input, profile).map_err(|error| empty::explain(error, is_empty))
+    }
+}

@@ -1,0 +1,9 @@
+//! Decides which format an input has.
+
+mod adapter;
+mod empty;
+mod format_as_collapse;
+pub mod guess;
+mod near_miss;
+mod ranking;
+pub(crate) mod registry;

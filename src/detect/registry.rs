@@ -1,0 +1,40 @@
+//! The one list of built-in formats.
+
+use crate::collapse;
+use crate::engine::{FormatInfo, Trait};
+
+/// The built-in formats. Where two claim an input with equal confidence, the earlier wins.
+pub fn formats() -> &'static [FormatInfo] {
+    &[
+        collapse::vtune::INFO,
+        collapse::ghcprof::INFO,
+        collapse::scala3_profile::INFO,
+        collapse::xml_timings::INFO,
+        collapse::pass_csv::INFO,
+        collapse::vsprof::INFO,
+        collapse::xctrace::INFO,
+        #[cfg(feature = "json")]
+        collapse::speedscope::INFO,
+        #[cfg(feature = "json")]
+        collapse::chrome_trace::INFO,
+        #[cfg(feature = "json")]
+        collapse::cpuprofile::INFO,
+        collapse::bpftrace::INFO,
+        collapse::sample::INFO,
+        collapse::perf::INFO,
+        collapse::dtrace::INFO,
+        #[cfg(feature = "pprof")]
+        collapse::pprof::INFO,
+        collapse::ocaml_timings::INFO,
+        collapse::folded::INFO,
+    ]
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static FormatInfo> {
+    formats().iter().find(|info| info.name == name)
+}
+
+/// Whether `names` is one built-in format, and it has `wanted`.
+pub(crate) fn is_one_with(names: &[&str], wanted: Trait) -> bool {
+    matches!(names, [name] if find(name).is_some_and(|info| info.traits.contains(&wanted)))
+}

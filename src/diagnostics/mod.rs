@@ -1,0 +1,12 @@
+//! Errors, warnings and limits, and how they show input and state amounts.
+
+mod error;
+pub(crate) mod limits;
+mod notes;
+pub(crate) mod quote;
+mod unit;
+
+pub use error::{Error, ErrorKind, Result};
+pub use limits::Limit;
+pub use notes::{Notes, Warning, WarningKind};
+pub use unit::Unit;

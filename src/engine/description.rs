@@ -1,0 +1,94 @@
+//! What a built-in format says of itself. The command line, `formats`, the warning about an unused
+//! flag, the conformance test and the fuzzer are all derived from it.
+
+use std::sync::Arc;
+
+use super::format::Format;
+use crate::model::Metric;
+
+/// Describes a built-in format.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FormatInfo {
+    /// What `--format` calls it.
+    pub name: &'static str,
+    /// What it is, in a few words.
+    pub description: &'static str,
+    /// A command that produces it.
+    pub command: &'static str,
+    /// What it can fold, the usual default first. A name in capitals stands for names that the
+    /// input chooses.
+    pub metrics: &'static [Metric],
+    /// The options that only this format has.
+    pub flags: &'static [Flag],
+    pub(crate) traits: &'static [Trait],
+    pub(crate) build: fn(&Settings<'_>) -> Arc<dyn Format>,
+}
+
+/// A fact about a format that code outside it needs, and would otherwise infer from its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trait {
+    /// It is known only by the shape of its lines, which other data can have too.
+    HasNoSignature,
+    /// No bytes at all are a valid input.
+    MayBeEmpty,
+    /// Its times are time on a processor, not on the clock.
+    MeasuresCpuTime,
+    /// Its metrics have the names that pprof's tools expect.
+    HasPprofMetricNames,
+    /// Its frames are timers that a programmer placed and named.
+    HasNamedTimers,
+}
+
+/// An option of one format, as the command line spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Flag {
+    /// Without its dashes.
+    pub name: &'static str,
+    /// What it does, in a few words.
+    pub help: &'static str,
+    /// What the help calls its value; `None` if it takes none.
+    pub value_name: Option<&'static str>,
+    /// Whether it may be given more than once.
+    pub is_repeatable: bool,
+    /// The options that cannot be given with it.
+    pub conflicts: &'static [&'static str],
+}
+
+impl Flag {
+    pub(crate) const fn switch(name: &'static str, help: &'static str) -> Self {
+        Self { name, help, value_name: None, is_repeatable: false, conflicts: &[] }
+    }
+
+    pub(crate) const fn valued(
+        name: &'static str,
+        value_name: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self { value_name: Some(value_name), ..Self::switch(name, help) }
+    }
+
+    pub(crate) const fn repeatable(self) -> Self {
+        Self { is_repeatable: true, ..self }
+    }
+
+    pub(crate) const fn conflicting(self, conflicts: &'static [&'static str]) -> Self {
+        Self { conflicts, ..self }
+    }
+}
+
+/// What a detecting folder was told, from which each format builds its own options.
+pub(crate) struct Settings<'a> {
+    pub metric: Option<&'a str>,
+    pub nthreads: usize,
+    /// Names and values.
+    pub flags: &'a [(String, String)],
+}
+
+impl Settings<'_> {
+    /// The value of each use of a flag.
+    pub fn values_of(&self, flag: Flag) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter(move |given| given.0 == flag.name).map(|given| given.1.as_str())
+    }
+}

@@ -1,0 +1,195 @@
+//! The files, directories and standard input that one run reads.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::decode::Encoding;
+use crate::diagnostics::{Error, ErrorKind, Notes, Result, WarningKind};
+use crate::input::Input;
+
+/// A list of inputs. A directory stands for its files in name order, and `-` for standard input.
+///
+/// A file that was named must be a profile; one that was only found in a directory is skipped
+/// with a warning if it is not.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub(crate) list: Vec<Source>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    is_in_directory: bool,
+    progress: Option<Progress>,
+    encoding: Option<Encoding>,
+}
+
+#[derive(Clone)]
+struct Progress(Arc<dyn Fn(u64) + Send + Sync>);
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Progress")
+    }
+}
+
+struct Counted<R>(R, Option<Progress>);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(into)?;
+        self.1.iter().for_each(|progress| progress.0(length as u64));
+        Ok(length)
+    }
+}
+
+impl Sources {
+    /// Lists `paths`, going into directories at every depth.
+    pub fn new(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
+        Self::to_depth(paths, usize::MAX)
+    }
+
+    /// Lists `paths`, leaving out the directories inside directories.
+    pub fn shallow(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
+        Self::to_depth(paths, 1)
+    }
+
+    fn to_depth(paths: impl IntoIterator<Item: AsRef<Path>>, depth: usize) -> Result<Self> {
+        let mut sources = Self::default();
+        for path in paths {
+            let path = path.as_ref();
+            if path == Path::new("-") {
+                sources.push(None, false);
+            } else if path.is_dir() {
+                sources.add_directory(path, depth)?;
+            } else {
+                sources.push(Some(path.into()), false);
+            }
+        }
+        Ok(sources)
+    }
+
+    fn push(&mut self, path: Option<PathBuf>, is_in_directory: bool) {
+        self.list.push(Source { path, is_in_directory, progress: None, encoding: None });
+    }
+
+    /// Has `report` called, on any thread, with the size of each read before decompression.
+    #[must_use]
+    pub fn on_progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        let progress = Progress(Arc::new(report));
+        self.list.iter_mut().for_each(|source| source.progress = Some(progress.clone()));
+        self
+    }
+
+    /// Names the encoding of every input, as [`Input::with_encoding`] does for one.
+    pub fn with_encoding(mut self, label: &str) -> Result<Self> {
+        let encoding = Encoding::named(label)?;
+        self.list.iter_mut().for_each(|source| source.encoding = Some(encoding));
+        Ok(self)
+    }
+
+    fn add_directory(&mut self, directory: &Path, depth: usize) -> Result<()> {
+        let before = self.list.len();
+        for entry in WalkDir::new(directory).max_depth(depth).follow_links(true).sort_by_file_name()
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.push(Some(entry.into_path()), true);
+                }
+                Ok(_) => {}
+                // A link back to a directory above: its files are listed already.
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(directory).to_owned();
+                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    return Err(Error::from(cause).in_file(path.display()));
+                }
+            }
+        }
+        if self.list.len() == before {
+            let cause = ErrorKind::Unrecognised("the directory holds no files".into());
+            return Err(Error::from(cause).in_file(directory.display()));
+        }
+        Ok(())
+    }
+
+    /// The path of each input; `None` for standard input.
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = Option<&Path>> {
+        self.list.iter().map(|source| source.path.as_deref())
+    }
+
+    /// The bytes that the inputs take on disk; `None` if any is a pipe or cannot be found.
+    pub fn size(&self) -> Option<u64> {
+        let size = |path: Option<&Path>| {
+            Some(path?.metadata().ok().filter(|metadata| metadata.is_file())?.len())
+        };
+        self.paths().map(size).sum()
+    }
+
+    /// Opens each input in turn and gives it to `read`, with `notes`.
+    pub fn for_each(
+        &self,
+        notes: &mut Notes,
+        mut read: impl FnMut(Input<'_>, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        self.read_or_skip_each(notes, |source, notes| read(source.open()?, notes))
+    }
+
+    /// Gives each source to `read`. A file of a directory that it does not recognise is skipped with
+    /// a warning, but that is an error if nothing else could be read.
+    pub(crate) fn read_or_skip_each(
+        &self,
+        notes: &mut Notes,
+        mut read: impl FnMut(&Source, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        let mut first_skipped = None;
+        let mut has_read_any = false;
+        for source in &self.list {
+            match read(source, notes) {
+                Ok(()) => has_read_any = true,
+                Err(error) if source.may_skip(&error) => {
+                    let mut skipped = Notes::default();
+                    let cause = error.kind();
+                    skipped.warn(WarningKind::SkippedFile, None, format_args!("skipped: {cause}"));
+                    skipped.set_file(&source.name());
+                    notes.merge(skipped);
+                    first_skipped.get_or_insert(error);
+                }
+                Err(error) => return Err(error.in_file(source.name())),
+            }
+        }
+        first_skipped.filter(|_| !has_read_any).map_or(Ok(()), Err)
+    }
+}
+
+impl Source {
+    pub fn open(&self) -> Result<Input<'static>> {
+        let progress = self.progress.clone();
+        let mut input = match &self.path {
+            Some(path) => Input::from_file(File::open(path)?, |file| Counted(file, progress))?,
+            None => Input::from_owned(Counted(io::stdin(), progress))?,
+        };
+        input.source.named_encoding = self.encoding;
+        Ok(input.named(self.name()))
+    }
+
+    /// For reading it again, after the progress display has gone.
+    pub fn without_progress(&self) -> Self {
+        Self { progress: None, ..self.clone() }
+    }
+
+    pub fn may_skip(&self, error: &Error) -> bool {
+        self.is_in_directory
+            && matches!(error.kind(), ErrorKind::Unrecognised(_) | ErrorKind::WrongFormat { .. })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or("stdin".into(), |path| path.display().to_string())
+    }
+}

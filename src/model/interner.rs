@@ -1,0 +1,113 @@
+//! Numbers for byte strings.
+
+use std::hash::{BuildHasher, Hasher};
+
+use ahash::RandomState;
+use hashbrown::HashTable;
+
+use crate::diagnostics::{Limit, Result, limits};
+
+/// Numbers distinct byte strings from 0, and stores each once, in one arena.
+#[derive(Clone, Debug)]
+pub(crate) struct Interner {
+    arena: Vec<u8>,
+    /// String `n` is `arena[offsets[n]..offsets[n + 1]]`.
+    offsets: Vec<usize>,
+    table: HashTable<u32>,
+    state: RandomState,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        let (table, state) = Default::default();
+        Self { arena: Vec::new(), offsets: vec![0], table, state }
+    }
+}
+
+#[inline]
+fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+impl Interner {
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> &[u8] {
+        &self.arena[self.offsets[id as usize]..self.offsets[id as usize + 1]]
+    }
+
+    /// For strings that are known to be UTF-8.
+    pub fn text(&self, id: u32) -> &str {
+        str::from_utf8(self.get(id)).unwrap_or("\u{FFFD}")
+    }
+
+    /// All the strings, one after another.
+    pub fn arena(&self) -> &[u8] {
+        &self.arena
+    }
+
+    pub fn start_of(&self, id: u32) -> usize {
+        self.offsets[id as usize]
+    }
+
+    pub fn byte_size(&self) -> usize {
+        self.arena.len() + self.offsets.len() * 16
+    }
+
+    /// Forgets the strings, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.arena.clear();
+        self.offsets.truncate(1);
+        self.table.clear();
+    }
+
+    pub fn ids(&self) -> std::ops::Range<u32> {
+        0..self.len() as u32
+    }
+
+    #[inline]
+    pub fn find(&self, bytes: &[u8]) -> Option<u32> {
+        self.table.find(hash(&self.state, bytes), |&id| self.get(id) == bytes).copied()
+    }
+
+    /// As `find`, for strings that tend to come back in the order in which they first came.
+    #[inline(always)]
+    pub fn find_after(&self, previous: u32, bytes: &[u8]) -> Option<u32> {
+        let next = previous + 1;
+        if (next as usize) < self.len() && self.get(next) == bytes {
+            Some(next)
+        } else {
+            self.find(bytes)
+        }
+    }
+
+    #[inline]
+    pub fn intern(&mut self, bytes: &[u8]) -> Result<u32> {
+        self.find(bytes).map_or_else(|| self.push(bytes), Ok)
+    }
+
+    /// Interns every string of `other`, and returns the number that each has here.
+    pub fn adopt(&mut self, other: &Interner) -> Result<Vec<u32>> {
+        other.ids().map(|id| self.intern(other.get(id))).collect()
+    }
+
+    /// Adds a string that `find` did not find.
+    pub fn push(&mut self, bytes: &[u8]) -> Result<u32> {
+        if self.len() >= limits::IDS {
+            return Err(Limit::Size.into());
+        }
+        let id = self.len() as u32;
+        let Self { arena, offsets, table, state } = self;
+        arena.extend_from_slice(bytes);
+        offsets.push(arena.len());
+        table.insert_unique(hash(state, bytes), id, |&id| {
+            hash(state, &arena[offsets[id as usize]..offsets[id as usize + 1]])
+        });
+        Ok(id)
+    }
+}

@@ -1,0 +1,18 @@
+//! The values that a format can fold.
+
+/// A value that a format can fold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Metric {
+    /// What `--metric` and the `metric` field of `Options` call it.
+    pub name: &'static str,
+    /// The [name](crate::Unit::name) of its unit.
+    pub unit: &'static str,
+}
+
+impl Metric {
+    /// A metric called `name`, whose unit is called `unit`.
+    pub const fn new(name: &'static str, unit: &'static str) -> Self {
+        Self { name, unit }
+    }
+}

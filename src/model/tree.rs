@@ -1,0 +1,252 @@
+//! A prefix tree of numbered labels, in one flat array.
+
+use ahash::RandomState;
+use hashbrown::HashTable;
+
+use crate::diagnostics::{Limit, Result, limits};
+
+/// A call path in one [`Occurrences`](crate::Occurrences).
+///
+/// It is only an index, so using it with another map is the caller's mistake: that gives an error
+/// if it is out of range there, and otherwise some other path. It never panics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub(crate) const ROOT: Self = Self(0);
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The root is nobody's child or sibling, so its number ends a list.
+const NONE: u32 = 0;
+/// The node has a row in the output, even if its weight is 0.
+const LISTED: u32 = 1 << 31;
+/// The node's children are in `Tree::edges`.
+const WIDE: u32 = 1 << 30;
+const LABEL: u32 = WIDE - 1;
+/// Most nodes have a few children, and walking those beats hashing and takes no memory.
+const MOST_CHILDREN_WALKED: usize = 12;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))] // 20 bytes, not 24: nodes are most of the memory in use
+struct Node {
+    weight: u64,
+    label_and_flags: u32,
+    first_child: u32,
+    next_sibling: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    parent: u32,
+    label: u32,
+    child: u32,
+}
+
+fn edge_hash(state: &RandomState, parent: u32, label: u32) -> u64 {
+    state.hash_one(u64::from(parent) << 32 | u64::from(label))
+}
+
+/// Siblings have distinct labels, and a parent's number is below its children's: so a loop over
+/// `ids` goes top down, and in reverse bottom up, with no recursion.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    edges: HashTable<Edge>,
+    state: RandomState,
+    total: u64,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        let (edges, state) = Default::default();
+        Self { nodes: vec![Node::default()], edges, state, total: 0 }
+    }
+}
+
+impl Tree {
+    /// The number of nodes, with the root.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    #[inline]
+    pub fn label(&self, node: NodeId) -> u32 {
+        self.nodes[node.index()].label_and_flags & LABEL
+    }
+
+    /// The node's own weight, without its children's.
+    #[inline]
+    pub fn weight(&self, node: NodeId) -> u64 {
+        self.nodes[node.index()].weight
+    }
+
+    #[inline]
+    pub fn is_listed(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].label_and_flags & LISTED != 0
+    }
+
+    #[inline]
+    pub fn has_children(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].first_child != NONE
+    }
+
+    /// The newest child comes first.
+    #[inline]
+    pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let mut next = self.nodes[node.index()].first_child;
+        std::iter::from_fn(move || {
+            let child = (next != NONE).then_some(NodeId(next))?;
+            next = self.nodes[child.index()].next_sibling;
+            Some(child)
+        })
+    }
+
+    /// Finds or creates a child.
+    #[inline(always)]
+    pub fn child(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
+        if self.nodes[parent.index()].label_and_flags & WIDE != 0 {
+            return self.child_of_wide(parent, label);
+        }
+        let mut walked = 0;
+        for child in self.children(parent) {
+            if self.label(child) == label {
+                return Ok(child);
+            }
+            walked += 1;
+        }
+        let child = self.push(parent, label)?;
+        if walked == MOST_CHILDREN_WALKED {
+            self.make_wide(parent);
+        }
+        Ok(child)
+    }
+
+    fn child_of_wide(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
+        let hash = edge_hash(&self.state, parent.0, label);
+        let found = self.edges.find(hash, |edge| (edge.parent, edge.label) == (parent.0, label));
+        if let Some(edge) = found {
+            return Ok(NodeId(edge.child));
+        }
+        let child = self.push(parent, label)?;
+        self.index_edge(parent, child);
+        Ok(child)
+    }
+
+    #[inline]
+    fn push(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
+        if self.nodes.len() >= limits::IDS {
+            return Err(Limit::Size.into());
+        }
+        let id = self.nodes.len() as u32;
+        let next_sibling = self.nodes[parent.index()].first_child;
+        self.nodes[parent.index()].first_child = id;
+        self.nodes.push(Node { label_and_flags: label, next_sibling, ..Node::default() });
+        Ok(NodeId(id))
+    }
+
+    #[cold]
+    fn make_wide(&mut self, parent: NodeId) {
+        self.nodes[parent.index()].label_and_flags |= WIDE;
+        let mut child = self.nodes[parent.index()].first_child;
+        while child != NONE {
+            self.index_edge(parent, NodeId(child));
+            child = self.nodes[child as usize].next_sibling;
+        }
+    }
+
+    fn index_edge(&mut self, parent: NodeId, child: NodeId) {
+        let edge = Edge { parent: parent.0, label: self.label(child), child: child.0 };
+        let hash = |edge: &Edge| edge_hash(&self.state, edge.parent, edge.label);
+        self.edges.insert_unique(hash(&edge), edge, hash);
+    }
+
+    /// Adds weight and lists the node. The grand total is checked, so no partial sum overflows.
+    #[inline]
+    pub fn add(&mut self, node: NodeId, weight: u64) -> Result<()> {
+        self.total = self.total.checked_add(weight).ok_or(Limit::Sum)?;
+        let node = &mut self.nodes[node.index()];
+        node.weight += weight;
+        node.label_and_flags |= LISTED;
+        Ok(())
+    }
+
+    /// Replaces a node's weight. At 0 the node is no longer listed.
+    #[inline]
+    pub fn set(&mut self, node: NodeId, weight: u64) -> Result<()> {
+        let old = &mut self.nodes[node.index()];
+        self.total -= old.weight;
+        old.weight = 0;
+        old.label_and_flags &= !LISTED;
+        if weight > 0 { self.add(node, weight) } else { Ok(()) }
+    }
+
+    /// Each node's weight with that of all below it, by index.
+    pub fn totals(&self) -> Vec<u64> {
+        self.totals_of(|node| self.weight(node))
+    }
+
+    /// As `totals`, for other weights whose sum is known to fit.
+    pub fn totals_of(&self, weight: impl Fn(NodeId) -> u64) -> Vec<u64> {
+        let mut totals = vec![0; self.len()];
+        for node in self.ids().rev() {
+            let below: u64 = self.children(node).map(|child| totals[child.index()]).sum();
+            totals[node.index()] = weight(node) + below;
+        }
+        totals
+    }
+
+    /// Each node's parent, by index. The root is its own.
+    #[cfg(any(feature = "json", feature = "pprof"))]
+    pub fn parents(&self) -> Vec<NodeId> {
+        let mut parents = vec![NodeId::ROOT; self.len()];
+        for parent in self.ids() {
+            self.children(parent).for_each(|child| parents[child.index()] = parent);
+        }
+        parents
+    }
+
+    /// Every node but the root, depth first, with its depth. The outermost have depth 0.
+    pub fn depth_first(&self) -> impl Iterator<Item = (NodeId, usize)> {
+        let mut pending: Vec<_> = self.children(NodeId::ROOT).map(|node| (node, 0)).collect();
+        std::iter::from_fn(move || {
+            let (node, depth) = pending.pop()?;
+            pending.extend(self.children(node).map(|child| (child, depth + 1)));
+            Some((node, depth))
+        })
+    }
+
+    /// Creates every path of `other` here, without weights, and returns where each node went.
+    pub fn graft(&mut self, other: &Tree, labels: &[u32]) -> Result<Vec<NodeId>> {
+        let mut places = vec![NodeId::ROOT; other.len()];
+        for parent in other.ids() {
+            for child in other.children(parent) {
+                let label = labels[other.label(child) as usize];
+                places[child.index()] = self.child(places[parent.index()], label)?;
+            }
+        }
+        Ok(places)
+    }
+
+    /// Adds `other`, whose label `n` is `labels[n]` here, and returns where each node went.
+    pub fn merge(&mut self, other: &Tree, labels: &[u32]) -> Result<Vec<NodeId>> {
+        self.total.checked_add(other.total).ok_or(Limit::Sum)?;
+        let places = self.graft(other, labels)?;
+        for node in other.ids().filter(|&node| other.is_listed(node)) {
+            self.add(places[node.index()], other.weight(node))?;
+        }
+        Ok(places)
+    }
+}

@@ -1,0 +1,45 @@
+//! CSV output.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+pub(super) use csv::Terminator;
+
+pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
+
+/// Keeps the kind of a failed write, by which a closed pipe is told from a fault.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+impl<W: Write> CsvWriter<W> {
+    pub fn new(writer: W, line_end: Terminator) -> Self {
+        Self(csv::WriterBuilder::new().terminator(line_end).from_writer(writer))
+    }
+
+    /// A number, or a word of our own.
+    pub fn value(&mut self, value: impl AsRef<[u8]>) -> io::Result<()> {
+        self.0.write_field(value).map_err(io_error)
+    }
+
+    /// Text from the input, kept from running as a formula in a spreadsheet.
+    pub fn name(&mut self, name: impl AsRef<[u8]>) -> io::Result<()> {
+        self.value(match name.as_ref() {
+            name @ [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => {
+                Cow::Owned([b"'", name].concat())
+            }
+            name => Cow::Borrowed(name),
+        })
+    }
+
+    pub fn end_row(&mut self) -> io::Result<()> {
+        self.0.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

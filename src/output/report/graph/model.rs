@@ -1,0 +1,220 @@
+//! Sums a call tree into nodes and edges.
+
+use std::cmp::Reverse;
+
+use ahash::HashMap;
+
+use crate::model::call_tree::{CallCounts, split_site};
+use crate::model::{Interner, NodeId, Profile, Tree};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sums {
+    pub total: u64,
+    pub calls: u64,
+    /// How many of the tree nodes that are being visited count towards this.
+    open: u32,
+}
+
+impl Sums {
+    /// A recursive call's weight is in its outermost ancestor's already.
+    fn enter(&mut self, total: u64, calls: u64) {
+        self.total += if self.open == 0 { total } else { 0 };
+        self.calls = self.calls.saturating_add(calls);
+        self.open += 1;
+    }
+}
+
+pub(super) struct Node<'a> {
+    pub function: &'a str,
+    pub context: String,
+    pub own: u64,
+    pub sums: Sums,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Edge {
+    pub from: usize,
+    pub to: usize,
+    /// It passes through nodes that were left out.
+    pub is_indirect: bool,
+}
+
+#[derive(Default)]
+pub(super) struct LeftOut {
+    pub nodes: usize,
+    pub own_weight: u64,
+    pub edges: usize,
+}
+
+pub(super) struct Graph<'a> {
+    /// By function, then context.
+    pub nodes: Vec<Node<'a>>,
+    pub edges: Vec<(Edge, Sums)>,
+    pub left_out: LeftOut,
+    pub has_calls: bool,
+}
+
+/// The contexts, as a tree of their parts between slashes: as strings they would take memory
+/// quadratic in the depth. Context 0 is the empty one; context `n` is `parts[n - 1]`.
+#[derive(Default)]
+struct Contexts<'a> {
+    parts: Vec<(usize, &'a str)>,
+    /// The length and a hash of each text: an order that is the same however the tree was filled.
+    ranks: Vec<(usize, u64)>,
+    numbers: HashMap<(usize, &'a str), usize>,
+}
+
+impl<'a> Contexts<'a> {
+    fn extend(&mut self, outer: usize, info: &'a str) -> usize {
+        info.split('/').fold(outer, |outer, part| {
+            *self.numbers.entry((outer, part)).or_insert_with(|| {
+                let (length, hash) = outer.checked_sub(1).map_or((0, 0), |at| self.ranks[at]);
+                let mix =
+                    |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                self.ranks.push((length + 1 + part.len(), part.bytes().chain([0]).fold(hash, mix)));
+                self.parts.push((outer, part));
+                self.parts.len()
+            })
+        })
+    }
+
+    fn text(&self, context: usize) -> String {
+        let part = |context: usize| context.checked_sub(1).map(|at| self.parts[at]);
+        let inner_first = std::iter::successors(part(context), |&(outer, _)| part(outer));
+        let mut parts: Vec<_> = inner_first.map(|(_, text)| text).collect();
+        parts.reverse();
+        parts.join("/")
+    }
+}
+
+/// A tree node that is being visited, as the edges see it.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    edge_in: Option<Edge>,
+    nearest_shown: Option<usize>,
+    is_left_out: bool,
+}
+
+struct Source<'a> {
+    sites: &'a Interner,
+    tree: &'a Tree,
+    calls: Option<&'a CallCounts>,
+    totals: Vec<u64>,
+}
+
+/// Every node, before any is left out, and which of them each node of the tree belongs to.
+#[derive(Default)]
+struct AllNodes<'a> {
+    nodes: Vec<Node<'a>>,
+    contexts: Contexts<'a>,
+    context_of: Vec<usize>,
+    of_tree_node: Vec<usize>,
+}
+
+impl<'a> Source<'a> {
+    /// Without call counts, a subtree without weight has nothing to show.
+    fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> {
+        let shows = |node: NodeId| self.calls.is_some() || self.totals[node.index()] > 0;
+        self.tree.depth_first().filter(move |&(node, _)| shows(node))
+    }
+
+    fn enter(&self, node: NodeId, sums: &mut Sums) {
+        sums.enter(self.totals[node.index()], self.calls.map_or(0, |calls| calls.get(node)));
+    }
+
+    fn all_nodes(&self) -> AllNodes<'a> {
+        let mut all = AllNodes { of_tree_node: vec![0; self.tree.len()], ..AllNodes::default() };
+        let sites: Vec<_> = self.sites.ids().map(|id| split_site(self.sites.text(id))).collect();
+        let mut numbers = HashMap::default();
+        // For each open level: its node, its context, and the last info in that context.
+        let mut path: Vec<(usize, usize, &str)> = Vec::new();
+        for (tree_node, depth) in self.walk() {
+            path.drain(depth..).for_each(|(node, ..)| all.nodes[node].sums.open -= 1);
+            let (function, info) = sites[self.tree.label(tree_node) as usize];
+            let (_, mut context, mut last_info) = path.last().copied().unwrap_or_default();
+            if !info.is_empty() && info != last_info {
+                (context, last_info) = (all.contexts.extend(context, info), info);
+            }
+            let node = *numbers.entry((function, context)).or_insert_with(|| {
+                let sums = Sums::default();
+                all.nodes.push(Node { function, context: String::new(), own: 0, sums });
+                all.context_of.push(context);
+                all.nodes.len() - 1
+            });
+            all.nodes[node].own += self.tree.weight(tree_node);
+            self.enter(tree_node, &mut all.nodes[node].sums);
+            all.of_tree_node[tree_node.index()] = node;
+            path.push((node, context, last_info));
+        }
+        all
+    }
+
+    /// `shown` gives the final number of a tree node's node, unless that was left out.
+    fn edges(&self, shown: impl Fn(NodeId) -> Option<usize>) -> Vec<(Edge, Sums)> {
+        let mut edges: HashMap<Edge, Sums> = HashMap::default();
+        let mut path: Vec<Level> = Vec::new();
+        for (tree_node, depth) in self.walk() {
+            for edge in path.drain(depth..).filter_map(|level| level.edge_in) {
+                edges.entry(edge).or_default().open -= 1;
+            }
+            let Level { nearest_shown, is_left_out, .. } = path.last().copied().unwrap_or_default();
+            let Some(to) = shown(tree_node) else {
+                path.push(Level { edge_in: None, nearest_shown, is_left_out: true });
+                continue;
+            };
+            let edge_in = nearest_shown.map(|from| Edge { from, to, is_indirect: is_left_out });
+            if let Some(edge) = edge_in {
+                self.enter(tree_node, edges.entry(edge).or_default());
+            }
+            path.push(Level { edge_in, nearest_shown: Some(to), is_left_out: false });
+        }
+        edges.into_iter().collect()
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(profile: &'a Profile, node_count: usize) -> Self {
+        let (sites, tree, calls) = match &profile.call_tree {
+            Some(counted) => (&counted.sites, &counted.tree, Some(&counted.calls)),
+            None => (&profile.stacks.names, &profile.stacks.tree, None),
+        };
+        let source = Source { sites, tree, calls, totals: tree.totals() };
+        let AllNodes { nodes, contexts, context_of, of_tree_node } = source.all_nodes();
+
+        let mut numbers = vec![None; nodes.len()];
+        let mut kept: Vec<_> = nodes.into_iter().enumerate().collect();
+        let mut left_out = LeftOut::default();
+        if node_count > 0 && kept.len() > node_count {
+            kept.select_nth_unstable_by_key(node_count, |(index, node)| {
+                let context = context_of[*index].checked_sub(1).map(|at| contexts.ranks[at]);
+                (Reverse((node.sums.total, node.own)), node.function, context)
+            });
+            left_out.nodes = kept.len() - node_count;
+            left_out.own_weight = kept.drain(node_count..).map(|(_, node)| node.own).sum();
+        }
+        kept.iter_mut().for_each(|(index, node)| node.context = contexts.text(context_of[*index]));
+        kept.sort_by(|(_, a), (_, b)| (a.function, &a.context).cmp(&(b.function, &b.context)));
+        kept.iter().enumerate().for_each(|(number, (index, _))| numbers[*index] = Some(number));
+
+        let mut edges = source.edges(|tree_node| numbers[of_tree_node[tree_node.index()]]);
+        if left_out.nodes > 0 {
+            left_out.edges = thin_out(&mut edges, kept.len());
+        }
+        edges.sort_by_key(|&(edge, _)| edge);
+        let nodes = kept.into_iter().map(|(_, node)| node).collect();
+        Self { nodes, edges, left_out, has_calls: calls.is_some() }
+    }
+}
+
+/// A dense graph cannot be read, and takes `dot` minutes. Keeps each node's heaviest way in and
+/// twice as many other edges as there are nodes; returns how many it dropped.
+fn thin_out(edges: &mut Vec<(Edge, Sums)>, nodes: usize) -> usize {
+    edges.sort_by_key(|&(edge, sums)| (Reverse(sums.total), edge));
+    let (before, mut spare) = (edges.len(), 0..2 * nodes);
+    let mut is_reached = vec![false; nodes];
+    edges.retain(|(edge, _)| {
+        let is_first = edge.from != edge.to && !std::mem::replace(&mut is_reached[edge.to], true);
+        is_first || spare.next().is_some()
+    });
+    before - edges.len()
+}

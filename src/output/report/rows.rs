@@ -1,0 +1,62 @@
+//! What the reports on one format's rows share.
+
+use crate::detect::guess;
+use crate::diagnostics::{ErrorKind, Notes, Result};
+use crate::engine::finish_input;
+use crate::input::{Input, Source, Sources};
+use crate::transform::{self, Transform};
+
+/// How [`PassSummary`](super::PassSummary) and [`ScalaRuns`](super::ScalaRuns) read their inputs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RowOptions {
+    /// Take every input to have the report's format, without detection.
+    pub skip_detection: bool,
+    /// List only rows whose file, output directory, pass or phase matches one of these patterns.
+    pub focus: Vec<String>,
+    /// Leave out the rows that match one of these.
+    pub ignore: Vec<String>,
+}
+
+impl RowOptions {
+    pub(super) fn filter(&self) -> Result<Transform> {
+        let (focus, ignore) = (self.focus.clone(), self.ignore.clone());
+        Transform::new(&transform::Options { focus, ignore, ..Default::default() })
+    }
+}
+
+/// Gives each input of the format `needed` to `read`.
+pub(super) fn read_each(
+    sources: &Sources,
+    needed: &'static str,
+    options: &RowOptions,
+    mut read: impl FnMut(&Source, &mut Input<'_>, &mut Notes) -> Result<()>,
+) -> Result<Notes> {
+    let folder = guess::Folder::default();
+    let mut all = Notes::default();
+    all.formats.push(needed);
+    sources.read_or_skip_each(&mut all, |source, all| {
+        let mut input = source.open()?;
+        if !options.skip_detection {
+            require(needed, &folder, &mut input)?;
+        }
+        let mut notes = Notes::default();
+        finish_input(read(source, &mut input, &mut notes), &mut input, &mut notes)?;
+        all.merge(notes);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn require(needed: &'static str, folder: &guess::Folder, input: &mut Input<'_>) -> Result<()> {
+    match folder.detect(input).map(|format| format.name()) {
+        Ok(found) if found == needed => Ok(()),
+        Ok(found) => Err(ErrorKind::WrongFormat { needed, found }.into()),
+        Err(error) => Err(match error.kind() {
+            ErrorKind::Unrecognised(cause) => {
+                ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
+            }
+            _ => error,
+        }),
+    }
+}

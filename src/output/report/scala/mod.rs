@@ -1,0 +1,176 @@
+//! The runs of a Scala build: phase times, and a Gantt table and chart.
+
+mod chart;
+mod tables;
+
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use super::rows::{RowOptions, read_each};
+use crate::collapse::scala3_profile::{self, Measure, Run};
+use crate::diagnostics::{Notes, Result, WarningKind};
+use crate::input::Sources;
+use crate::model::Interner;
+use crate::transform::Transform;
+
+/// The main-thread phases of every run in some `scala3-profile` files.
+///
+/// A run's task comes from its file's name: `compile-core-profile-worker-2.csv` gives
+/// `core (worker-2)`.
+///
+/// ```
+/// use collapse_any::{Sources, report::ScalaRuns};
+///
+/// let sources = Sources::shallow(["flamegraph-fixtures/scala3-profile/made-example.csv"])?;
+/// let mut csv = Vec::new();
+/// ScalaRuns::read(&sources, &Default::default())?.write_gantt_csv(&mut csv)?;
+/// assert!(csv.ends_with(b"made-example (main),0,1000,400\n"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct ScalaRuns {
+    notes: Notes,
+    runs: Vec<TaskRun>,
+    phase_names: Interner,
+}
+
+#[derive(Debug)]
+struct TaskRun {
+    id: i64,
+    task: String,
+    /// Never empty.
+    phases: Vec<TimedPhase>,
+    pauses_ns: Vec<Range<i64>>,
+}
+
+#[derive(Debug)]
+struct TimedPhase {
+    name: u32,
+    span_ns: Range<i64>,
+}
+
+/// One phase over all runs.
+#[derive(Clone, Default)]
+struct PhaseTotal {
+    name: u32,
+    ns: u128,
+    runs: usize,
+}
+
+fn length_ns(span: &Range<i64>) -> u64 {
+    span.end.max(span.start).abs_diff(span.start)
+}
+
+fn task_of(path: Option<&Path>) -> String {
+    let name = path.and_then(Path::file_name).map_or("stdin".into(), |name| name.to_string_lossy());
+    let name = [".gz", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    let project_and_rest = name.strip_prefix("compile-").and_then(|rest| {
+        let (at, word) = rest.match_indices("-profile").find(|&(at, _)| at > 0)?;
+        Some((&rest[..at], &rest[at + word.len()..]))
+    });
+    let Some((project, rest)) = project_and_rest else {
+        return format!("{} (main)", name.strip_suffix(".csv").unwrap_or(name));
+    };
+    match rest.strip_prefix("-worker-").and_then(|rest| rest.strip_suffix(".csv")) {
+        Some(id) if !id.is_empty() => format!("{project} (worker-{id})"),
+        _ => format!("{project} (main)"),
+    }
+}
+
+fn main_phases(run: &Run, filter: &Transform, names: &mut Interner) -> Result<Vec<TimedPhase>> {
+    let mut phases = Vec::new();
+    let is_kept = |name| filter.keeps([&run.output[..], run.names.get(name)].into_iter());
+    for row in run.rows.iter().filter(|row| !row.is_background && is_kept(row.phase)) {
+        phases.push(TimedPhase {
+            name: names.intern(run.names.get(row.phase))?,
+            span_ns: row.span_ns.clone(),
+        });
+    }
+    Ok(phases)
+}
+
+impl ScalaRuns {
+    /// The format that this report reads.
+    pub const FORMAT: &'static str = scala3_profile::INFO.name;
+
+    /// Reads the inputs in order. A run without phases is left out.
+    pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
+        let (mut runs, mut phase_names) = (Vec::new(), Interner::default());
+        let (needed, filter) = (Self::FORMAT, options.filter()?);
+        let notes = read_each(sources, needed, options, |source, input, notes| {
+            let (task, first) = (task_of(source.path.as_deref()), runs.len());
+            scala3_profile::read_runs(input, Measure::Wall, notes, |run| {
+                let phases = main_phases(run, &filter, &mut phase_names)?;
+                if !phases.is_empty() {
+                    runs.push(TaskRun {
+                        id: run.id,
+                        task: task.clone(),
+                        phases,
+                        pauses_ns: run.pauses_ns.clone(),
+                    });
+                }
+                Ok(())
+            })?;
+            let mut phases = runs[first..].iter().flat_map(|run| &run.phases);
+            if first == runs.len() {
+                notes.warn(WarningKind::NoWeight, None, "found no phases to list");
+            } else if phases.any(|phase| phase.span_ns.end < phase.span_ns.start) {
+                notes.warn(
+                    WarningKind::BadWeight,
+                    None,
+                    "a phase ends before it starts; shown as 0",
+                );
+            }
+            Ok(())
+        })?;
+        Ok(Self { notes, runs, phase_names })
+    }
+
+    /// Warnings and counts.
+    pub fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// Writes each run's phase times, then the total for each phase.
+    pub fn write_phases(&self, writer: impl Write) -> io::Result<()> {
+        self.write(tables::phases, writer)
+    }
+
+    /// Writes a row for each run: its task, its start and its phases' durations, in nanoseconds.
+    pub fn write_gantt_csv(&self, writer: impl Write) -> io::Result<()> {
+        self.write(tables::gantt, writer)
+    }
+
+    /// Draws the Gantt chart, as one self-contained SVG.
+    pub fn write_gantt_svg(&self, writer: impl Write) -> io::Result<()> {
+        self.write(chart::draw, writer)
+    }
+
+    fn write(
+        &self,
+        report: fn(&Self, &mut dyn Write) -> io::Result<()>,
+        writer: impl Write,
+    ) -> io::Result<()> {
+        let mut out = BufWriter::new(writer);
+        report(self, &mut out)?;
+        out.flush()
+    }
+
+    /// The longest comes first, and ties are in the order of their names.
+    fn phase_totals(&self) -> Vec<PhaseTotal> {
+        let new = |name| PhaseTotal { name, ..PhaseTotal::default() };
+        let mut totals: Vec<_> = self.phase_names.ids().map(new).collect();
+        let mut last_run = vec![None; totals.len()];
+        for (index, run) in self.runs.iter().enumerate() {
+            for phase in &run.phases {
+                let total = &mut totals[phase.name as usize];
+                total.ns += u128::from(length_ns(&phase.span_ns));
+                total.runs +=
+                    usize::from(last_run[phase.name as usize].replace(index) != Some(index));
+            }
+        }
+        totals.sort_by_key(|total| (std::cmp::Reverse(total.ns), self.phase_names.get(total.name)));
+        totals
+    }
+}

@@ -1,0 +1,61 @@
+//! Merges direct recursion in folded stacks.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, recursive};
+//!
+//! let mut merged = Vec::new();
+//! recursive::Folder::default().collapse(&b"a;b;b;b;c 1\na;b;c 2\n"[..], &mut merged)?;
+//! assert_eq!(merged, b"a;b;c 3\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use crate::collapse::folded;
+use crate::diagnostics::Result;
+use crate::engine::{DEFAULT_NTHREADS, Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::Profile;
+use crate::transform::{self, Transform};
+
+/// How to read the folded stacks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most threads to use.
+    pub nthreads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { nthreads: *DEFAULT_NTHREADS }
+    }
+}
+
+/// Reads folded stacks. It holds only its options, so it can be reused and shared.
+#[derive(Clone, Debug, Default)]
+pub struct Folder {
+    options: Options,
+}
+
+impl From<Options> for Folder {
+    fn from(options: Options) -> Self {
+        Self { options }
+    }
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        "recursive"
+    }
+
+    /// This is a transform, so it claims no input.
+    fn sniff(&self, _head: &Head<'_>) -> Verdict {
+        Verdict::No
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        let reading = folded::Options { nthreads: self.options.nthreads, metric: None };
+        folded::Folder::from(reading).parse(input, profile)?;
+        let options = transform::Options { collapse_recursion: true, ..Default::default() };
+        Transform::new(&options)?.apply(profile)
+    }
+}
