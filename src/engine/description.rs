@@ -35,6 +35,7 @@ pub(crate) enum Trait {
     /// Its times are time on a processor, not on the clock.
     MeasuresCpuTime,
     /// Its metrics have the names that pprof's tools expect.
+    #[cfg(feature = "pprof")]
     HasPprofMetricNames,
     /// Its frames are timers that a programmer placed and named.
     HasNamedTimers,
