@@ -41,6 +41,7 @@ pub use collapse::Collapse;
 pub use diagnostics::{Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind};
 pub use engine::{Format, Verdict};
 pub use input::{Head, Input, Line, Sources};
+pub use model::view;
 pub use model::{NameId, NodeId, Occurrences, Profile};
 #[cfg(any(feature = "json", feature = "pprof"))]
 pub use output::export;

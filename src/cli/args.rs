@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use collapse_any::collapse::{SplitBy, TimeRange};
 use collapse_any::report::graph;
 
 use super::format_flags::FormatFlags;
@@ -256,6 +257,8 @@ pub struct Reading {
     #[arg(short, long, value_name = "N", hide_short_help = true)]
     pub nthreads: Option<usize>,
     #[command(flatten)]
+    pub grouping: Grouping,
+    #[command(flatten)]
     pub selection: Selection,
     #[command(flatten)]
     pub shape: Shape,
@@ -264,6 +267,29 @@ pub struct Reading {
     /// inferno's programs succeed on empty input.
     #[arg(skip)]
     pub accepts_empty: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Modules, lines, threads and time")]
+pub struct Grouping {
+    /// What a frame is
+    #[arg(long, value_name = "PART", default_value = "function", hide_short_help = true)]
+    pub group_by: Group,
+    /// Add a root frame for each input, thread or label:KEY
+    #[arg(long, value_name = "WHAT", hide_short_help = true)]
+    pub split_by: Vec<SplitBy>,
+    /// Keep only these seconds from each input's first event; either end may be left out
+    #[arg(long, value_name = "START..END", hide_short_help = true)]
+    pub time_range: Option<TimeRange>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Group {
+    #[default]
+    Function,
+    Line,
+    File,
+    Module,
 }
 
 #[derive(Args, Default)]

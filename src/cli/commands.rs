@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use collapse_any::collapse::guess;
+use collapse_any::collapse::{Detail, guess};
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
 use collapse_any::{Error, Notes, Sources, differential};
 
 use super::args::{Command, Common, Decoding, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
 use super::failure::{Failure, Outcome};
 use super::output::{self, Output};
+use super::read::Needs;
 use super::{graphviz, listing, logger, manual, progress, read, top};
 
 pub fn run(command: Command) -> Outcome {
@@ -18,7 +19,7 @@ pub fn run(command: Command) -> Outcome {
             flame_graph(&inputs, &reading, &picture)
         }
         Command::Top(args) => {
-            let (profile, output) = read::profile(&args.inputs, &args.reading, false)?;
+            let (profile, output) = read::profile(&args.inputs, &args.reading, Needs::default())?;
             let is_terminal = output::is_terminal(args.reading.common.output.as_deref());
             output.write(|out| top::write(&profile, &args, is_terminal, out))
         }
@@ -64,7 +65,9 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     if target == Target::Pprof && output::is_terminal(path) {
         return Err(Failure::Usage("pprof is binary; give -o FILE, or redirect the output".into()));
     }
-    let (profile, output) = read::profile(inputs, reading, false)?;
+    let detail = if target == Target::Folded { Detail::Names } else { Detail::Lines };
+    let needs = Needs { detail, all_metrics: target == Target::Pprof, ..Needs::default() };
+    let (profile, output) = read::profile(inputs, reading, needs)?;
     let extension = output::extension(path);
     if target == Target::Folded && ["svg", "png", "gz", "zst"].contains(&extension.as_str()) {
         log::warn!(
@@ -100,16 +103,18 @@ fn refuse_other_pictures(common: &Common) -> Outcome {
 
 fn flame_graph(inputs: &Inputs, reading: &Reading, picture: &Picture) -> Outcome {
     refuse_other_pictures(&reading.common)?;
-    let (profile, output) = read::profile(inputs, reading, false)?;
+    let (profile, output) = read::profile(inputs, reading, Needs::PICTURE)?;
     output.write(|out| flamegraph::write(&profile.stacks, &flame_options(picture), out))
 }
 
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
-    let (profile, output) = read::profile(inputs, reading, true)?;
+    let kind = output::extension(reading.common.output.as_deref());
+    let is_picture = graphviz::IMAGE_KINDS.contains(&kind.as_str());
+    let needs = Needs { calls: true, real_time: is_picture, ..Needs::default() };
+    let (profile, output) = read::profile(inputs, reading, needs)?;
     let mut options = graph::Options::default();
     options.node_count = node_count;
-    let kind = output::extension(reading.common.output.as_deref());
-    if !graphviz::IMAGE_KINDS.contains(&kind.as_str()) {
+    if !is_picture {
         return output.write(|out| graph::write(&profile, &options, out));
     }
     let mut dot = Vec::new();
@@ -124,13 +129,15 @@ fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
         return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
     }
     let paths = [before, after].map(|path| vec![path.clone()]);
-    let ([earlier, later], output) = read::profiles(paths, reading, false)?;
+    let is_picture = output::extension(reading.common.output.as_deref()) == "svg";
+    let ([earlier, later], output) =
+        read::profiles(paths, reading, Needs { real_time: is_picture, ..Needs::default() })?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
         .map_err(|error| error.in_file(after.display()))?;
-    match output::extension(reading.common.output.as_deref()).as_str() {
-        "svg" => output.write(|out| flamegraph::write_diff(&diff, &flame_options(picture), out)),
-        _ => output.write(|out| diff.write(out)),
+    match is_picture {
+        true => output.write(|out| flamegraph::write_diff(&diff, &flame_options(picture), out)),
+        false => output.write(|out| diff.write(out)),
     }
 }
 

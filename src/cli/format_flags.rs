@@ -64,9 +64,17 @@ impl FromArgMatches for FormatFlags {
 }
 
 impl FormatFlags {
+    /// Whether one of them stands for `--metric`.
+    pub fn choose_a_metric(&self) -> bool {
+        all_flags().iter().any(|flag| self.has(flag) && flag.conflicts.contains(&"metric"))
+    }
+
+    fn has(&self, flag: &Flag) -> bool {
+        self.0.iter().any(|(name, _)| name == flag.name)
+    }
+
     pub fn warn_of_unused(&self, formats_read: &[&str]) {
-        let is_given = |flag: &&Flag| self.0.iter().any(|(name, _)| name == flag.name);
-        for flag in all_flags().into_iter().filter(is_given) {
+        for flag in all_flags().into_iter().filter(|flag| self.has(flag)) {
             let (name, takers) = (flag.name, formats_with(flag));
             if !takers.iter().any(|format| formats_read.contains(format)) {
                 log::warn!(

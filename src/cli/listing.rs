@@ -14,6 +14,10 @@ pub fn write_text(out: &mut dyn Write) -> io::Result<()> {
             .collect();
         writeln!(out, "{:16}{}", info.name, info.description)?;
         writeln!(out, "{:16}metrics: {}", "", metrics.join(", "))?;
+        if !info.parts.is_empty() {
+            let parts: Vec<_> = info.parts.iter().map(ToString::to_string).collect();
+            writeln!(out, "{:16}has:     {}", "", parts.join(", "))?;
+        }
         if !info.flags.is_empty() {
             let flags: Vec<_> = info.flags.iter().map(|flag| format!("--{}", flag.name)).collect();
             writeln!(out, "{:16}flags:   {}", "", flags.join(", "))?;
@@ -31,6 +35,7 @@ pub fn write_json(out: &mut dyn Write) -> io::Result<()> {
             "description": info.description,
             "command": info.command,
             "metrics": metrics.collect::<Value>(),
+            "parts": info.parts.iter().map(ToString::to_string).collect::<Value>(),
             "flags": info.flags.iter().map(|flag| flag.name).collect::<Value>(),
         })
     };

@@ -3,15 +3,48 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use collapse_any::collapse::guess;
+use collapse_any::collapse::{Detail, Metric, guess};
 use collapse_any::report::RowOptions;
-use collapse_any::transform::{self, Transform};
+use collapse_any::transform::{self, GroupBy, Transform};
 use collapse_any::{Notes, Occurrences, Profile, Sources};
 
-use super::args::{self, Common, Decoding, Inputs, Reading, Rows};
+use super::args::{self, Common, Decoding, Group, Inputs, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
 use super::{logger, progress};
+
+/// What a command needs besides the stacks in one metric.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub detail: Detail,
+    pub calls: bool,
+    pub all_metrics: bool,
+    /// Real time in place of shares or ticks, unless the user chose a metric.
+    pub real_time: bool,
+}
+
+impl Needs {
+    pub const PICTURE: Self =
+        Self { detail: Detail::Modules, calls: false, all_metrics: false, real_time: true };
+}
+
+fn group_by(reading: &Reading) -> GroupBy {
+    match reading.grouping.group_by {
+        Group::Function => GroupBy::Function,
+        Group::Line => GroupBy::Line,
+        Group::File => GroupBy::File,
+        Group::Module => GroupBy::Module,
+    }
+}
+
+/// Only if every input has it: a GHC report may be compared with what an earlier one folded to.
+fn switch_to_real_time(profiles: &mut [Profile]) -> Outcome {
+    let name = Metric::REAL_TIME.name;
+    if profiles.iter().all(|it| it.stacks.other_metrics().any(|(other, _)| other == name)) {
+        profiles.iter_mut().try_for_each(|profile| profile.switch_metric(name))?;
+    }
+    Ok(())
+}
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
 pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
@@ -32,19 +65,28 @@ pub fn decoded(sources: Sources, Decoding { encoding }: &Decoding) -> Outcome<So
     }
 }
 
-fn folder(reading: &Reading, count_calls: bool) -> guess::Folder {
+fn folder(reading: &Reading, needs: Needs) -> guess::Folder {
     let mut options = guess::Options::default();
     options.metric = reading.metric.clone();
     options.format = reading.common.format.clone();
     options.flags = reading.flags.0.clone();
     options.nthreads = reading.nthreads.unwrap_or(options.nthreads).max(1);
-    options.count_calls = count_calls;
+    (options.count_calls, options.all_metrics) = (needs.calls, needs.all_metrics);
+    options.detail =
+        needs.detail.max(if reading.shape.demangle { Detail::Modules } else { Detail::Names });
+    options.group_by = group_by(reading);
+    options.split_by = reading.grouping.split_by.clone();
+    options.time_range = reading.grouping.time_range;
+    if needs.real_time && reading.metric.is_none() && !reading.flags.choose_a_metric() {
+        options.other_metrics = vec![Metric::REAL_TIME.name.into()];
+    }
     options.refuse_empty = !reading.accepts_empty;
     options.into()
 }
 
-fn transform(Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
+fn transform(reading @ Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
     let mut options = transform::Options::default();
+    options.group_by = group_by(reading);
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
     (options.hide, options.collapse_recursion) = (shape.hide.clone(), shape.collapse_recursion);
     (options.reverse, options.max_depth, options.demangle) =
@@ -57,16 +99,24 @@ fn transform(Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
 pub fn profiles<const N: usize>(
     paths: [Vec<PathBuf>; N],
     reading: &Reading,
-    count_calls: bool,
+    needs: Needs,
 ) -> Outcome<([Profile; N], Output)> {
     logger::start(&reading.common.verbosity);
-    let (folder, transform) = (folder(reading, count_calls), transform(reading)?);
+    let (folder, transform) = (folder(reading, needs), transform(reading)?);
     let list = |paths| decoded(Sources::new(paths)?, &reading.common.decoding);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = progress::show(sources, |sources| folder.read_all(sources))?;
+    }
+    if needs.real_time {
+        switch_to_real_time(&mut profiles)?;
+    }
+    if let [before, after] = &mut profiles[..] {
+        after.notes.warn_if_incomparable(&before.notes);
+    }
+    for profile in &mut profiles {
         transform.apply(profile)?;
         if profile.stacks.total() == 0 && profile.notes.weight_filtered > 0 {
             log::warn!("warning: the filters left no weight");
@@ -78,12 +128,8 @@ pub fn profiles<const N: usize>(
     Ok((profiles, output))
 }
 
-pub fn profile(
-    inputs: &Inputs,
-    reading: &Reading,
-    count_calls: bool,
-) -> Outcome<(Profile, Output)> {
-    let ([profile], output) = profiles([paths(inputs)?], reading, count_calls)?;
+pub fn profile(inputs: &Inputs, reading: &Reading, needs: Needs) -> Outcome<(Profile, Output)> {
+    let ([profile], output) = profiles([paths(inputs)?], reading, needs)?;
     Ok((profile, output))
 }
 

@@ -15,10 +15,12 @@
 //! ```
 
 use crate::collapse::shared::signed_sums::SignedSums;
+use crate::collapse::shared::symbol;
 use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input, Line};
-use crate::model::{Interner, Metric, NameId, Occurrences, Profile, check_depth};
+use crate::model::{Interner, Metric, NameId, Occurrences, Parts, Profile, check_depth};
+use crate::scan::bytes::{is_digits, is_hex, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber};
 
 declare_format! {
@@ -26,6 +28,7 @@ declare_format! {
     description: "bpftrace stack maps",
     command: "bpftrace -e 'profile:hz:99 { @[kstack, ustack, comm] = count(); }'",
     metrics: &[Metric::new("MAP", "unknown")],
+    parts: [Module: "print stacks with `ustack(perf)`"],
 }
 
 /// How to fold bpftrace's output.
@@ -51,6 +54,21 @@ fn opening(line: &[u8]) -> Option<(&[u8], &[u8])> {
 fn closing(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let at = memchr::memmem::rfind(text, b"]:")?;
     matches!(text[at + 2..], [] | [b' ', ..]).then(|| (&text[..at], text[at + 2..].trim_ascii()))
+}
+
+/// Reads `function+12`, or the `ADDRESS function+12 (module)` of `ustack(perf)`.
+fn parts_of(frame: &[u8]) -> Parts<'_> {
+    let (function, module) =
+        match (split_once(frame, b' '), symbol::opening_bracket(frame, b'(', b')')) {
+            (Some((address, _)), Some(at))
+                if is_hex(address) && at > address.len() + 1 && frame[at - 1] == b' ' =>
+            {
+                (&frame[address.len() + 1..at - 1], &frame[at + 1..frame.len() - 1])
+            }
+            _ => (frame, &b""[..]),
+        };
+    let without_offset = rsplit_once(function, b'+').filter(|(_, offset)| is_digits(offset));
+    Parts { function: without_offset.map_or(function, |it| it.0), module, ..Parts::default() }
 }
 
 fn is_between_frames(line: &[u8]) -> bool {
@@ -101,7 +119,8 @@ impl Parser {
             None if self.open.is_none() || line.is_blank() => return Ok(()),
             None if is_between_frames(line.bytes) => line.bytes,
             None => {
-                self.frames.push(stacks.intern(line.bytes.trim_ascii())?);
+                let frame = line.bytes.trim_ascii();
+                self.frames.push(stacks.intern_with(frame, || parts_of(frame))?);
                 return check_depth(self.frames.len() + self.labels.len());
             }
         };
@@ -192,8 +211,13 @@ impl Format for Folder {
         for map in maps.iter_mut().filter(|map| map.has_stacks) {
             profile.notes.interleave(std::mem::take(&mut map.notes));
         }
-        let map = maps.swap_remove(chosen as usize);
-        profile.notes.records_read = map.entries;
-        map.sums.move_into(profile)
+        profile.notes.records_read = maps[chosen as usize].entries;
+        for (rank, id) in offered.into_iter().enumerate() {
+            let column = profile.offer_extra(rank, names.text(id), Unit::Unknown);
+            if id == chosen || column.is_some() {
+                std::mem::take(&mut maps[id as usize].sums).move_into(column, profile)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -13,17 +13,18 @@
 //! ```
 
 use crate::collapse::shared::json::{self, Json};
-use crate::collapse::shared::v8::V8Profile;
+use crate::collapse::shared::v8::{Target, V8Profile};
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::{Metric, Profile, StackEnd};
 
 declare_format! {
     name: "cpuprofile",
     description: "V8 CPU profile",
     command: "node --cpu-prof app.js",
     metrics: &[Metric::new("time", "nanoseconds"), Metric::new("samples", "samples")],
+    parts: [File, Line, Time],
     traits: [MeasuresCpuTime],
 }
 
@@ -61,7 +62,7 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut v8) = (Json::new(input)?, V8Profile::default());
+        let (mut json, mut v8) = (Json::new(input)?, V8Profile::new(profile.stacks.detail));
         v8.read(&mut json)?;
         json.finish(&mut profile.notes)?;
         if !v8.has_nodes() {
@@ -69,6 +70,9 @@ impl Format for Folder {
         }
         let offered = &INFO.metrics[usize::from(!v8.has_times())..];
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), offered)?;
-        v8.fold(metric == "time", profile)
+        let wanted = profile.wanted_metrics(metric, offered).into_iter();
+        let metrics: Vec<_> = wanted.map(|(metric, column)| (metric == "time", column)).collect();
+        let first_ns = v8.first_time_ns().unwrap_or(0);
+        v8.fold(&Target { metrics: &metrics, root: StackEnd::ROOT, first_ns }, profile)
     }
 }

@@ -2,7 +2,8 @@
 
 /// Declares a format's `INFO` and `Folder`, around the `Options` of the module that it is used in.
 ///
-/// `Options` must have a field `metric`. `threads` names its field for the number of threads, if
+/// A part may be followed by how to record it. `Options` must have a field `metric`.
+/// `threads` names its field for the number of threads, if
 /// the format splits a file. Each flag is followed by its effect, which gets the options and the
 /// flag's value.
 macro_rules! declare_format {
@@ -11,6 +12,7 @@ macro_rules! declare_format {
         description: $description:literal,
         command: $command:literal,
         metrics: $metrics:expr,
+        $(parts: [$($part:ident $(: $recipe:literal)?),* $(,)?],)?
         $(traits: [$($trait:ident),*],)?
         $(threads: $threads:ident,)?
         $(flags: [$($flag:expr => $effect:expr,)*],)?
@@ -20,6 +22,8 @@ macro_rules! declare_format {
             description: $description,
             command: $command,
             metrics: $metrics,
+            parts: &[$($(crate::model::Part::$part),*)?],
+            recipes: &[$($($((crate::model::Part::$part, $recipe),)?)*)?],
             flags: &[$($($flag),*)?],
             traits: &[$($(crate::engine::Trait::$trait),*)?],
             build: |settings| {

@@ -23,6 +23,7 @@ declare_format! {
     description: "folded stacks",
     command: "py-spy record -f raw -o out.folded -- python app.py",
     metrics: &[Metric::new("count", "unknown")],
+    parts: [Module: "frames must be spelled module`function", File: "frames must be spelled `function (file:line)`, as by py-spy", Line: "frames must be spelled `function (file:line)`, as by py-spy"],
     traits: [HasNoSignature, MayBeEmpty],
     threads: nthreads,
 }
@@ -133,7 +134,8 @@ impl Parser {
         for end in
             memchr::memchr_iter(b';', &stack[first..]).map(|at| first + at).chain([stack.len()])
         {
-            node = stacks.child_named(node, &stack[start..end])?;
+            let name = stacks.intern_folded(&stack[start..end])?;
+            node = stacks.tree.child(node, name.0)?;
             self.path.push((end, node));
             check_depth(self.path.len())?;
             start = end + 1;

@@ -40,7 +40,7 @@ pub use crate::detect::registry::formats;
 pub use crate::transform::recursive;
 
 pub use crate::engine::{DEFAULT_NTHREADS, Flag, FormatInfo};
-pub use crate::model::Metric;
+pub use crate::model::{Detail, Metric, Part, SplitBy, TimeRange};
 
 use crate::engine::Format;
 use crate::input::Input;

@@ -10,13 +10,14 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::collapse::shared::ocaml_passes::{self, Counters, METRICS, Passes, Size, Value, Values};
+use crate::collapse::shared::ocaml_folding::Passes;
+use crate::collapse::shared::ocaml_passes::{self, Counters, METRICS, Size, Value, Values};
 use crate::collapse::shared::outline::Outline;
 use crate::collapse::shared::weights::weight_or_skip;
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::Profile;
+use crate::model::{Parts, Profile};
 use crate::scan::bytes::{first_word, is_digits, leading_spaces, words};
 use crate::scan::number::BadNumber;
 
@@ -25,6 +26,7 @@ declare_format! {
     description: "OCaml pass profile, as indented text",
     command: "ocamlopt -dtimings -c main.ml > profile.txt 2>&1",
     metrics: METRICS,
+    parts: [File],
 }
 
 /// How to fold OCaml timings.
@@ -143,8 +145,8 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let mut passes = Passes::new(self.options.metric.as_deref());
-        let mut outline = Outline::default();
+        let mut passes = Passes::new(self.options.metric.as_deref(), &profile.request);
+        let (mut outline, mut file) = (Outline::default(), Vec::new());
         let Profile { stacks, notes, .. } = profile;
         while let Some(line) = input.next_line()? {
             let row = Row::split(line.bytes).or_else(|| Row::hidden_ancestor(line.bytes));
@@ -153,7 +155,15 @@ impl Format for Folder {
                 line.warn_if_unterminated(notes);
             }
             let Some(row) = row else { continue };
-            outline.enter(row.indent, stacks.intern(row.name)?)?;
+            if row.indent == 0 {
+                // The other top-level rows are `other`, and steps such as linking.
+                let is_file = row.name.contains(&b'.');
+                row.name[..if is_file { row.name.len() } else { 0 }].clone_into(&mut file);
+            }
+            outline.enter(
+                row.indent,
+                stacks.intern_with(row.name, || Parts { file: &file, ..Parts::default() })?,
+            )?;
             match row.bad_time {
                 Some((cell, bad)) => {
                     weight_or_skip(Err(bad), cell, line.number, notes)?;

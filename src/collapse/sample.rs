@@ -22,8 +22,8 @@ use crate::collapse::shared::weights::weight_or_skip;
 use crate::diagnostics::{Error, Result, WarningKind};
 use crate::engine::{Flag, Format, Verdict};
 use crate::input::{Head, Input, Line};
-use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
-use crate::scan::bytes::{join, split_once};
+use crate::model::{FrameKind, Metric, NodeId, Parts, Profile, check_depth};
+use crate::scan::bytes::{join, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber};
 
 const TREE_START: &[u8] = b"Call graph:";
@@ -47,6 +47,7 @@ declare_format! {
     description: "macOS sample report",
     command: "sample MyApp 10 -file out.txt",
     metrics: &[Metric::new("samples", "samples")],
+    parts: [Module, File: "sample a program that has debug information", Line: "sample a program that has debug information", Thread],
     flags: [
         NO_MODULES
             => |options, _| options.no_modules = true,
@@ -144,6 +145,13 @@ fn function_and_module(text: &[u8]) -> (&[u8], Option<&[u8]>) {
     (&text[..at], Some(module.strip_suffix(b".dylib").unwrap_or(module)))
 }
 
+/// The `file:line` that may follow a frame's addresses.
+fn source_of(text: &[u8]) -> Option<(&[u8], u32)> {
+    let addresses = memchr::memmem::rfind(text, b" [0x")?;
+    let (file, line) = rsplit_once(split_once(&text[addresses..], b']')?.1.trim_ascii(), b':')?;
+    Some((file, number::line_number(line)))
+}
+
 impl CallGraph<'_> {
     fn read_node(&mut self, line: &Line<'_>) -> Result<()> {
         let text = line.bytes.trim_ascii_end().strip_prefix(b"    ");
@@ -157,14 +165,18 @@ impl CallGraph<'_> {
         self.close_to(indent / 2)?;
         check_depth(self.open.len() + 1)?;
 
-        let Profile { stacks, notes, .. } = &mut *self.profile;
+        let Profile { stacks, notes, context, .. } = &mut *self.profile;
         let (digits, text) = split_once(&text[indent..], b' ').unwrap_or((&text[indent..], b""));
         let count = if text.is_empty() { Err(BadNumber::Junk) } else { number::unsigned(digits) };
         let count = weight_or_skip(count, digits, line.number, notes)?;
-        let parent = self.open.last_mut().map_or(Some(Occurrences::ROOT), |parent| {
-            parent.own = parent.own.saturating_sub(count.unwrap_or(u64::MAX));
-            parent.node
-        });
+        let parent = match self.open.last_mut() {
+            Some(parent) => {
+                parent.own = parent.own.saturating_sub(count.unwrap_or(u64::MAX));
+                parent.node
+            }
+            // The outermost nodes are threads.
+            None => Some(context.thread_root(text, stacks)?.node),
+        };
 
         let (function, module) = function_and_module(text);
         let function = symbol::repair_rust(symbol::cut_parameters(function).trim_ascii_end());
@@ -172,9 +184,22 @@ impl CallGraph<'_> {
             Some(module) => join(module, b'`', &function, &mut self.name),
             None => &function,
         };
-        let node =
-            parent.filter(|_| count.is_some()).map(|parent| stacks.child_named(parent, name));
         let is_waiting = WAITING.iter().any(|name| name.as_bytes() == &*function);
+        let parts = || {
+            let (file, line) = source_of(text).unwrap_or_default();
+            let kind = if is_waiting { FrameKind::Idle } else { FrameKind::Code };
+            Parts {
+                function: &function,
+                module: module.unwrap_or_default(),
+                file,
+                line,
+                ..Parts::of_kind(kind)
+            }
+        };
+        let node = parent.filter(|_| count.is_some()).map(|parent| {
+            let name = stacks.intern_with(name, parts)?;
+            stacks.child(parent, name)
+        });
         self.open.push(OpenNode { node: node.transpose()?, own: count.unwrap_or(0), is_waiting });
         Ok(())
     }

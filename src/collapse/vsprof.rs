@@ -10,12 +10,11 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::collapse::shared::weights::weight_or_skip;
+use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::call_tree::{CallCounts, CallTree};
-use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
+use crate::model::{Metric, NodeId, Occurrences, Parts, Profile, check_depth};
 use crate::scan::csv::Splitter;
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
 
@@ -28,6 +27,7 @@ declare_format! {
         Metric::new("calls", "calls"),
         Metric::new("time", "hundredths of a percent"),
     ],
+    parts: [Module: "export the column `Module Name`", File: "export the column `Source File Name`", Line: "export the columns `Source File Name` and `Function Line Number`", Calls],
 }
 
 /// How to fold a Visual Studio call tree.
@@ -42,6 +42,8 @@ struct Header {
     splitter: Splitter,
     level: usize,
     name: usize,
+    /// The module, the source file and the line.
+    parts: [Option<usize>; 3],
     /// In the order of `INFO.metrics`.
     values: [Option<usize>; 3],
 }
@@ -53,7 +55,9 @@ impl Header {
         let (level, name) = (cells.position("Level")?, cells.position("Function Name")?);
         let columns = ["Exclusive Samples", "Number of Calls", "Elapsed Exclusive Time %"];
         let values = columns.map(|column| cells.position(column));
-        Some(Self { splitter, level, name, values })
+        let parts = ["Module Name", "Source File Name", "Function Line Number"]
+            .map(|it| cells.position(it));
+        Some(Self { splitter, level, name, parts, values })
     }
 
     fn column_of(&self, metric: &str) -> Option<usize> {
@@ -68,8 +72,12 @@ fn hundredths(percentage: &[u8]) -> Parsed {
     }
 }
 
-/// The open rows, with the value that each will add when it closes.
+/// The open rows, with the value of one metric that each will add when it closes.
 struct OpenRows {
+    /// The metric's cell in a row, and its column in the stacks.
+    cell: usize,
+    column: Option<usize>,
+    parse: fn(&[u8]) -> Parsed,
     rows: Vec<(NodeId, u64)>,
     counts_calls: bool,
 }
@@ -84,7 +92,7 @@ impl OpenRows {
             && let Some((node, value)) = self.rows.pop()
         {
             if !are_nested || previous.replace(value) != Some(value) {
-                stacks.add_nonzero(node, value)?;
+                stacks.add_to(self.column, node, value)?;
             }
             if let Some((_, parent)) = self.rows.last_mut().filter(|it| are_nested && it.1 > value)
             {
@@ -121,13 +129,21 @@ impl Format for Folder {
             return Err(Error::malformed(cause).at_line(input.current_line()));
         }
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
-        let value_column = header.column_of(metric).unwrap_or_default();
-        let parse_value = if metric == "time" { hundredths } else { number::count };
-        let calls_column = header.column_of("calls").filter(|_| profile.wants_calls);
+        let open_rows = |(metric, column)| OpenRows {
+            cell: header.column_of(metric).unwrap_or_default(),
+            column,
+            parse: if metric == "time" { hundredths } else { number::count },
+            rows: Vec::new(),
+            counts_calls: metric == "calls",
+        };
+        let mut open: Vec<_> =
+            profile.wanted_metrics(metric, &offered).into_iter().map(open_rows).collect();
+        let calls_column = header.column_of("calls");
+        if calls_column.is_some() {
+            profile.offer_calls();
+        }
 
-        let Profile { stacks, notes, call_tree, .. } = profile;
-        let mut open = OpenRows { rows: Vec::new(), counts_calls: metric == "calls" };
-        let mut calls = CallCounts::default();
+        let Profile { stacks, notes, .. } = profile;
         while let Some(line) = input.next_line()? {
             let cells = header.splitter.split(line.bytes);
             if cells.filled_len() == 0 && !cells.has_open_quote || line.bytes == header_text {
@@ -140,26 +156,38 @@ impl Format for Folder {
             line.warn_if_unterminated(notes);
             let name = cells.cell(header.name);
             let level = number::count(cells.cell(header.level)).ok().filter(|&level| {
-                level <= open.rows.len() as u64 + 1 && !cells.has_open_quote && !name.is_empty()
+                level <= open[0].rows.len() as u64 + 1 && !cells.has_open_quote && !name.is_empty()
             });
             let expected = "a line with a name, closed quotes, and a level at most one deeper";
             let level = level.ok_or_else(|| line.expected(expected))? as usize;
-            open.close_to(level.saturating_sub(1), stacks)?;
+            open.iter_mut().try_for_each(|open| open.close_to(level.saturating_sub(1), stacks))?;
             if level == 0 {
                 continue; // the process
             }
             check_depth(level)?;
-            let node = stacks
-                .child_named(open.rows.last().map_or(Occurrences::ROOT, |row| row.0), name)?;
-            let cell = cells.cell(value_column);
-            let value = weight_or_skip(parse_value(cell), cell, line.number, notes)?;
-            open.rows.push((node, value.unwrap_or(0)));
-            if let Some(column) = calls_column {
-                calls.add(node, number::count(cells.cell(column)).unwrap_or(0));
+            let name = stacks.intern_with(name, || {
+                let [module, file, line] =
+                    header.parts.map(|at| at.map_or(&b""[..], |at| cells.cell(at)));
+                let line =
+                    number::count(line).ok().and_then(|line| line.try_into().ok()).unwrap_or(0);
+                Parts { module, file, line, ..Parts::default() }
+            })?;
+            let node =
+                stacks.child(open[0].rows.last().map_or(Occurrences::ROOT, |row| row.0), name)?;
+            for metric in &mut open {
+                let cell = cells.cell(metric.cell);
+                let value = match metric.column {
+                    None => {
+                        weight_or_skip((metric.parse)(cell), cell, line.number, notes)?.unwrap_or(0)
+                    }
+                    Some(_) => extra_weight((metric.parse)(cell), cell, line.number, notes)?,
+                };
+                metric.rows.push((node, value));
+            }
+            if let Some((calls, column)) = stacks.calls.as_mut().zip(calls_column) {
+                calls.add(node, number::count(cells.cell(column)).unwrap_or(0))?;
             }
         }
-        open.close_to(0, stacks)?;
-        *call_tree = calls_column.map(|_| CallTree::from_stacks(stacks, calls));
-        Ok(())
+        open.iter_mut().try_for_each(|open| open.close_to(0, stacks))
     }
 }

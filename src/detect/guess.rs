@@ -22,12 +22,14 @@ use std::sync::{Arc, Mutex};
 
 use super::adapter::CollapseAsFormat;
 use super::ranking::{Claim, strongest_claim};
-use super::{empty, near_miss, registry};
+use super::{empty, near_miss, parts, registry};
 use crate::collapse::Collapse;
 use crate::diagnostics::{Error, ErrorKind, Result, limits};
 use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Verdict, read_sources};
 use crate::input::{Head, Input, Sources};
-use crate::model::Profile;
+use crate::model::{
+    Context, Detail, FrameKind, GroupBy, Parts, Profile, Request, SplitBy, TimeRange,
+};
 
 /// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
 const FIRST_HEAD_BYTES: usize = 16 << 10;
@@ -50,6 +52,20 @@ pub struct Options {
     /// Have [`Folder::read_all`] fail if the inputs hold no byte, even where `format` names one
     /// that would read them as a profile without samples.
     pub refuse_empty: bool,
+    /// What to keep of each frame.
+    pub detail: Detail,
+    /// The grouping that a [`Transform`](crate::transform::Transform) will apply. The parts that it
+    /// needs are kept, and an input that has none of them is refused.
+    pub group_by: GroupBy,
+    /// Frames to put at the root of every stack, outermost first.
+    pub split_by: Vec<SplitBy>,
+    /// Keep only this stretch of each input. The rest counts as filtered out.
+    pub time_range: Option<TimeRange>,
+    /// Further metrics to keep in the same pass, if every input has them.
+    /// [`Occurrences::view_of`](crate::Occurrences::view_of) shows them.
+    pub other_metrics: Vec<String>,
+    /// Keep every metric that all inputs have.
+    pub all_metrics: bool,
 }
 
 impl Default for Options {
@@ -61,7 +77,28 @@ impl Default for Options {
             count_calls: false,
             flags: Vec::new(),
             refuse_empty: false,
+            detail: Detail::Names,
+            group_by: GroupBy::Function,
+            split_by: Vec::new(),
+            time_range: None,
+            other_metrics: Vec::new(),
+            all_metrics: false,
         }
+    }
+}
+
+impl Options {
+    /// Tells a parser what is wanted, through the profile that it will fill.
+    fn brief(&self, profile: &mut Profile) {
+        profile.request = Request {
+            metric: self.metric.clone(),
+            other_metrics: self.other_metrics.clone(),
+            all_metrics: self.all_metrics,
+            calls: self.count_calls,
+        };
+        profile.context = Context::new(&self.split_by, self.time_range);
+        profile.stacks.detail =
+            if self.group_by == GroupBy::Function { self.detail } else { Detail::Lines };
     }
 }
 
@@ -187,9 +224,18 @@ impl Format for Folder {
         let format = self.find_format(input)?;
         input.use_threads(self.options.nthreads);
         profile.notes.formats.push(format.name());
-        profile.wants_calls = self.options.count_calls;
-        profile.asked_metric = self.options.metric.clone();
+        self.options.brief(profile);
+        let Options { group_by, split_by, .. } = &self.options;
+        parts::check_format(format.name(), *group_by, &profile.context)?;
         let is_empty = input.first_bytes(1)?.is_empty();
-        format.parse(input, profile).map_err(|error| empty::explain(error, is_empty))
+        format.parse(input, profile).map_err(|error| empty::explain(error, is_empty))?;
+        parts::check_profile(format.name(), *group_by, profile)?;
+
+        for (depth, _) in split_by.iter().enumerate().filter(|(_, it)| **it == SplitBy::Input) {
+            let name = input.name().unwrap_or("input").as_bytes();
+            let frame = profile.stacks.intern_with(name, || Parts::of_kind(FrameKind::Group))?;
+            profile.stacks.insert_level(depth, frame.0)?;
+        }
+        Ok(())
     }
 }

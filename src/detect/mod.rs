@@ -5,5 +5,6 @@ mod empty;
 mod format_as_collapse;
 pub mod guess;
 mod near_miss;
+mod parts;
 mod ranking;
 pub(crate) mod registry;

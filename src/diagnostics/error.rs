@@ -54,6 +54,8 @@ pub enum ErrorKind {
         /// How to record the missing metric, where that is known.
         advice: Option<&'static str>,
     },
+    /// The input does not have the modules, lines, threads, labels or times that were asked for.
+    MissingPart(String),
     /// Weights of the first unit met weights of the second.
     UnitMismatch(Unit, Unit),
     /// An option or argument cannot be used.
@@ -136,9 +138,10 @@ impl fmt::Display for ErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io(error) => error.fmt(f),
-            Self::Unrecognised(cause) | Self::Malformed(cause) | Self::InvalidOption(cause) => {
-                f.write_str(cause)
-            }
+            Self::Unrecognised(cause)
+            | Self::Malformed(cause)
+            | Self::MissingPart(cause)
+            | Self::InvalidOption(cause) => f.write_str(cause),
             Self::WrongFormat { needed, found } => {
                 write!(f, "this report needs {needed} input, but this is {found}")
             }

@@ -5,8 +5,10 @@ pub(crate) mod limits;
 mod notes;
 pub(crate) mod quote;
 mod unit;
+mod worth;
 
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limit;
 pub use notes::{Notes, Warning, WarningKind};
 pub use unit::Unit;
+pub(crate) use worth::Worth;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::worth::Worth;
 use crate::diagnostics::quote::{self, Escaped};
 
 /// Warnings of one kind that are kept whole. The rest are counted.
@@ -27,6 +28,8 @@ pub enum WarningKind {
     NoWeight,
     /// A file in a directory is not a profile.
     SkippedFile,
+    /// Weights were summed or compared that do not stand for the same amounts.
+    Incomparable,
 }
 
 impl WarningKind {
@@ -40,6 +43,7 @@ impl WarningKind {
             Self::MissingWeight => "missing weight",
             Self::NoWeight => "profiles without weight",
             Self::SkippedFile => "skipped files",
+            Self::Incomparable => "weights that cannot be compared",
         }
     }
 }
@@ -85,6 +89,7 @@ pub struct Notes {
     pub weight_filtered: u64,
     /// Some format looked for idle weight, even if it found none.
     pub(crate) seeks_idle: bool,
+    pub(crate) worth: Option<Worth>,
     warnings: Vec<Warning>,
     counts: Vec<(WarningKind, u64)>,
 }
@@ -153,6 +158,29 @@ impl Notes {
         self.merge_counts(later);
     }
 
+    /// Warns, in these notes, if their weights are shares or ticks that are worth more or less
+    /// than those of `other`, with which they are to be compared.
+    pub fn warn_if_incomparable(&mut self, other: &Notes) {
+        let both = self.worth.zip(other.worth).map(|(ours, theirs)| ours.with(theirs));
+        if let Some(worth) =
+            both.filter(|worth| worth.differs() && !self.has(WarningKind::Incomparable))
+        {
+            self.warn(WarningKind::Incomparable, None, worth);
+        }
+    }
+
+    /// Drops what was stated in the unit of a metric that is no longer the main one.
+    pub(crate) fn forget_amounts(&mut self) {
+        self.worth = None;
+        self.warnings.retain(|warning| warning.kind != WarningKind::Incomparable);
+        self.counts.retain(|&(kind, _)| kind != WarningKind::Incomparable);
+    }
+
+    /// Counts weight that a filter or a time range left out.
+    pub(crate) fn filter_out(&mut self, weight: u64) {
+        self.weight_filtered = self.weight_filtered.saturating_add(weight);
+    }
+
     /// Adds the notes of another part of the same input, as if one reader had read both.
     pub(crate) fn interleave(&mut self, mut other: Notes) {
         self.warnings.append(&mut other.warnings);
@@ -173,6 +201,7 @@ impl Notes {
     fn merge_counts(&mut self, other: Notes) {
         extend_distinct(&mut self.formats, other.formats);
         extend_distinct(&mut self.metrics, other.metrics);
+        self.worth = self.worth.into_iter().chain(other.worth).reduce(Worth::with);
         self.seeks_idle |= other.seeks_idle;
         self.bytes_read += other.bytes_read;
         self.records_read += other.records_read;

@@ -48,8 +48,7 @@ struct Shared {
     has_failed: AtomicBool,
 }
 
-fn work<S: Shard>(mut parser: S, shared: &Shared) -> Result<(S, Profile)> {
-    let mut profile = Profile::default();
+fn work<S: Shard>(mut parser: S, mut profile: Profile, shared: &Shared) -> Result<(S, Profile)> {
     for chunk in &shared.chunks {
         let buffer = parse_chunk(&mut parser, chunk, &mut profile)
             .inspect_err(|_| shared.has_failed.store(true, Ordering::Relaxed))?;
@@ -92,8 +91,10 @@ pub(crate) fn parse_in_shards<S: Shard>(
                     && workers.len() < most_workers
                     && let Some(fork) = parser.fork()
                 {
-                    workers
-                        .extend(thread::Builder::new().spawn_scoped(scope, || work(fork, shared)));
+                    let part = profile.fork();
+                    workers.extend(
+                        thread::Builder::new().spawn_scoped(scope, || work(fork, part, shared)),
+                    );
                 }
                 spare = Some(parse_chunk(parser, chunk, profile)?);
             }
@@ -106,8 +107,7 @@ pub(crate) fn parse_in_shards<S: Shard>(
         for outcome in workers.into_iter().map(super::threads::join) {
             let merged = outcome.and_then(|(fork, part)| {
                 parser.join(fork)?;
-                profile.notes.interleave(part.notes);
-                profile.stacks.merge(&part.stacks)
+                profile.join(part)
             });
             errors.extend(merged.err());
         }

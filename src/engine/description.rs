@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::format::Format;
-use crate::model::Metric;
+use crate::model::{Metric, Part};
 
 /// Describes a built-in format.
 #[derive(Debug)]
@@ -19,6 +19,10 @@ pub struct FormatInfo {
     /// What it can fold, the usual default first. A name in capitals stands for names that the
     /// input chooses.
     pub metrics: &'static [Metric],
+    /// What it can tell besides names and weights. A given file may have less.
+    pub parts: &'static [Part],
+    /// How to record a part that a file can lack.
+    pub(crate) recipes: &'static [(Part, &'static str)],
     /// The options that only this format has.
     pub flags: &'static [Flag],
     pub(crate) traits: &'static [Trait],

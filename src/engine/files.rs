@@ -91,6 +91,7 @@ pub(crate) fn read_sources(
         units.set_unit(receipt.unit)
     })?;
     parts.into_iter().try_for_each(|part| sum.merge(part))?;
+    notes.warn_if_incomparable(&notes.clone());
     (sum.notes, sum.stacks.unit) = (notes, units.unit);
     Ok(sum)
 }

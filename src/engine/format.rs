@@ -89,7 +89,7 @@ pub trait Format: Send + Sync {
             notes.warn(WarningKind::NoWeight, None, "the profile holds no weight");
         }
         // The input layer warns of bad bytes in text. These came from a JSON escape or a binary format.
-        if stacks.has_lost_bytes && !input.has_scrubbed() {
+        if stacks.frames.has_lost_bytes && !input.has_scrubbed() {
             notes.warn(
                 WarningKind::Encoding,
                 None,

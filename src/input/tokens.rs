@@ -38,6 +38,16 @@ impl Input<'_> {
         }
     }
 
+    /// For a parser that gives up early. The warnings about damaged bytes would otherwise depend on
+    /// how far ahead the buffer happened to reach.
+    pub(crate) fn skip_rest(&mut self) -> Result<()> {
+        self.advance(usize::MAX);
+        while self.read_more()? {
+            self.advance(usize::MAX);
+        }
+        Ok(())
+    }
+
     /// Skips what [`after_chatter`](crate::scan::chatter::after_chatter) skips.
     pub(crate) fn skip_chatter(&mut self, is_start: fn(&[u8]) -> bool) -> Result<()> {
         while self.next_visible()?.is_some() {

@@ -2,22 +2,24 @@
 
 use std::io::{self, Write};
 
+use super::frame_table::FrameTable;
 use super::order::Rows;
-use super::{NodeId, Occurrences};
+use super::tree::{NodeId, Tree};
 
 /// Large enough to make system calls rare, small enough to stay in the processor's cache.
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// Writes each stack, in order, followed by the numbers that `columns` gives for it.
 pub(crate) fn write_rows<const N: usize>(
-    stacks: &Occurrences,
+    frames: &FrameTable,
+    tree: &Tree,
     writer: &mut dyn Write,
     columns: impl Fn(NodeId) -> [u64; N],
 ) -> io::Result<()> {
-    let mut rows = Rows::new(stacks);
+    let mut rows = Rows::new(frames, tree);
     let mut block = Vec::with_capacity(2 * BLOCK_BYTES);
     let mut digits = itoa::Buffer::new();
-    while let Some(row) = rows.next_row() {
+    while let Some(row) = rows.next_row(frames, tree) {
         block.extend_from_slice(row.prefix);
         block.extend_from_slice(row.leaf);
         for number in columns(row.node) {

@@ -1,6 +1,9 @@
 //! Remembers which names a piece of input stands for, so that each distinct piece is tidied once.
 
-use super::{Interner, NodeId, Occurrences, check_depth};
+use super::frame::Parts;
+use super::interner::Interner;
+use super::occurrences::{Occurrences, check_depth};
+use super::tree::NodeId;
 use crate::diagnostics::Result;
 
 /// The innermost frame of a stack that is being built, and how many frames the stack has.
@@ -12,6 +15,12 @@ pub(crate) struct StackEnd {
 
 impl StackEnd {
     pub const ROOT: Self = Self { node: NodeId::ROOT, depth: 0 };
+}
+
+impl Default for StackEnd {
+    fn default() -> Self {
+        Self::ROOT
+    }
 }
 
 /// An entry of a [`FrameCache`].
@@ -31,6 +40,8 @@ pub(crate) struct FrameCache {
     keys: Interner,
     entries: Vec<Entry>,
     names: Vec<u32>,
+    /// Where a frame that starts a stack is put: below the roots that splitting added.
+    pub floor: StackEnd,
 }
 
 /// Takes the names of a new entry, outermost first.
@@ -44,6 +55,11 @@ pub(crate) struct NewNames<'a> {
 impl NewNames<'_> {
     pub fn push(&mut self, name: &[u8]) -> Result<()> {
         self.names.push(self.stacks.intern(name)?.0);
+        Ok(())
+    }
+
+    pub fn push_with<'p>(&mut self, name: &[u8], parts: impl FnOnce() -> Parts<'p>) -> Result<()> {
+        self.names.push(self.stacks.intern_with(name, parts)?.0);
         Ok(())
     }
 }
@@ -83,7 +99,7 @@ impl FrameCache {
     ) -> Result<()> {
         let Entry { start, length, starts_stack } = self.entries[frame.0 as usize];
         if starts_stack {
-            *at = StackEnd::ROOT;
+            *at = self.floor;
         }
         at.depth += length as usize;
         check_depth(at.depth)?;

@@ -91,20 +91,20 @@ impl Interner {
         self.find(bytes).map_or_else(|| self.push(bytes), Ok)
     }
 
-    /// Interns every string of `other`, and returns the number that each has here.
-    pub fn adopt(&mut self, other: &Interner) -> Result<Vec<u32>> {
-        other.ids().map(|id| self.intern(other.get(id))).collect()
+    /// Numbers a string that may be there already. `find` does not find it.
+    pub fn push_unfindable(&mut self, bytes: &[u8]) -> Result<u32> {
+        if self.len() >= limits::IDS {
+            return Err(Limit::Size.into());
+        }
+        self.arena.extend_from_slice(bytes);
+        self.offsets.push(self.arena.len());
+        Ok(self.len() as u32 - 1)
     }
 
     /// Adds a string that `find` did not find.
     pub fn push(&mut self, bytes: &[u8]) -> Result<u32> {
-        if self.len() >= limits::IDS {
-            return Err(Limit::Size.into());
-        }
-        let id = self.len() as u32;
+        let id = self.push_unfindable(bytes)?;
         let Self { arena, offsets, table, state } = self;
-        arena.extend_from_slice(bytes);
-        offsets.push(arena.len());
         table.insert_unique(hash(state, bytes), id, |&id| {
             hash(state, &arena[offsets[id as usize]..offsets[id as usize + 1]])
         });

@@ -11,6 +11,9 @@ pub struct Metric {
 }
 
 impl Metric {
+    /// What a format calls real time, if its default metric is a share of the run or a count of ticks.
+    pub const REAL_TIME: Self = Self::new("ns", "nanoseconds");
+
     /// A metric called `name`, whose unit is called `unit`.
     pub const fn new(name: &'static str, unit: &'static str) -> Self {
         Self { name, unit }

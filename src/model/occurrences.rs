@@ -1,10 +1,11 @@
 //! The map from stacks to weights that every format fills.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::columns::{Column, Weights};
 use super::folded_text::write_rows;
-use super::interner::Interner;
+use super::frame::{Detail, Frame, Parts};
+use super::frame_table::FrameTable;
 use super::order::Rows;
 use super::tree::{NodeId, Tree};
 use crate::diagnostics::{Error, ErrorKind, Limit, Result, Unit, limits};
@@ -39,12 +40,18 @@ pub struct NameId(pub(crate) u32);
 /// level, and calls [`intern`](Self::intern), [`child`](Self::child) and [`add`](Self::add).
 #[derive(Clone, Debug, Default)]
 pub struct Occurrences {
-    pub(crate) names: Interner,
+    pub(crate) frames: FrameTable,
+    /// It holds the weights of the main metric.
     pub(crate) tree: Tree,
     pub(crate) unit: Unit,
-    /// Some name had a NUL or invalid UTF-8.
-    pub(crate) has_lost_bytes: bool,
-    repaired: Vec<u8>,
+    /// The main metric's place among those of its input.
+    pub(crate) rank: usize,
+    pub(crate) columns: Vec<Column>,
+    /// How often each node was entered. Unlike a weight, that is not passed on to a caller when a
+    /// frame is hidden.
+    pub(crate) calls: Option<Weights>,
+    /// What parsers are to keep of each frame.
+    pub(crate) detail: Detail,
 }
 
 impl Occurrences {
@@ -78,7 +85,8 @@ impl Occurrences {
 
     /// Counts the distinct stacks.
     pub fn len(&self) -> usize {
-        self.tree.ids().filter(|&node| self.tree.is_listed(node)).count()
+        let tree = &self.by_name().tree;
+        tree.ids().filter(|&node| tree.is_listed(node)).count()
     }
 
     /// Whether there is no stack.
@@ -103,38 +111,48 @@ impl Occurrences {
     /// U+FFFD, so that a name cannot break the folded text.
     #[inline]
     pub fn intern(&mut self, name: impl AsRef<[u8]>) -> Result<NameId> {
-        let name = name.as_ref();
-        self.names.find(name).map_or_else(|| self.intern_new(name), Ok).map(NameId)
+        self.frames.intern(name.as_ref()).map(NameId)
     }
 
-    fn intern_new(&mut self, name: &[u8]) -> Result<u32> {
-        if name.len() > limits::NAME_BYTES {
-            return Err(Limit::Name.into());
+    /// As [`intern`](Self::intern), for a frame with parts. Only those that were asked for with
+    /// [`Detail`] are kept.
+    pub fn intern_frame(&mut self, frame: Frame<'_>) -> Result<NameId> {
+        self.intern_with(frame.name.as_bytes(), || frame.into())
+    }
+
+    /// `parts` is called only if any are wanted.
+    #[inline(always)]
+    pub(crate) fn intern_with<'a>(
+        &mut self,
+        name: &[u8],
+        parts: impl FnOnce() -> Parts<'a>,
+    ) -> Result<NameId> {
+        match self.detail {
+            Detail::Names => self.intern(name),
+            _ => self.intern_wanted_parts(name, parts()),
         }
-        let is_suspect = |byte: u8| byte == b';' || byte as i8 <= b'\r' as i8;
-        if !name.iter().fold(false, |found, &byte| found | is_suspect(byte)) {
-            return self.names.push(name);
+    }
+
+    #[inline(never)]
+    fn intern_wanted_parts(&mut self, name: &[u8], mut parts: Parts<'_>) -> Result<NameId> {
+        if self.detail < Detail::Lines {
+            (parts.file, parts.line) = (b"", 0);
         }
-        self.repaired.clear();
-        self.has_lost_bytes |= name.contains(&0) || str::from_utf8(name).is_err();
-        let mut previous = 0;
-        for byte in String::from_utf8_lossy(name).bytes() {
-            match byte {
-                b';' => self.repaired.push(b':'),
-                b'\n' if previous == b'\r' => {}
-                b'\n' | b'\r' => self.repaired.push(b' '),
-                0 => self.repaired.extend_from_slice("\u{FFFD}".as_bytes()),
-                _ => self.repaired.push(byte),
-            }
-            previous = byte;
-        }
-        self.names.intern(&self.repaired)
+        self.frames.intern_parts(name, &parts).map(NameId)
+    }
+
+    /// For a name that follows the conventions of folded text.
+    #[inline(always)]
+    pub(crate) fn intern_folded(&mut self, name: &[u8]) -> Result<NameId> {
+        self.intern_with(name, || {
+            Frame::from_folded_name(str::from_utf8(name).unwrap_or_default()).into()
+        })
     }
 
     /// The stack that is `parent` followed by the frame `name`.
     #[inline]
     pub fn child(&mut self, parent: NodeId, name: NameId) -> Result<NodeId> {
-        if parent.index() >= self.tree.len() || name.0 as usize >= self.names.len() {
+        if parent.index() >= self.tree.len() || name.0 as usize >= self.frames.len() {
             return Err(foreign_id());
         }
         self.tree.child(parent, name.0)
@@ -161,7 +179,13 @@ impl Occurrences {
     /// Where the weight of an empty stack goes.
     #[cold]
     pub(crate) fn unknown(&mut self) -> Result<NodeId> {
-        self.child_named(Self::ROOT, UNKNOWN.as_bytes())
+        self.unknown_below(Self::ROOT)
+    }
+
+    #[cold]
+    pub(crate) fn unknown_below(&mut self, root: NodeId) -> Result<NodeId> {
+        let name = self.intern_folded(UNKNOWN.as_bytes())?;
+        self.tree.child(root, name.0)
     }
 
     /// For the formats that leave out stacks of weight 0.
@@ -170,17 +194,88 @@ impl Occurrences {
         if weight > 0 { self.add(node, weight) } else { Ok(()) }
     }
 
-    /// Adds every stack of `other`. If the units differ or the sum overflows, nothing is added.
+    /// Adds weight of a further metric, given its place in `columns`.
+    pub(crate) fn add_extra(&mut self, column: usize, mut node: NodeId, weight: u64) -> Result<()> {
+        if node == Self::ROOT {
+            node = self.unknown()?;
+        }
+        self.columns[column].weights.add(node, weight)
+    }
+
+    /// Adds to a column, or for `None` to the main metric. A weight of 0 makes no row.
+    #[inline]
+    pub(crate) fn add_to(
+        &mut self,
+        column: Option<usize>,
+        node: NodeId,
+        weight: u64,
+    ) -> Result<()> {
+        match column {
+            Some(column) if weight > 0 => self.add_extra(column, node, weight),
+            Some(_) => Ok(()),
+            None => self.add_nonzero(node, weight),
+        }
+    }
+
+    /// Counts entries of a frame, if calls are being counted.
+    #[inline]
+    pub(crate) fn add_calls(&mut self, node: NodeId, calls: u64) -> Result<()> {
+        self.calls.as_mut().map_or(Ok(()), |counts| counts.add(node, calls))
+    }
+
+    /// The metrics that were read besides the main one, with their units.
+    pub fn other_metrics(&self) -> impl Iterator<Item = (&str, &Unit)> {
+        self.columns.iter().map(|column| (column.name.as_str(), &column.unit))
+    }
+
+    /// Adds every stack of `other`. If the units differ or a sum overflows, nothing is added.
+    ///
+    /// A further metric, or the count of calls, is kept only if both maps have it.
     pub fn merge(&mut self, other: &Occurrences) -> Result<()> {
-        self.total().checked_add(other.total()).ok_or(Limit::Sum)?;
+        self.check_sums(other)?;
         self.set_unit(other.unit.clone())?;
-        let labels = self.names.adopt(&other.names)?;
-        self.tree.merge(&other.tree, &labels).map(drop)
+        if !self.has_paths() {
+            let Self { rank, columns, calls, .. } = other.emptied();
+            (self.rank, self.columns, self.calls) = (rank, columns, calls);
+        } else if other.has_paths() {
+            self.keep_metrics_shared_with(other);
+        }
+        let labels = self.frames.adopt(&other.frames)?;
+        self.add_relabelled(other, &labels)
+    }
+
+    fn has_paths(&self) -> bool {
+        self.tree.len() > 1
+    }
+
+    fn check_sums(&self, other: &Occurrences) -> Result<()> {
+        let columns = self.columns.iter().filter_map(|ours| {
+            let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours))?;
+            Some((&ours.weights, &theirs.weights))
+        });
+        let further = columns.chain(self.calls.as_ref().zip(other.calls.as_ref()));
+        let mut totals =
+            further.map(|(a, b)| (a.total(), b.total())).chain([(self.total(), other.total())]);
+        if totals.all(|(a, b)| a.checked_add(b).is_some()) {
+            Ok(())
+        } else {
+            Err(Limit::Sum.into())
+        }
+    }
+
+    /// A metric that only some inputs have would pass for the sum of all.
+    fn keep_metrics_shared_with(&mut self, other: &Occurrences) {
+        self.columns.retain_mut(|ours| {
+            let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours));
+            theirs.inspect(|theirs| ours.rank = ours.rank.min(theirs.rank)).is_some()
+        });
+        self.rank = self.rank.min(other.rank);
+        self.calls = self.calls.take().filter(|_| other.calls.is_some());
     }
 
     /// As `merge`, but the first input into a map is moved and not copied.
     pub(crate) fn absorb(&mut self, mut other: Occurrences) -> Result<()> {
-        if self.names.len() > 0 || self.tree.len() > 1 {
+        if self.frames.len() > 0 {
             return self.merge(&other);
         }
         self.set_unit(other.unit)?;
@@ -189,29 +284,22 @@ impl Occurrences {
         Ok(())
     }
 
-    /// A copy with other names. Stacks that become equal are summed.
-    pub(crate) fn renamed(&self, mut rename: impl FnMut(&str) -> Cow<'_, str>) -> Result<Self> {
-        let mut renamed = Self { unit: self.unit.clone(), ..Self::default() };
-        let labels =
-            self.names.ids().map(|id| Ok(renamed.intern(&*rename(self.names.text(id)))?.0));
-        let labels = labels.collect::<Result<Vec<_>>>()?;
-        renamed.tree.merge(&self.tree, &labels)?;
-        Ok(renamed)
-    }
-
     /// Each stack, as frames joined by `;`, with its weight, in bytewise order.
+    /// [`View::for_each_row`](crate::view::View::for_each_row) needs no `String` for each.
     pub fn iter(&self) -> impl Iterator<Item = (String, u64)> {
-        let mut rows = Rows::new(self);
+        let stacks = self.by_name();
+        let mut rows = Rows::new(&stacks.frames, &stacks.tree);
         std::iter::from_fn(move || {
-            let row = rows.next_row()?;
+            let row = rows.next_row(&stacks.frames, &stacks.tree)?;
             let stack = String::from_utf8_lossy(row.prefix) + String::from_utf8_lossy(row.leaf);
-            Some((stack.into_owned(), self.tree.weight(row.node)))
+            Some((stack.into_owned(), stacks.tree.weight(row.node)))
         })
     }
 
     /// Writes folded text in bytewise order of the stacks, and flushes. It needs no buffer.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
-        write_rows(self, &mut writer, |node| [self.tree.weight(node)])
+        let Self { frames, tree, .. } = &*self.by_name();
+        write_rows(frames, tree, &mut writer, |node| [tree.weight(node)])
     }
 }
 

@@ -3,7 +3,8 @@
 //! That is not depth-first order: `a.b` sorts between `a` and `a;x`. So a child has two places
 //! among its siblings: its own row at `name`, and its subtree at `name;`.
 
-use super::{Interner, NodeId, Occurrences};
+use super::frame_table::FrameTable;
+use super::tree::{NodeId, Tree};
 
 /// The places of a name, and of the same name followed by `;`, among all names.
 #[derive(Clone, Copy, Default)]
@@ -12,8 +13,9 @@ struct Ranks {
     subtree: u32,
 }
 
-/// The ids of the names, in bytewise order.
-pub(crate) fn sorted_ids(names: &Interner) -> Vec<u32> {
+/// The labels, in bytewise order of their names and then of their parts.
+fn sorted_labels(frames: &FrameTable) -> Vec<u32> {
+    let names = &frames.names;
     // Most comparisons are settled by the first bytes, without a visit to the arena.
     let start = |name: &[u8]| {
         let mut bytes = [0; 12];
@@ -25,17 +27,21 @@ pub(crate) fn sorted_ids(names: &Interner) -> Vec<u32> {
         names.ids().map(|id| start(names.get(id)) << 32 | u128::from(id)).collect();
     keys.sort_unstable();
     for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-        tied.sort_unstable_by_key(|&key| names.get(key as u32));
+        tied.sort_unstable_by(|&a, &b| {
+            let [a, b] = [a as u32, b as u32];
+            names.get(a).cmp(names.get(b)).then_with(|| frames.packed(a).cmp(frames.packed(b)))
+        });
     }
     keys.into_iter().map(|key| key as u32).collect()
 }
 
-fn ranks(names: &Interner) -> Vec<Ranks> {
+fn ranks(frames: &FrameTable) -> Vec<Ranks> {
+    let names = &frames.names;
     let mut ranks = vec![Ranks::default(); names.len()];
     let mut next = 0..;
     // Names whose subtree has no place yet. Each is a prefix of the next.
     let mut waiting: Vec<u32> = Vec::new();
-    for id in sorted_ids(names) {
+    for id in sorted_labels(frames) {
         let name = names.get(id);
         while let Some(&prefix) = waiting.last() {
             if matches!(name.strip_prefix(names.get(prefix)), Some([0..b';', ..])) {
@@ -62,9 +68,11 @@ struct Step {
     prefix_length: usize,
 }
 
-/// A cursor over the listed nodes.
-pub(crate) struct Rows<'a> {
-    stacks: &'a Occurrences,
+/// A cursor over the listed nodes of one tree. It does not borrow the tree, so that an iterator can
+/// own both.
+pub(crate) struct Rows {
+    /// By node, if the rows are not just those that the tree lists.
+    has_row: Option<Vec<bool>>,
     ranks: Vec<Ranks>,
     /// What is left to visit, the next step last.
     steps: Vec<Step>,
@@ -78,17 +86,24 @@ pub(crate) struct Row<'a> {
     pub node: NodeId,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(stacks: &'a Occurrences) -> Self {
-        let ranks = ranks(&stacks.names);
-        let mut rows = Self { stacks, ranks, steps: Vec::new(), path: Vec::new() };
-        rows.open(NodeId::ROOT);
+impl Rows {
+    pub fn new(frames: &FrameTable, tree: &Tree) -> Self {
+        Self::start(frames, tree, None)
+    }
+
+    pub fn of_nodes(frames: &FrameTable, tree: &Tree, has_row: impl Fn(NodeId) -> bool) -> Self {
+        Self::start(frames, tree, Some(tree.ids().map(has_row).collect()))
+    }
+
+    fn start(frames: &FrameTable, tree: &Tree, has_row: Option<Vec<bool>>) -> Self {
+        let ranks = ranks(frames);
+        let mut rows = Self { has_row, ranks, steps: Vec::new(), path: Vec::new() };
+        rows.open(NodeId::ROOT, tree);
         rows
     }
 
     #[inline]
-    fn open(&mut self, parent: NodeId) {
-        let tree = &self.stacks.tree;
+    fn open(&mut self, parent: NodeId, tree: &Tree) {
         let (first, prefix_length) = (self.steps.len(), self.path.len());
         for node in tree.children(parent) {
             let ranks = self.ranks[tree.label(node) as usize];
@@ -100,7 +115,7 @@ impl<'a> Rows<'a> {
                     prefix_length,
                 });
             }
-            if tree.is_listed(node) {
+            if self.has_row.as_ref().map_or(tree.is_listed(node), |it| it[node.index()]) {
                 self.steps.push(Step { rank: ranks.row, node, is_subtree: false, prefix_length });
             }
         }
@@ -110,17 +125,17 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub fn next_row(&mut self) -> Option<Row<'_>> {
+    pub fn next_row<'a>(&'a mut self, frames: &'a FrameTable, tree: &Tree) -> Option<Row<'a>> {
         loop {
             let step = self.steps.pop()?;
-            let name = self.stacks.names.get(self.stacks.tree.label(step.node));
+            let name = frames.names.get(tree.label(step.node));
             self.path.truncate(step.prefix_length);
             if !step.is_subtree {
                 return Some(Row { prefix: &self.path, leaf: name, node: step.node });
             }
             self.path.extend_from_slice(name);
             self.path.push(b';');
-            self.open(step.node);
+            self.open(step.node, tree);
         }
     }
 }

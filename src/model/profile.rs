@@ -1,8 +1,11 @@
 //! The result of reading: stacks, and notes on them.
 
+use super::columns::{Column, Weights};
+use super::context::Context;
+use super::metric::Metric;
+use super::occurrences::Occurrences;
+use super::recording::Recording;
 use crate::diagnostics::{Error, Notes, Result, Unit};
-use crate::model::call_tree::CallTree;
-use crate::model::{Metric, Occurrences};
 
 /// What was read from one input, or from several.
 #[derive(Clone, Debug, Default)]
@@ -12,26 +15,68 @@ pub struct Profile {
     pub stacks: Occurrences,
     /// Warnings and counts.
     pub notes: Notes,
-    /// The same stacks with call counts, if every input had them.
-    pub(crate) call_tree: Option<CallTree>,
-    /// Asks for `call_tree` from the formats in which it costs extra memory.
-    pub(crate) wants_calls: bool,
-    /// The metric that the caller of a detecting folder asked for.
-    pub(crate) asked_metric: Option<String>,
+    pub(crate) request: Request,
+    pub(crate) context: Context,
+    pub(crate) recording: Option<Recording>,
+}
+
+/// Which metrics a parser is to keep. It pays for no others.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    /// The main one, for a format that has no options of its own.
+    pub metric: Option<String>,
+    pub other_metrics: Vec<String>,
+    pub all_metrics: bool,
+    pub calls: bool,
+}
+
+impl Request {
+    pub fn wants_extras(&self) -> bool {
+        self.all_metrics || !self.other_metrics.is_empty()
+    }
+
+    pub fn wants_extra(&self, name: &str) -> bool {
+        self.all_metrics || self.other_metrics.iter().any(|wanted| wanted == name)
+    }
 }
 
 impl Profile {
     /// Adds the stacks and notes of another profile. Their units must agree.
     pub fn merge(&mut self, other: Profile) -> Result<()> {
-        let (had_paths, adds_paths) = (self.stacks.tree.len() > 1, other.stacks.tree.len() > 1);
         self.stacks.absorb(other.stacks)?;
         self.notes.merge(other.notes);
-        match (&mut self.call_tree, other.call_tree) {
-            _ if !adds_paths => {}
-            (ours, theirs) if !had_paths => *ours = theirs,
-            (Some(ours), Some(theirs)) => ours.merge(&theirs)?,
-            (ours, _) => *ours = None,
+        match (&mut self.recording, other.recording) {
+            (Some(ours), Some(theirs)) => ours.merge(&theirs),
+            (ours, theirs) => *ours = ours.take().or(theirs),
         }
+        Ok(())
+    }
+
+    /// An empty profile, for another thread to read part of the same input into.
+    pub(crate) fn fork(&self) -> Self {
+        let (request, context) = (self.request.clone(), self.context.clone());
+        Self { stacks: self.stacks.emptied(), request, context, ..Self::default() }
+    }
+
+    /// Takes over what a fork has read.
+    pub(crate) fn join(&mut self, fork: Profile) -> Result<()> {
+        self.notes.interleave(fork.notes);
+        self.context.join(&fork.context)?;
+        self.stacks.merge(&fork.stacks)
+    }
+
+    /// Makes one of the [other metrics](Occurrences::other_metrics) the main one, in place of the
+    /// one that was. Filters should come after this.
+    pub fn switch_metric(&mut self, name: &str) -> Result<()> {
+        let Occurrences { tree, columns, unit, rank, .. } = &mut self.stacks;
+        let Some(at) = columns.iter().position(|column| column.name == name) else {
+            return Err(Error::metric(name, columns.iter().map(|column| &column.name), None));
+        };
+        let column = columns.remove(at);
+        tree.ids().try_for_each(|node| tree.set(node, 0))?;
+        tree.ids().try_for_each(|node| tree.set(node, column.weights.get(node)))?;
+        (*unit, *rank, self.notes.metrics) = (column.unit, column.rank, vec![column.name]);
+        self.notes.forget_amounts();
         Ok(())
     }
 
@@ -39,7 +84,7 @@ impl Profile {
     /// [`guess::Options`](crate::collapse::guess::Options) asked for, or else on the first one
     /// offered. It sets the unit, and returns the metric's name. The error lists those on offer.
     pub fn choose_metric(&mut self, offered: &[Metric]) -> Result<&'static str> {
-        let asked = self.asked_metric.clone();
+        let asked = self.request.metric.clone();
         self.choose_named_metric(asked.as_deref(), offered)
     }
 
@@ -59,6 +104,45 @@ impl Profile {
     pub(crate) fn set_metric(&mut self, name: &str, unit: Unit) -> Result<()> {
         self.notes.metrics = vec![name.to_owned()];
         self.stacks.set_unit(unit)
+    }
+
+    /// Offers the metric at `rank` among the input's, once the main one is set. If it is wanted
+    /// as a further one, returns its place in the columns.
+    pub(crate) fn offer_extra(&mut self, rank: usize, name: &str, unit: Unit) -> Option<usize> {
+        let columns = &mut self.stacks.columns;
+        if self.notes.metrics.iter().any(|main| main == name) {
+            self.stacks.rank = rank;
+            return None;
+        }
+        let is_new = columns.iter().all(|column| column.name != name);
+        (is_new && self.request.wants_extra(name)).then(|| {
+            columns.push(Column { name: name.to_owned(), unit, rank, weights: Weights::default() });
+            columns.len() - 1
+        })
+    }
+
+    /// Offers several. Returns the names of those that are wanted, in the order of their columns.
+    pub(crate) fn offer_extras(&mut self, offered: &[Metric]) -> Vec<&'static str> {
+        let wanted = |(rank, metric): (usize, &Metric)| {
+            self.offer_extra(rank, metric.name, Unit::named(metric.unit)).map(|_| metric.name)
+        };
+        offered.iter().enumerate().filter_map(wanted).collect()
+    }
+
+    /// The main metric and the further ones that are wanted, each with its column for
+    /// [`Occurrences::add_to`].
+    pub(crate) fn wanted_metrics(
+        &mut self,
+        main: &'static str,
+        offered: &[Metric],
+    ) -> Vec<(&'static str, Option<usize>)> {
+        let extras = self.offer_extras(offered).into_iter().zip((0..).map(Some));
+        std::iter::once((main, None)).chain(extras).collect()
+    }
+
+    /// Starts counting calls, if that was asked for.
+    pub(crate) fn offer_calls(&mut self) {
+        self.stacks.calls = self.request.calls.then(Weights::default);
     }
 }
 

@@ -19,6 +19,12 @@ impl NodeId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// This node and its callers, without the root.
+    pub(crate) fn ancestry(self, parents: &[NodeId]) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(self), |node| Some(parents[node.index()]))
+            .take_while(|&node| node != Self::ROOT)
+    }
 }
 
 /// The root is nobody's child or sibling, so its number ends a list.
@@ -193,12 +199,7 @@ impl Tree {
         if weight > 0 { self.add(node, weight) } else { Ok(()) }
     }
 
-    /// Each node's weight with that of all below it, by index.
-    pub fn totals(&self) -> Vec<u64> {
-        self.totals_of(|node| self.weight(node))
-    }
-
-    /// As `totals`, for other weights whose sum is known to fit.
+    /// Each node's weight with that of all below it, by index. The sum must be known to fit.
     pub fn totals_of(&self, weight: impl Fn(NodeId) -> u64) -> Vec<u64> {
         let mut totals = vec![0; self.len()];
         for node in self.ids().rev() {
@@ -209,7 +210,6 @@ impl Tree {
     }
 
     /// Each node's parent, by index. The root is its own.
-    #[cfg(any(feature = "json", feature = "pprof"))]
     pub fn parents(&self) -> Vec<NodeId> {
         let mut parents = vec![NodeId::ROOT; self.len()];
         for parent in self.ids() {

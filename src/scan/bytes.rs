@@ -35,6 +35,11 @@ pub(crate) fn split_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     memchr::memchr(separator, text).map(|at| (&text[..at], &text[at + 1..]))
 }
 
+#[inline]
+pub(crate) fn rsplit_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    memchr::memrchr(separator, text).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// Joins two parts of a name in a reused buffer.
 #[inline]
 pub(crate) fn join<'a>(

@@ -134,6 +134,14 @@ impl<'a> Cells<'a> {
         self.text.get(start..end)
     }
 
+    /// Several cells with the delimiters between them, for a value that was not quoted.
+    pub fn span(&self, cells: std::ops::Range<usize>) -> &'a [u8] {
+        let start =
+            cells.start.checked_sub(1).map_or(Some(0), |before| Some(self.ends.get(before)? + 1));
+        let end = cells.end.checked_sub(1).and_then(|last| self.ends.get(last));
+        start.zip(end).and_then(|(start, &end)| self.text.get(start..end)).unwrap_or_default()
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> Option<&'a [u8]> {
         self.untrimmed(index).map(trim)

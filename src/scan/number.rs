@@ -69,6 +69,11 @@ fn unsigned_checked(text: &[u8]) -> Parsed {
     text.iter().try_fold(0, push).ok_or(BadNumber::TooLarge)
 }
 
+/// A source line's number; 0 if it is none.
+pub(crate) fn line_number(text: &[u8]) -> u32 {
+    unsigned(text).ok().and_then(|line| line.try_into().ok()).unwrap_or(0)
+}
+
 /// A [`count`], perhaps after a minus sign.
 #[inline(always)]
 pub(crate) fn signed(text: &[u8]) -> Parsed<i64> {

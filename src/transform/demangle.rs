@@ -1,20 +1,34 @@
 //! Rust and C++ symbols, as their source spells them.
 
-use std::borrow::Cow;
+use crate::diagnostics::Result;
+use crate::model::{Frame, Occurrences};
 
-/// Demangles the symbol in a frame, and keeps what formats put around it: a module before a
-/// backquote, and an offset, `@plt` or a mark such as `_[k]` behind.
-pub(super) fn demangle(frame: &str) -> Cow<'_, str> {
-    let start = frame.find('`').map_or(0, |at| at + 1);
-    let (module, rest) = frame.split_at(start);
-    let end = [rest.find("_["), rest.find(['+', '@', ' ', '\0'])].into_iter().flatten().min();
-    let (symbol, suffix) = rest.split_at(end.unwrap_or(rest.len()));
+/// Demangles each frame's function, and keeps what its format put around that in its name.
+pub(super) fn demangled(stacks: &Occurrences) -> Result<Occurrences> {
+    stacks.relabelled(|label, frames| {
+        let frame = stacks.frames.get_or_infer(label);
+        let (Some(function), Some((before, after))) =
+            (demangle(frame.function), frame.name.rsplit_once(frame.function))
+        else {
+            return frames.adopt_one(&stacks.frames, label);
+        };
+        let name = [before, &function, after].concat();
+        match stacks.frames.packed(label) {
+            [] => frames.intern(name.as_bytes()),
+            _ => {
+                frames.intern_parts(name.as_bytes(), &Frame { function: &function, ..frame }.into())
+            }
+        }
+    })
+}
+
+/// A linker or a profiler may add `@plt` or an offset to a symbol.
+fn demangle(function: &str) -> Option<String> {
+    let end = [function.find("_["), function.find(['+', '@', ' '])].into_iter().flatten().min();
+    let (symbol, suffix) = function.split_at(end.unwrap_or(function.len()));
     // macOS adds an underscore.
     let is_mangled = ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix));
-    match is_mangled.then(|| readable(symbol)).flatten() {
-        Some(name) => format!("{module}{name}{suffix}").into(),
-        None => frame.into(),
-    }
+    Some(is_mangled.then(|| readable(symbol))?? + suffix)
 }
 
 /// Hashes and parameter lists are left out, as they are from the names that perf demangles.

@@ -17,8 +17,9 @@ use crate::collapse::folded;
 use crate::diagnostics::Result;
 use crate::engine::Format;
 use crate::input::Input;
-use crate::model::Occurrences;
 use crate::model::folded_text::write_rows;
+use crate::model::view::View;
+use crate::model::{Column, Occurrences, Weights};
 
 /// How to compare.
 // Exhaustive, as inferno's is: its callers build it with a struct literal.
@@ -34,9 +35,8 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Diff {
     /// Lists the stacks of both.
-    pub(crate) after: Occurrences,
-    /// By the index of a node in `after`.
-    pub(crate) before: Vec<u64>,
+    after: Occurrences,
+    before: Weights,
 }
 
 fn strip_hex(name: &str) -> Cow<'_, str> {
@@ -53,29 +53,58 @@ impl Diff {
     pub fn new(mut before: Occurrences, mut after: Occurrences, options: Options) -> Result<Self> {
         before.set_unit(after.unit().clone())?;
         after.set_unit(before.unit().clone())?;
+        let mut both = with_column_of(&before, after)?;
         if options.strip_hex {
-            (before, after) = (before.renamed(strip_hex)?, after.renamed(strip_hex)?);
+            both = both.relabelled(|label, frames| {
+                let frame = both.frames.get_or_infer(label);
+                frames.intern_parts(strip_hex(frame.name).as_bytes(), &frame.into())
+            })?;
         }
-        let places = after.tree.graft(&before.tree, &after.names.adopt(&before.names)?)?;
-        let mut weights = vec![0; after.tree.len()];
-        for node in before.tree.ids().filter(|&node| before.tree.is_listed(node)) {
-            let (place, mut weight) = (places[node.index()], before.tree.weight(node));
-            if options.normalize && before.total() > 0 {
-                weight = (u128::from(weight) * u128::from(after.total())
-                    / u128::from(before.total())) as u64;
+        if let Cow::Owned(merged) = both.by_name() {
+            both = merged;
+        }
+        let mut weights = both.columns.pop().map(|column| column.weights).unwrap_or_default();
+        if options.normalize && before.total() > 0 {
+            let exact = std::mem::take(&mut weights);
+            for node in both.tree.ids() {
+                let scaled = u128::from(exact.get(node)) * u128::from(both.total())
+                    / u128::from(before.total());
+                weights.add(node, scaled as u64)?;
             }
-            weights[place.index()] = weight;
-            after.tree.add(place, 0)?;
         }
-        Ok(Self { after, before: weights })
+        Ok(Self { after: both, before: weights })
+    }
+
+    /// The earlier profile. Both views are of one tree, so a node of one is found in the other by
+    /// its id.
+    pub fn before(&self) -> View<'_> {
+        View::new(&self.after, self.after.unit(), Some(&self.before))
+    }
+
+    /// The later profile, with the stacks that only the earlier one has at weight 0.
+    pub fn after(&self) -> View<'_> {
+        self.after.view()
     }
 
     /// Writes `stack before after` lines in bytewise order of the stacks, and flushes.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
-        write_rows(&self.after, &mut writer, |node| {
-            [self.before[node.index()], self.after.tree.weight(node)]
-        })
+        let Occurrences { frames, tree, .. } = &self.after;
+        write_rows(frames, tree, &mut writer, |node| [self.before.get(node), tree.weight(node)])
     }
+}
+
+/// `after`, listing the stacks of both, with the weights of `before` as its only further metric.
+fn with_column_of(before: &Occurrences, mut after: Occurrences) -> Result<Occurrences> {
+    let places = after.tree.graft(&before.tree, &after.frames.adopt(&before.frames)?)?;
+    let mut weights = Weights::default();
+    for node in before.tree.ids().filter(|&node| before.tree.is_listed(node)) {
+        weights.add(places[node.index()], before.tree.weight(node))?;
+        after.tree.add(places[node.index()], 0)?;
+    }
+    after.columns =
+        vec![Column { name: "before".into(), unit: after.unit.clone(), rank: 0, weights }];
+    after.calls = None;
+    Ok(after)
 }
 
 fn from_inputs(

@@ -16,17 +16,19 @@
 mod demangle;
 #[doc(hidden)]
 pub mod differential;
+mod grouping;
 mod patterns;
 #[doc(hidden)]
 pub mod recursive;
 mod reshape;
 
 use patterns::Patterns;
-use reshape::Matches;
+use reshape::FramePlan;
+
+pub use crate::model::GroupBy;
 
 use crate::diagnostics::{ErrorKind, Result};
-use crate::model::call_tree::{CallCounts, CallTree, frame_name};
-use crate::model::{Interner, Profile};
+use crate::model::{FrameTable, Profile};
 
 /// What to do to the stacks. The steps happen in the order of these fields.
 ///
@@ -36,6 +38,10 @@ use crate::model::{Interner, Profile};
 pub struct Options {
     /// Demangle Rust and C++ names. Needs the feature `demangle`.
     pub demangle: bool,
+    /// What counts as one frame. The profile must have been read with the same
+    /// [`group_by`](crate::collapse::guess::Options::group_by). Patterns then match a frame's own
+    /// name, or its group's.
+    pub group_by: GroupBy,
     /// Keep only stacks with a frame that matches one of these. Patterns need the feature `regex`.
     pub focus: Vec<String>,
     /// Drop stacks with a frame that matches one of these.
@@ -79,45 +85,41 @@ impl Transform {
 
     /// Changes the stacks, and counts what it drops in [`weight_filtered`](crate::Notes::weight_filtered).
     pub fn apply(&self, profile: &mut Profile) -> Result<()> {
-        let Profile { stacks, notes, call_tree, .. } = profile;
+        let Profile { stacks, notes, .. } = profile;
         if self.options.demangle {
-            *stacks = stacks.renamed(demangle::demangle)?;
-            *call_tree = call_tree.take().map(|it| it.renamed(demangle::demangle)).transpose()?;
+            *stacks = demangle::demangled(stacks)?;
         }
         if self.options == (Options { demangle: self.options.demangle, ..Options::default() }) {
             return Ok(());
         }
-        let before = stacks.total();
-        let matches = self.match_names(&mut stacks.names)?;
-        stacks.tree = reshape::reshape(&stacks.tree, &matches, &self.options)?.0;
-        notes.weight_filtered += before - stacks.total();
-
-        // In a reversed tree a node is no longer a call.
-        if let Some(CallTree { mut sites, tree, calls }) =
-            call_tree.take().filter(|_| !self.options.reverse)
-        {
-            let (reshaped, places) =
-                reshape::reshape(&tree, &self.match_names(&mut sites)?, &self.options)?;
-            let mut moved = CallCounts::default();
-            for (node, place) in tree.ids().zip(places) {
-                place.inspect(|&place| moved.add(place, calls.get(node)));
-            }
-            *call_tree = Some(CallTree { sites, tree: reshaped, calls: moved });
-        }
+        grouping::check(self.options.group_by, stacks)?;
+        let mut reshaped = stacks.emptied();
+        let plans = self.plan(&stacks.frames, &mut reshaped.frames)?;
+        let reshaped = reshape::reshape(stacks, reshaped, &plans, &self.options)?;
+        notes.filter_out(stacks.total() - reshaped.total());
+        *stacks = reshaped;
         Ok(())
     }
 
-    /// Matches each distinct name once, as folded text spells it.
-    fn match_names(&self, names: &mut Interner) -> Result<Matches> {
-        let hidden_label = names.intern(b"[hidden]")?;
-        let [mut focus, mut ignore, mut hide] = [const { Vec::new() }; 3];
-        for id in names.ids() {
-            let name = frame_name(names.text(id)).replace(';', ":");
-            focus.push(self.options.focus.is_empty() || self.focus.is_match(&name));
-            ignore.push(self.ignore.is_match(&name));
-            hide.push(self.hide.is_match(&name));
-        }
-        Ok(Matches { focus, ignore, hide, hidden_label })
+    /// Matches and groups each distinct frame once.
+    fn plan(&self, old: &FrameTable, new: &mut FrameTable) -> Result<Vec<FramePlan>> {
+        let Options { group_by, focus, collapse_recursion, .. } = &self.options;
+        let plan = |label| {
+            let (frame, label) = (old.get(label), grouping::regroup(*group_by, old, label, new)?);
+            let matches = |patterns: &Patterns| {
+                let group = new.names.text(label);
+                patterns.is_match(frame.name) || (group != frame.name && patterns.is_match(group))
+            };
+            Ok(FramePlan {
+                label,
+                is_focused: focus.is_empty() || matches(&self.focus),
+                is_ignored: matches(&self.ignore),
+                is_hidden: matches(&self.hide),
+                merges_runs: !frame.kind.is_split_root()
+                    && (*collapse_recursion || matches!(group_by, GroupBy::File | GroupBy::Module)),
+            })
+        };
+        old.names.ids().map(plan).collect()
     }
 
     /// For the reports that list rows and build no tree: whether `focus` and `ignore` keep a stack.

@@ -1,15 +1,18 @@
-//! Builds the tree that is left after filtering.
+//! Builds the tree that is left after filtering and grouping.
 
 use super::Options;
 use crate::diagnostics::Result;
-use crate::model::{NodeId, StackEnd, Tree};
+use crate::model::{NodeId, Occurrences, StackEnd, Tree};
 
-/// What each label matches, by its number.
-pub(super) struct Matches {
-    pub focus: Vec<bool>,
-    pub ignore: Vec<bool>,
-    pub hide: Vec<bool>,
-    pub hidden_label: u32,
+/// What becomes of one frame.
+pub(super) struct FramePlan {
+    /// In the new table.
+    pub label: u32,
+    pub is_focused: bool,
+    pub is_ignored: bool,
+    pub is_hidden: bool,
+    /// It becomes one with a caller of the same name.
+    pub merges_runs: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -26,13 +29,13 @@ impl Fate {
     }
 }
 
-fn fates(tree: &Tree, matches: &Matches) -> Vec<Fate> {
+fn fates(tree: &Tree, plans: &[FramePlan]) -> Vec<Fate> {
     let mut fates = vec![Fate::default(); tree.len()];
     for parent in tree.ids() {
         for child in tree.children(parent) {
-            let (above, label) = (fates[parent.index()], tree.label(child) as usize);
-            fates[child.index()].is_focused = above.is_focused || matches.focus[label];
-            fates[child.index()].is_ignored = above.is_ignored || matches.ignore[label];
+            let (above, plan) = (fates[parent.index()], &plans[tree.label(child) as usize]);
+            fates[child.index()].is_focused = above.is_focused || plan.is_focused;
+            fates[child.index()].is_ignored = above.is_ignored || plan.is_ignored;
         }
     }
     for node in tree.ids().rev() {
@@ -42,54 +45,75 @@ fn fates(tree: &Tree, matches: &Matches) -> Vec<Fate> {
     fates
 }
 
-/// Also returns, unless it reverses, the new node of each old one whose frame is still there.
+/// Fills `new`, which has the planned frames and no stacks.
 pub(super) fn reshape(
-    tree: &Tree,
-    matches: &Matches,
+    old: &Occurrences,
+    mut new: Occurrences,
+    plans: &[FramePlan],
     options: &Options,
-) -> Result<(Tree, Vec<Option<NodeId>>)> {
-    let max_depth = options.max_depth.unwrap_or(usize::MAX);
+) -> Result<Occurrences> {
+    let (tree, max_depth) = (&old.tree, options.max_depth.unwrap_or(usize::MAX));
     let depth_now = if options.reverse { usize::MAX } else { max_depth };
-    let fates = fates(tree, matches);
-    let mut new = Tree::default();
-    let mut places = vec![StackEnd::ROOT; tree.len()];
-    let mut frames = vec![None; tree.len()];
+    let (fates, hidden) = (fates(tree, plans), new.intern_folded(b"[hidden]")?);
+    let name_of = new.frames.first_of_each_name();
+    let mut merges_runs = vec![false; name_of.len()];
+    plans.iter().for_each(|plan| merges_runs[plan.label as usize] |= plan.merges_runs);
+
+    let mut ends = vec![StackEnd::ROOT; tree.len()];
+    // Where each old node's calls go, which needs its frame to remain, and where its weights go.
+    let mut call_places = vec![None; if old.calls.is_some() { tree.len() } else { 0 }];
+    let mut weight_places = vec![None; if old.columns.is_empty() { 0 } else { tree.len() }];
     for parent in tree.ids() {
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {
-            let (mut at, label) = (places[parent.index()], tree.label(child));
-            let repeats = options.collapse_recursion && at.depth > 0 && new.label(at.node) == label;
-            if !matches.hide[label as usize] {
+            let (mut at, plan) = (ends[parent.index()], &plans[tree.label(child) as usize]);
+            let above = new.tree.label(at.node) as usize;
+            let repeats = plan.merges_runs
+                && at.depth > 0
+                && merges_runs[above]
+                && name_of[above] == name_of[plan.label as usize];
+            if !plan.is_hidden {
                 at.depth += usize::from(!repeats || at.depth > depth_now);
                 if at.depth <= depth_now {
-                    at.node = if repeats { at.node } else { new.child(at.node, label)? };
-                    frames[child.index()] = Some(at.node);
+                    at.node =
+                        if repeats { at.node } else { new.tree.child(at.node, plan.label)? };
+                    if let Some(place) = call_places.get_mut(child.index()) {
+                        *place = Some(at.node);
+                    }
                 }
             }
-            places[child.index()] = at;
-            if tree.is_listed(child) && fates[child.index()].is_kept() {
-                let node = if at.depth > 0 {
-                    at.node
-                } else {
-                    new.child(NodeId::ROOT, matches.hidden_label)?
-                };
-                new.add(node, tree.weight(child))?;
+            ends[child.index()] = at;
+            if old.has_any_weight(child) && fates[child.index()].is_kept() {
+                let node = if at.depth > 0 { at.node } else { new.child(NodeId::ROOT, hidden)? };
+                if let Some(place) = weight_places.get_mut(child.index()) {
+                    *place = Some(node);
+                }
+                if tree.is_listed(child) {
+                    new.tree.add(node, tree.weight(child))?;
+                }
             }
         }
     }
-    Ok(if options.reverse { (reverse(&new, max_depth)?, Vec::new()) } else { (new, frames) })
+    new.add_extras_moved(old, &weight_places)?;
+    new.add_calls_moved(old, &call_places)?;
+    if options.reverse { reverse(new, max_depth) } else { Ok(new) }
 }
 
-fn reverse(tree: &Tree, max_depth: usize) -> Result<Tree> {
-    let mut reversed = Tree::default();
-    let mut path = Vec::new();
-    for (node, depth) in tree.depth_first() {
+fn reverse(mut old: Occurrences, max_depth: usize) -> Result<Occurrences> {
+    // In a reversed tree a node is no longer a call.
+    let mut new =
+        Occurrences { frames: std::mem::take(&mut old.frames), calls: None, ..old.emptied() };
+    let (mut path, mut places) = (Vec::new(), vec![None; old.tree.len()]);
+    for (node, depth) in old.tree.depth_first() {
         path.truncate(depth);
-        path.push(tree.label(node));
-        if tree.is_listed(node) {
+        path.push(old.tree.label(node));
+        if old.has_any_weight(node) {
             let mut labels = path.iter().rev().take(max_depth);
-            let place = labels.try_fold(NodeId::ROOT, |at, &label| reversed.child(at, label))?;
-            reversed.add(place, tree.weight(node))?;
+            let place = labels.try_fold(NodeId::ROOT, |at, &label| new.tree.child(at, label))?;
+            places[node.index()] = Some(place);
+            if old.tree.is_listed(node) {
+                new.tree.add(place, old.tree.weight(node))?;
+            }
         }
     }
-    Ok(reversed)
+    new.add_extras_moved(&old, &places).map(|()| new)
 }

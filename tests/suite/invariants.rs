@@ -1,13 +1,14 @@
 //! What must hold for any bytes at all. The fuzzer and a property test both check it.
 
-use collapse_any::collapse::{formats, guess};
+use collapse_any::collapse::{Detail, SplitBy, formats, guess};
 use collapse_any::{Format, Input, Profile, Result};
 
 /// The bytes at the start of a case that choose the options. The rest is the input.
-pub const CHOICES: usize = 4;
+pub const CHOICES: usize = 5;
 
-/// A format by its place in the registry, or detection; one of its metrics; and some of its flags.
-fn options([format, metric, flags, _]: [u8; CHOICES]) -> guess::Options {
+/// A format by its place in the registry, or detection; one of its metrics; some of its flags;
+/// and what to keep besides.
+fn options([format, metric, flags, kept, _]: [u8; CHOICES]) -> guess::Options {
     let mut options = guess::Options::default();
     if let Some(info) = formats().get(usize::from(format) % (formats().len() + 1)) {
         options.format = Some(info.name.into());
@@ -17,6 +18,12 @@ fn options([format, metric, flags, _]: [u8; CHOICES]) -> guess::Options {
             info.flags.iter().zip(0..).filter(|&(_, bit)| flags.rotate_right(bit) & 1 == 1);
         options.flags = chosen.map(|(flag, _)| (flag.name.into(), "main".into())).collect();
     }
+    let has = |bit: u8| kept >> bit & 1 == 1;
+    options.detail = [Detail::Names, Detail::Modules, Detail::Lines][usize::from(kept & 3) % 3];
+    (options.all_metrics, options.count_calls) = (has(2), has(3));
+    let splits = [(4, SplitBy::Input), (5, SplitBy::Thread), (6, SplitBy::Label("tid".into()))];
+    options.split_by = splits.into_iter().filter(|it| has(it.0)).map(|it| it.1).collect();
+    options.time_range = has(7).then(|| "0.001..1".parse().unwrap());
     options
 }
 

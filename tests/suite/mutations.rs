@@ -16,8 +16,11 @@ fn a_fixture_cut_at_any_line_gives_a_result_or_an_error() {
         for end in (0..fixture.bytes.len()).filter(|&at| fixture.bytes[at] == b'\n') {
             for length in [end.saturating_sub(3), end + 1] {
                 check(
-                    &[&[format_number(fixture.format), 0, 0, end as u8], &fixture.bytes[..length]]
-                        .concat(),
+                    &[
+                        &[format_number(fixture.format), 0, 0, 0, end as u8],
+                        &fixture.bytes[..length],
+                    ]
+                    .concat(),
                 );
             }
         }
@@ -32,15 +35,15 @@ fn a_mutated_fixture_gives_a_result_or_an_error() {
         0..4,
     );
     let edits = prop::collection::vec((any::<Index>(), 0..12usize, insertion), 1..5);
-    proptest!(seeded(3000), |(which: Index, choice in prop::option::weighted(0.2, any::<u8>()), options in prop::option::of(any::<[u8; 2]>()), strategy: u8, edits in edits)| {
+    proptest!(seeded(3000), |(which: Index, choice in prop::option::weighted(0.2, any::<u8>()), options in prop::option::of(any::<[u8; 3]>()), strategy: u8, edits in edits)| {
         let fixture = which.get(&fixtures);
         let mut bytes = fixture.bytes[..fixture.bytes.len().min(24_000)].to_vec();
         for (place, removed, inserted) in edits {
             let start = place.index(bytes.len() + 1);
             bytes.splice(start..bytes.len().min(start + removed), inserted);
         }
-        let [metric, flags] = options.unwrap_or_default();
-        let choices = [choice.unwrap_or(format_number(fixture.format)), metric, flags, strategy];
+        let [metric, flags, kept] = options.unwrap_or_default();
+        let choices = [choice.unwrap_or(format_number(fixture.format)), metric, flags, kept, strategy];
         check(&[&choices[..], &bytes].concat());
     });
 }

@@ -137,3 +137,19 @@ pub fn check_warnings(warnings: &str, stated: Option<String>, path: &Path) {
         None => assert_eq!(warnings, "", "{path:?}"),
     }
 }
+
+/// A detecting folder with changed options.
+pub fn with(change: impl FnOnce(&mut guess::Options)) -> guess::Folder {
+    let mut options = guess::Options::default();
+    change(&mut options);
+    options.into()
+}
+
+/// The stacks that have weight.
+pub fn rows(stacks: &Occurrences) -> std::collections::BTreeMap<String, u64> {
+    stacks.iter().filter(|row| row.1 > 0).collect()
+}
+
+pub fn lacks_part<T>(result: &Result<T>) -> bool {
+    result.as_ref().is_err_and(|it| matches!(it.kind(), collapse_any::ErrorKind::MissingPart(_)))
+}

@@ -4,12 +4,13 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::spans::{Edge, Spans};
+use super::threads::Threads;
 use crate::collapse::shared::json::Json;
-use crate::collapse::shared::v8::V8Profile;
+use crate::collapse::shared::v8::{Target, V8Profile};
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
 use crate::input::Input;
-use crate::model::{Interner, NameId, Occurrences, Profile, UNKNOWN};
+use crate::model::{Detail, Interner, NameId, Occurrences, Profile, UNKNOWN};
 use crate::scan::bytes::join;
 use crate::scan::json::{self, Number};
 
@@ -51,6 +52,8 @@ struct Args<'a> {
     file_name: Field<'a>,
     #[serde(rename = "avg ms")]
     average: Field<'a>,
+    name: Field<'a>,
+    data: Field<'a>,
 }
 
 impl<'a> Event<'a> {
@@ -62,9 +65,15 @@ impl<'a> Event<'a> {
     }
 }
 
-/// Ids may be numbers or strings, and are compared as text.
-fn key<'a>(first: Field<'_>, second: Field<'_>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
-    join(first.bare(), b'\n', second.bare(), scratch)
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct ProfileData<'a> {
+    start_time: Field<'a>,
+}
+
+pub(super) struct Embedded {
+    pub v8: V8Profile,
+    thread: u32,
 }
 
 #[derive(Default)]
@@ -72,10 +81,12 @@ pub(super) struct Trace {
     pub spans: Spans,
     /// They matter only if the spans are what gets folded.
     pub span_notes: Notes,
-    pub embedded: Vec<V8Profile>,
+    pub embedded: Vec<Embedded>,
     /// The first time seen. In nanoseconds, a time since 1601 would not fit.
     origin: Option<Number>,
-    threads: Interner,
+    /// Since `origin`. Events of every kind count only if a time range was asked for.
+    first_ns: Option<i64>,
+    threads: Threads,
     /// The index in `embedded` of each profile that comes in chunks.
     chunked: Interner,
     chunked_indices: Vec<usize>,
@@ -94,20 +105,39 @@ impl Trace {
             profile.notes.skip(WarningKind::BadRecord, line, message);
             return Ok(());
         };
+        if profile.context.time_range.is_some() && event.ph.bare() != b"M" {
+            let time_ns = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
+            self.first_ns = self.first_ns.into_iter().chain(time_ns).min();
+        }
         match (event.ph.bare(), event.name.bare()) {
+            (b"M", b"thread_name") => {
+                let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
+                self.threads
+                    .set_name(thread, &json::text(event.args().name.raw()).unwrap_or_default());
+                Ok(())
+            }
+            (b"P", b"Profile") => {
+                let data: ProfileData<'_> =
+                    serde_json::from_slice(event.args().data.raw()).unwrap_or_default();
+                let embedded = self.embedded_for(&event, true, profile.stacks.detail)?;
+                embedded.start_us = Number::parse(data.start_time.raw());
+                Ok(())
+            }
             (b"X" | b"B" | b"E", _) => self.read_span(&event, line, &mut profile.stacks),
             (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
                 self.read_span(&event, line, &mut profile.stacks)
             }
-            (_, b"ProfileChunk" | b"CpuProfile") => self.read_samples(&event).or_else(|error| {
-                let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
-                profile.notes.skip(
-                    WarningKind::BadRecord,
-                    line,
-                    format_args!("skipped V8 samples: {cause}"),
-                );
-                Ok(())
-            }),
+            (_, b"ProfileChunk" | b"CpuProfile") => {
+                self.read_samples(&event, profile.stacks.detail).or_else(|error| {
+                    let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
+                    profile.notes.skip(
+                        WarningKind::BadRecord,
+                        line,
+                        format_args!("skipped V8 samples: {cause}"),
+                    );
+                    Ok(())
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -139,15 +169,14 @@ impl Trace {
             }
             _ => Some(0),
         };
-        let start = Number::parse(event.ts.raw())
-            .and_then(|us| us.since(*self.origin.get_or_insert(us))?.scaled(1000));
+        let start = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
         let span = start.and_then(|start| Some(start..start.checked_add(duration?)?));
         let Some(span) = span else {
             let message = "skipped a span whose `ts` or `dur` is missing, negative or unreadable";
             self.span_notes.skip(WarningKind::BadWeight, line, message);
             return Ok(());
         };
-        let thread = self.threads.intern(key(event.pid, event.tid, &mut self.scratch))?;
+        let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
         let edge = match phase {
             b"E" => Edge::End,
             b"e" => Edge::AsyncEnd,
@@ -160,19 +189,71 @@ impl Trace {
         Ok(())
     }
 
-    fn read_samples(&mut self, event: &Event<'_>) -> Result<()> {
+    #[inline]
+    fn since_origin_ns(&mut self, us: Number) -> Option<i64> {
+        us.since(*self.origin.get_or_insert(us))?.scaled(1000)
+    }
+
+    /// The profile that an event starts, or continues. It belongs to the thread that started it.
+    fn embedded_for(
+        &mut self,
+        event: &Event<'_>,
+        is_chunked: bool,
+        detail: Detail,
+    ) -> Result<&mut V8Profile> {
+        let mut index = self.embedded.len();
+        if is_chunked {
+            let chunked = self.chunked.intern(join(
+                event.pid.bare(),
+                b'\n',
+                event.id.bare(),
+                &mut self.scratch,
+            ))?;
+            self.chunked_indices.resize(self.chunked.len(), index);
+            index = self.chunked_indices[chunked as usize];
+        }
+        if index == self.embedded.len() {
+            let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
+            self.embedded.push(Embedded { v8: V8Profile::new(detail), thread });
+        }
+        Ok(&mut self.embedded[index].v8)
+    }
+
+    /// `wanted` has each metric's name and column.
+    pub fn fold(mut self, wanted: &[(&str, Option<usize>)], profile: &mut Profile) -> Result<()> {
+        let first_ns = self.first_ns.unwrap_or(0);
+        let of_samples = wanted.iter().filter(|(metric, _)| *metric != "time");
+        let metrics: Vec<_> =
+            of_samples.map(|&(metric, column)| (metric == "cpu", column)).collect();
+        for Embedded { v8, thread } in std::mem::take(&mut self.embedded) {
+            if !metrics.is_empty() {
+                let start_ns =
+                    v8.start_us.and_then(|us| self.since_origin_ns(us)).unwrap_or(first_ns);
+                let root = self.threads.root(thread, profile)?;
+                v8.fold(
+                    &Target {
+                        metrics: &metrics,
+                        root,
+                        first_ns: first_ns.saturating_sub(start_ns),
+                    },
+                    profile,
+                )?;
+            }
+        }
+        let Some(&(_, column)) = wanted.iter().find(|(metric, _)| *metric == "time") else {
+            return Ok(());
+        };
+        if column.is_none() {
+            profile.notes.interleave(self.span_notes);
+        }
+        self.spans.fold(&self.threads, column, first_ns, profile)
+    }
+
+    fn read_samples(&mut self, event: &Event<'_>, detail: Detail) -> Result<()> {
         if !event.args.raw().starts_with(b"{") {
             return Ok(());
         }
-        let mut index = self.embedded.len();
-        if event.name.bare() == b"ProfileChunk" {
-            let chunked =
-                self.chunked.intern(key(event.pid, event.id, &mut self.scratch))? as usize;
-            self.chunked_indices.resize(self.chunked.len(), index);
-            index = self.chunked_indices[chunked];
-        }
-        self.embedded.resize_with(self.embedded.len().max(index + 1), V8Profile::default);
-        let v8 = &mut self.embedded[index];
+        let v8 = self.embedded_for(event, event.name.bare() == b"ProfileChunk", detail)?;
         let whole_samples = v8.sample_count();
         let read =
             Json::new(&mut Input::new(event.args.raw())?)?.for_each_key(&["data"], |json, _| {

@@ -16,6 +16,7 @@
 mod events;
 mod sorter;
 mod spans;
+mod threads;
 
 use crate::collapse::shared::json::{self, Json};
 use crate::diagnostics::{Error, ErrorKind, Result, WarningKind};
@@ -32,6 +33,11 @@ declare_format! {
         Metric::new("time", "nanoseconds"),
         Metric::new("cpu", "nanoseconds"),
         Metric::new("samples", "samples"),
+    ],
+    parts: [
+        File: "only the V8 profiles in a trace have them",
+        Line: "only the V8 profiles in a trace have them",
+        Thread, Label, Time,
     ],
 }
 
@@ -83,7 +89,7 @@ impl Format for Folder {
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let (mut json, mut trace) = (Json::new(input)?, Trace::default());
         let has_content = |trace: &Trace| {
-            trace.spans.has_any() || trace.embedded.iter().any(|it| it.has_samples())
+            trace.spans.has_any() || trace.embedded.iter().any(|it| it.v8.has_samples())
         };
         match read_document(&mut json, &mut trace, profile) {
             Ok(()) => json.finish(&mut profile.notes)?,
@@ -92,6 +98,7 @@ impl Format for Folder {
             {
                 let message = format_args!("{}; kept the events before", error.kind());
                 profile.notes.skip(WarningKind::Cut, error.line(), message);
+                input.skip_rest()?;
             }
             Err(error) if json.is_cut => {
                 return Err(json.error(format_args!("{}, before any spans", error.kind())));
@@ -107,23 +114,17 @@ impl Format for Folder {
             )));
         }
 
-        trace.embedded.retain(|v8| v8.has_samples());
+        trace.embedded.retain(|it| it.v8.has_samples());
         let [time, cpu, samples] = [0, 1, 2].map(|at| INFO.metrics[at]);
         let has = [
-            trace.embedded.iter().any(|v8| v8.has_times()),
+            trace.embedded.iter().any(|it| it.v8.has_times()),
             trace.spans.has_any(),
             !trace.embedded.is_empty(),
         ];
         let offered: Vec<_> =
             [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
-        match profile.choose_named_metric(self.options.metric.as_deref(), &offered)? {
-            "time" => {
-                profile.notes.interleave(trace.span_notes);
-                trace.spans.fold(profile)
-            }
-            metric => {
-                trace.embedded.into_iter().try_for_each(|v8| v8.fold(metric == "cpu", profile))
-            }
-        }
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
+        let wanted = profile.wanted_metrics(metric, &offered);
+        trace.fold(&wanted, profile)
     }
 }

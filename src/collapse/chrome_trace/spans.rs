@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::sorter::Sorter;
+use super::threads::Threads;
 use crate::diagnostics::{Notes, Result, WarningKind};
 use crate::model::{NameId, NodeId, Occurrences, Profile, check_depth};
 
@@ -51,8 +52,8 @@ impl Spans {
 
     pub fn add(&mut self, thread: u32, span: Range<i64>, edge: Edge, line: u64, notes: &mut Notes) {
         let (index, thread) = (thread as usize, i64::from(thread));
-        if index == self.threads.len() {
-            self.threads.push(Thread { latest_ns: span.end, open: Vec::new() });
+        if index >= self.threads.len() {
+            self.threads.resize(index + 1, Thread { latest_ns: i64::MIN, open: Vec::new() });
         }
         self.threads[index].latest_ns = self.threads[index].latest_ns.max(span.end);
         self.count += 1;
@@ -103,7 +104,17 @@ impl Spans {
         }
     }
 
-    pub fn fold(mut self, Profile { stacks, notes, .. }: &mut Profile) -> Result<()> {
+    /// `first_ns` is the time of the trace's first event.
+    pub fn fold(
+        mut self,
+        threads: &Threads,
+        column: Option<usize>,
+        first_ns: i64,
+        profile: &mut Profile,
+    ) -> Result<()> {
+        // The counts and warnings are those of the main metric.
+        let mut unheard = Notes::default();
+        let notes = if column.is_none() { &mut profile.notes } else { &mut unheard };
         self.end_all(notes);
         for [thread, at_ns, order, name, line] in std::mem::take(&mut self.edges).into_sorted() {
             match name {
@@ -118,15 +129,36 @@ impl Spans {
         }
         self.end_all(notes);
 
-        let (mut sweep, mut current_thread) = (Sweep::default(), 0);
+        profile.context.has_times = true;
+        let always = i64::MIN..i64::MAX;
+        let range_ns =
+            profile.context.time_range.map_or(always.clone(), |it| it.clip(always, first_ns));
+        let (active, outliving) = Default::default();
+        let mut sweep = Sweep {
+            root: NodeId::ROOT,
+            column,
+            range_ns,
+            filtered: 0,
+            now_ns: 0,
+            active,
+            outliving,
+        };
+        let mut current_thread = None;
         for [thread, start_ns, minus_duration, _, name] in self.whole.into_sorted() {
-            if std::mem::replace(&mut current_thread, thread) != thread {
-                sweep.advance(i64::MAX, stacks)?;
+            if current_thread.replace(thread) != Some(thread) {
+                sweep.advance(i64::MAX, &mut profile.stacks)?;
+                sweep.root = threads.root(thread as u32, profile)?.node;
             }
-            sweep.advance(start_ns, stacks)?;
-            sweep.push(NameId(name as u32), start_ns.saturating_sub(minus_duration), stacks)?;
+            sweep.advance(start_ns, &mut profile.stacks)?;
+            sweep.push(
+                NameId(name as u32),
+                start_ns.saturating_sub(minus_duration),
+                &mut profile.stacks,
+            )?;
         }
-        sweep.advance(i64::MAX, stacks)
+        sweep.advance(i64::MAX, &mut profile.stacks)?;
+        profile.notes.filter_out(if column.is_none() { sweep.filtered } else { 0 });
+        Ok(())
     }
 }
 
@@ -140,8 +172,12 @@ struct Active {
 }
 
 /// The spans that cover the present instant, outermost first.
-#[derive(Default)]
 struct Sweep {
+    root: NodeId,
+    column: Option<usize>,
+    /// Time outside it goes to `filtered`.
+    range_ns: Range<i64>,
+    filtered: u64,
     now_ns: i64,
     active: Vec<Active>,
     outliving: Vec<Active>,
@@ -149,8 +185,7 @@ struct Sweep {
 
 impl Sweep {
     fn push(&mut self, name: NameId, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
-        let outer =
-            self.active.last().map_or((Occurrences::ROOT, end_ns), |it| (it.node, it.first_end_ns));
+        let outer = self.active.last().map_or((self.root, end_ns), |it| (it.node, it.first_end_ns));
         let node = stacks.child(outer.0, name)?;
         self.active.push(Active { name, end_ns, node, first_end_ns: end_ns.min(outer.1) });
         check_depth(self.active.len())
@@ -159,7 +194,10 @@ impl Sweep {
     fn advance(&mut self, to_ns: i64, stacks: &mut Occurrences) -> Result<()> {
         while let Some(&Active { node, first_end_ns, .. }) = self.active.last() {
             let until_ns = first_end_ns.min(to_ns);
-            stacks.add_nonzero(node, until_ns.abs_diff(self.now_ns))?;
+            let inside = |ns: i64| ns.clamp(self.range_ns.start, self.range_ns.end);
+            let kept_ns = inside(until_ns).abs_diff(inside(self.now_ns));
+            stacks.add_to(self.column, node, kept_ns)?;
+            self.filtered = self.filtered.saturating_add(until_ns.abs_diff(self.now_ns) - kept_ns);
             self.now_ns = until_ns;
             if first_end_ns > to_ns {
                 break;

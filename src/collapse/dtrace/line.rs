@@ -1,8 +1,10 @@
 //! What a line is, and the names that a frame gives. Lines here are trimmed.
 
+use std::borrow::Cow;
+
 use crate::collapse::shared::symbol;
 use crate::diagnostics::Result;
-use crate::model::{CachedFrame, FrameCache, NewNames, Occurrences};
+use crate::model::{CachedFrame, FrameCache, FrameKind, NewNames, Occurrences, Parts};
 use crate::scan::bytes::{is_digits, is_hex, split_once, words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,13 +93,19 @@ fn tidy(name: &[u8], offset: &[u8], names: &mut NewNames<'_>) -> Result<()> {
             name = &repaired;
         }
     }
+    let module = split_once(name, b'`').map_or(&b""[..], |(module, _)| module);
     let count = symbol::inlined_pieces(name).count();
-    if count == 1 && offset.is_empty() {
-        return names.push(name);
-    }
     symbol::inlined_pieces(name).enumerate().try_for_each(|(index, piece)| {
         let piece = if count > 1 { symbol::without_class_marker(piece) } else { piece };
         let offset = if index + 1 == count { offset } else { b"" };
-        names.push(&[piece, offset, if index > 0 { b"_[i]" } else { b"" }].concat())
+        let (mark, kind): (&[u8], _) =
+            if index > 0 { (b"_[i]", FrameKind::Inlined) } else { (b"", FrameKind::Code) };
+        let whole = if offset.is_empty() && mark.is_empty() {
+            Cow::from(piece)
+        } else {
+            [piece, offset, mark].concat().into()
+        };
+        let function = || split_once(piece, b'`').map_or(piece, |(_, function)| function);
+        names.push_with(&whole, || Parts { function: function(), module, ..Parts::of_kind(kind) })
     })
 }

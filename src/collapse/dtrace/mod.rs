@@ -29,6 +29,7 @@ declare_format! {
     command: "dtrace -x ustackframes=100 \
               -n 'profile-997 /pid == $target/ { @[ustack()] = count(); }' -c ./app",
     metrics: &[Metric::new("samples", "samples")],
+    parts: [Module],
     threads: nthreads,
     flags: [
         Flag::switch("includeoffset", "keep the offsets of callers")

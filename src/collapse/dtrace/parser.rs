@@ -104,7 +104,8 @@ impl Parser {
         if std::mem::take(&mut self.is_damaged) {
             notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
         } else if let Some(weight) = weight_or_skip(number::unsigned(count), count, line, notes)? {
-            self.frames.close(StackEnd::ROOT, weight, &self.cache, stacks)?;
+            let node = self.frames.close(StackEnd::ROOT, &self.cache, stacks)?;
+            stacks.add(node, weight)?;
         }
         self.frames.clear();
         Ok(())

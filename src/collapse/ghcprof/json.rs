@@ -6,18 +6,18 @@
 
 use ahash::HashMap;
 
-use super::{BYTES, ENTRIES, TICKS, check_total, intern_centre};
-use crate::collapse::shared::weights::weight_or_skip;
-use crate::diagnostics::{Error, Result, WarningKind};
+use super::{BYTES, ENTRIES, NS, RunTotals, TICKS, centre, check_total, state_worth};
+use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
+use crate::diagnostics::{Error, Limit, Result, WarningKind};
 use crate::input::Input;
-use crate::model::call_tree::CallCounts;
 use crate::model::{NameId, Occurrences, Profile, check_depth};
-use crate::scan::bytes::contains;
+use crate::scan::bytes::{contains, split_once};
 use crate::scan::number;
 
 const CENTRE_KEYS: [&str; 5] = ["id", "label", "module", "src_loc", "is_caf"];
 const NODE_KEYS: [&str; 5] = ["id", "entries", "alloc", "ticks", "children"];
-const TOP_KEYS: [&str; 3] = ["total_ticks", "cost_centres", "profile"];
+const TOP_KEYS: [&str; 4] = ["total_ticks", "tick_interval", "cost_centres", "profile"];
+const WEIGHT_KEYS: [&str; 3] = ["ticks", "alloc", "entries"];
 /// Enough for a key, with the white space around it.
 const KEY_WINDOW: usize = 256;
 
@@ -84,6 +84,10 @@ fn string_length(text: &[u8]) -> Option<usize> {
     })
 }
 
+fn tick_ns(microseconds: &[u8]) -> Option<u64> {
+    number::count(microseconds.trim_ascii()).ok()?.checked_mul(1000)
+}
+
 /// Decodes JSON's escapes, and keeps any other backslash.
 fn unescape(mut text: &[u8], into: &mut Vec<u8>) {
     let code_unit = |text: &[u8]| {
@@ -112,14 +116,15 @@ fn unescape(mut text: &[u8], into: &mut Vec<u8>) {
 struct Node {
     parent: Option<usize>,
     centre: Option<u64>,
-    weight: u64,
-    entries: u64,
+    /// In the order of `WEIGHT_KEYS`.
+    weights: [u64; 3],
 }
 
 #[derive(Default)]
 struct Report {
     weight_key: &'static str,
-    stated_ticks: Option<u64>,
+    has_extras: bool,
+    stated: RunTotals,
     ticks: u64,
     centres: HashMap<u64, NameId>,
     /// Parents come first.
@@ -138,7 +143,12 @@ impl Report {
             let is_whole = match read_key(input, &TOP_KEYS)? {
                 Some("total_ticks") => {
                     read_word(input, &mut self.word)?;
-                    self.stated_ticks = number::count(&self.word).ok();
+                    self.stated.ticks = number::count(&self.word).ok();
+                    true
+                }
+                Some("tick_interval") => {
+                    read_word(input, &mut self.word)?;
+                    self.stated.tick_ns = tick_ns(&self.word);
                     true
                 }
                 Some("cost_centres") if input.eat(b'[')? => {
@@ -161,17 +171,25 @@ impl Report {
             }
         }
         if input.eat(b',')? {
+            // With sorted keys, the length of a tick comes after the tree.
+            let rest = input.look_ahead(16 * KEY_WINDOW)?;
+            let after_key = memchr::memmem::find(rest, b"\"tick_interval\"")
+                .and_then(|at| split_once(&rest[at..], b':'));
+            let digits =
+                after_key.and_then(|(_, value)| value.split(|byte| b",}".contains(byte)).next());
+            self.stated.tick_ns = self.stated.tick_ns.or(digits.and_then(tick_ns));
             input.skip_to(b'}')?;
         }
         input.eat(b'}')
     }
 
     fn read_centres(&mut self, input: &mut Input<'_>, stacks: &mut Occurrences) -> Result<bool> {
-        let [mut label, mut module, mut scratch] = [const { Vec::new() }; 3];
+        let [mut label, mut module, mut source, mut scratch] = [const { Vec::new() }; 4];
         while input.eat(b'{')? {
             let mut id = None;
             label.clear();
             module.clear();
+            source.clear();
             while let Some(key) = read_key(input, &CENTRE_KEYS)? {
                 if input.eat(b'"')? {
                     let Some(length) = input.find_record(string_length)? else {
@@ -180,6 +198,7 @@ impl Report {
                     match key {
                         "label" => unescape(&input.unread()[..length], &mut label),
                         "module" => unescape(&input.unread()[..length], &mut module),
+                        "src_loc" => unescape(&input.unread()[..length], &mut source),
                         _ => {}
                     }
                     input.advance(length + 1);
@@ -192,7 +211,8 @@ impl Report {
                 return Ok(false);
             }
             if let Some(id) = id {
-                self.centres.insert(id, intern_centre(&module, &label, &mut scratch, stacks)?);
+                self.centres
+                    .insert(id, centre::intern([&module, &label, &source], &mut scratch, stacks)?);
             }
             input.eat(b',')?;
         }
@@ -242,15 +262,27 @@ impl Report {
         let (node, value) = (&mut self.nodes[node], number::count(&self.word));
         match key {
             "id" => node.centre = value.ok(),
-            "entries" => node.entries = value.unwrap_or(0),
             "ticks" => self.ticks = self.ticks.saturating_add(value.unwrap_or(0)),
             _ => {}
         }
-        if key == self.weight_key {
-            let weight = weight_or_skip(value, &self.word, line, &mut profile.notes)?;
-            node.weight = weight.unwrap_or(0);
+        if let Some(at) = WEIGHT_KEYS.iter().position(|&known| known == key) {
+            let notes = &mut profile.notes;
+            node.weights[at] = match (key == self.weight_key, self.has_extras) {
+                (true, _) => weight_or_skip(value, &self.word, line, notes)?.unwrap_or(0),
+                (false, true) => extra_weight(value, &self.word, line, notes)?,
+                (false, false) => value.unwrap_or(0),
+            };
         }
         Ok(())
+    }
+}
+
+/// Where a metric's number is among `WEIGHT_KEYS`.
+fn place_of(metric: &str) -> usize {
+    match metric {
+        "bytes" => 1,
+        "entries" => 2,
+        _ => 0,
     }
 }
 
@@ -258,11 +290,11 @@ pub(super) fn fold(
     input: &mut Input<'_>,
     asked: Option<&str>,
     profile: &mut Profile,
-    mut calls: Option<&mut CallCounts>,
 ) -> Result<()> {
-    let metric = profile.choose_named_metric(asked, &[TICKS, BYTES, ENTRIES])?;
-    let weight_key = if metric == BYTES.name { "alloc" } else { metric };
-    let mut report = Report { weight_key, ..Report::default() };
+    let mut offered = vec![TICKS, BYTES, ENTRIES, NS];
+    let metric = profile.choose_named_metric(asked, &offered)?;
+    let (weight_key, has_extras) = (WEIGHT_KEYS[place_of(metric)], profile.request.all_metrics);
+    let mut report = Report { weight_key, has_extras, ..Report::default() };
     let is_whole = report.read(input, profile)?;
     let has_more = input.next_visible()?.is_some();
     let line = input.line_ahead();
@@ -270,6 +302,12 @@ pub(super) fn fold(
         let cause = "the JSON report is cut or damaged before the first node of its tree";
         return Err(Error::malformed(cause).at_line(line));
     }
+    input.skip_rest()?;
+    let tick_ns = report.stated.tick_ns;
+    offered.pop_if(|_| tick_ns.is_none());
+    profile.choose_named_metric(Some(metric), &offered)?;
+    state_worth(metric, &report.stated, &mut profile.notes);
+    let wanted = profile.wanted_metrics(metric, &offered);
     let Profile { stacks, notes, .. } = profile;
     if !is_whole {
         let message = "the JSON is cut or damaged here; kept the nodes before";
@@ -291,11 +329,16 @@ pub(super) fn fold(
         };
         let place = stacks.child(node.parent.map_or(Occurrences::ROOT, |at| places[at]), name)?;
         places.push(place);
-        stacks.add_nonzero(place, node.weight)?;
-        if let Some(calls) = &mut calls {
-            calls.add(place, node.entries);
+        for &(metric, column) in &wanted {
+            let scale = tick_ns.filter(|_| metric == NS.name).unwrap_or(1);
+            stacks.add_to(
+                column,
+                place,
+                node.weights[place_of(metric)].checked_mul(scale).ok_or(Limit::Sum)?,
+            )?;
         }
+        stacks.add_calls(place, node.weights[place_of(ENTRIES.name)])?;
     }
-    check_total(report.stated_ticks, report.ticks, "ticks", profile);
+    check_total(report.stated.ticks, report.ticks, "ticks", profile);
     Ok(())
 }

@@ -15,16 +15,16 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod centre;
 mod json;
 mod row;
 mod text;
 
-use crate::diagnostics::{Result, WarningKind};
+use crate::diagnostics::{Notes, Result, WarningKind, Worth};
 use crate::engine::{Flag, Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::call_tree::{CallCounts, CallTree};
-use crate::model::{Metric, NameId, Occurrences, Profile};
-use crate::scan::bytes::{contains, join};
+use crate::model::{Metric, Profile};
+use crate::scan::bytes::contains;
 use crate::scan::chatter::after_chatter;
 
 const TIME: Metric = Metric::new("time", "permille");
@@ -32,13 +32,15 @@ const ALLOC: Metric = Metric::new("alloc", "permille");
 const TICKS: Metric = Metric::new("ticks", "ticks");
 const BYTES: Metric = Metric::new("bytes", "bytes");
 const ENTRIES: Metric = Metric::new("entries", "calls");
+const NS: Metric = Metric::REAL_TIME;
 const TITLE: &str = "Time and Allocation Profiling Report";
 
 declare_format! {
     name: "ghcprof",
     description: "GHC time and allocation report",
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -P",
-    metrics: &[TIME, ALLOC, TICKS, BYTES, ENTRIES],
+    metrics: &[TIME, ALLOC, TICKS, BYTES, ENTRIES, NS],
+    parts: [Module, File: "GHC 8.0.2 and later write them", Line: "GHC 8.0.2 and later write them", Calls],
     flags: [
         Flag::switch("time", "fold %time, in thousandths").conflicting(&["ticks", "bytes", "metric"])
             => |options, _| options.metric = Some(TIME.name.into()),
@@ -68,7 +70,7 @@ pub enum Source {
 pub struct Options {
     /// The column to fold, unless `metric` is set.
     pub source: Source,
-    /// `time`, `alloc`, `ticks`, `bytes` or `entries`.
+    /// `time`, `alloc`, `ticks`, `bytes`, `entries` or `ns`.
     pub metric: Option<String>,
 }
 
@@ -91,12 +93,11 @@ impl Format for Folder {
             Source::Bytes => Some(BYTES.name),
         });
         input.skip_chatter(|text| json::is_start(text) || text::is_start(text))?;
-        let mut calls = profile.wants_calls.then(CallCounts::default);
+        profile.offer_calls();
         match input.next_visible()? {
-            Some(b'{') => json::fold(input, asked, profile, calls.as_mut())?,
-            _ => text::fold(input, asked, profile, calls.as_mut())?,
+            Some(b'{') => json::fold(input, asked, profile)?,
+            _ => text::fold(input, asked, profile)?,
         }
-        profile.call_tree = calls.map(|calls| CallTree::from_stacks(&profile.stacks, calls));
         if profile.stacks.total() == 0 {
             let message = "every weight is 0, as after a very short run; try another metric, \
                            such as --metric entries";
@@ -112,15 +113,33 @@ fn is_title(line: &[u8]) -> bool {
     line.strip_suffix(b"(Final)").unwrap_or(line).trim_ascii_end().ends_with(TITLE.as_bytes())
 }
 
-/// Interns `Module.label`.
-#[inline]
-fn intern_centre(
-    module: &[u8],
-    label: &[u8],
-    scratch: &mut Vec<u8>,
-    stacks: &mut Occurrences,
-) -> Result<NameId> {
-    stacks.intern(join(module, b'.', label, scratch))
+/// Shares and ticks of different runs stand for different amounts.
+fn state_worth(metric: &str, run: &RunTotals, notes: &mut Notes) {
+    notes.worth = match metric {
+        "time" => run.time_ns().map(|ns| Worth::new(ns.into(), "the runs' times", NS.name)),
+        "ticks" => {
+            run.tick_ns.map(|ns| Worth::new(ns.into(), "the lengths of the runs' ticks", NS.name))
+        }
+        "alloc" => {
+            run.bytes.map(|bytes| Worth::new(bytes.into(), "the runs' allocations", BYTES.name))
+        }
+        _ => None,
+    };
+}
+
+/// What the top of a report states.
+#[derive(Default)]
+struct RunTotals {
+    ticks: Option<u64>,
+    tick_ns: Option<u64>,
+    bytes: Option<u64>,
+}
+
+impl RunTotals {
+    /// Of all processors together.
+    fn time_ns(&self) -> Option<u64> {
+        self.ticks?.checked_mul(self.tick_ns?)
+    }
 }
 
 /// Warns if the rows do not add up to the total that the report states.

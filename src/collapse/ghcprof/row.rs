@@ -30,6 +30,8 @@ pub(super) struct Row<'a> {
     pub indent: usize,
     pub label: &'a [u8],
     pub module: &'a [u8],
+    /// With its padding.
+    pub source: &'a [u8],
     pub numbers: [&'a [u8]; 8],
 }
 
@@ -83,21 +85,28 @@ impl Layout {
         if percentages.iter().filter(|word| permille(word).is_err()).count() > 1 {
             return None;
         }
-        let (label, module) = match self.src {
+        let (label, module, source) = match self.src {
             Some(src) if is_digits(numbers[0]) => self.names_by_column(names, src)?,
             Some(_) => return None,
-            None => self.names_without_src(line, names, numbers[0])?,
+            None => {
+                self.names_without_src(line, names, numbers[0]).map(|it| (it.0, it.1, &b""[..]))?
+            }
         };
         let label = trim_padding(label);
         let indent = leading_spaces(label);
-        is_module(module).then(|| Row { indent, label: &label[indent..], module, numbers })
+        is_module(module).then(|| Row { indent, label: &label[indent..], module, source, numbers })
     }
 
     #[inline]
-    fn names_by_column<'a>(&self, names: &'a [u8], src: usize) -> Option<(&'a [u8], &'a [u8])> {
+    fn names_by_column<'a>(
+        &self,
+        names: &'a [u8],
+        src: usize,
+    ) -> Option<(&'a [u8], &'a [u8], &'a [u8])> {
         let (label, rest) = names.split_at(offset_of_column(names, self.module));
-        let module = &rest[..offset_of_column(rest, src.checked_sub(self.module)?)];
-        (label.ends_with(b" ") && module.ends_with(b" ")).then(|| (label, trim_padding(module)))
+        let (module, source) = rest.split_at(offset_of_column(rest, src.checked_sub(self.module)?));
+        (label.ends_with(b" ") && module.ends_with(b" "))
+            .then(|| (label, trim_padding(module), source))
     }
 
     fn names_without_src<'a>(

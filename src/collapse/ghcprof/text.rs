@@ -1,21 +1,19 @@
 //! Folds a text report.
 
 use super::row::{self, Layout, Row};
-use super::{ALLOC, BYTES, ENTRIES, INFO, TICKS, TIME, check_total, intern_centre};
+use super::{BYTES, INFO, NS, RunTotals, TICKS, centre, check_total, state_worth};
 use crate::collapse::shared::outline::Outline;
-use crate::collapse::shared::weights::weight_or_skip;
+use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::Input;
 use crate::model::Profile;
-use crate::model::call_tree::CallCounts;
 use crate::scan::bytes::{first_word, split_once};
-use crate::scan::number::{self, Parsed};
+use crate::scan::number::{self, BadNumber, Parsed};
 
 /// The totals at the top of a report, and what its rows add up to.
 #[derive(Default)]
 struct Totals {
-    stated_ticks: Option<u64>,
-    stated_bytes: Option<u64>,
+    stated: RunTotals,
     ticks: u64,
     /// The root's inherited share of the folded percentage, in thousandths.
     root_permille: Option<u64>,
@@ -26,20 +24,26 @@ impl Totals {
         let (name, value) = split_once(line, b'=')?;
         match name.trim_ascii() {
             b"total time" => {
-                self.stated_ticks = number::unsigned(first_word(split_once(value, b'(')?.1).0).ok();
+                let (ticks, rest) = first_word(split_once(value, b'(')?.1);
+                self.stated.ticks = number::unsigned(ticks).ok();
+                let (length, unit) = first_word(split_once(rest, b'@')?.1);
+                // Before version 7.4, GHC gave milliseconds.
+                let scale =
+                    if unit.trim_ascii_start().starts_with(b"ms") { 1_000_000 } else { 1000 };
+                self.stated.tick_ns = number::unsigned(length).ok()?.checked_mul(scale);
             }
-            b"total alloc" => self.stated_bytes = number::grouped(first_word(value).0).ok(),
+            b"total alloc" => self.stated.bytes = number::grouped(first_word(value).0).ok(),
             _ => {}
         }
         Some(())
     }
 
-    fn check(&self, layout: &Layout, column: usize, profile: &mut Profile) {
-        let total = profile.stacks.total();
-        if column == row::BYTES {
-            check_total(self.stated_bytes, total, "bytes", profile);
+    fn check(&self, layout: &Layout, main: Measure, profile: &mut Profile) {
+        let total = profile.stacks.total().checked_div(main.scale).unwrap_or(u64::MAX / 2);
+        if main.column == row::BYTES {
+            check_total(self.stated.bytes, total, "bytes", profile);
         } else if layout.has_ticks {
-            check_total(self.stated_ticks, self.ticks, "ticks", profile);
+            check_total(self.stated.ticks, self.ticks, "ticks", profile);
         } else {
             // Each row, and the root's own figure, may be rounded by half a thousandth.
             let slack = profile.notes.records_read / 2 + 1;
@@ -54,21 +58,56 @@ pub(super) fn is_start(text: &[u8]) -> bool {
     text.starts_with(b"total time") || text.starts_with(b"COST CENTRE")
 }
 
-fn choose_column(asked: Option<&str>, layout: &Layout, profile: &mut Profile) -> Result<usize> {
-    let offered = if layout.has_ticks { INFO.metrics } else { &[TIME, ALLOC, ENTRIES] };
+/// Which of a row's numbers gives a metric, and what to multiply it by.
+#[derive(Clone, Copy)]
+struct Measure {
+    column: usize,
+    scale: u64,
+}
+
+impl Measure {
+    fn of(metric: &str, layout: &Layout, run: &RunTotals) -> Self {
+        let (column, scale) = match metric {
+            "time" => (row::OWN_TIME, 1),
+            "alloc" => (row::OWN_ALLOC, 1),
+            "ticks" => (row::TICKS, 1),
+            "bytes" => (row::BYTES, 1),
+            "ns" if layout.has_ticks => (row::TICKS, run.tick_ns.unwrap_or(0)),
+            "ns" => (row::OWN_TIME, run.time_ns().unwrap_or(0) / 1000),
+            _ => (row::ENTRIES, 1),
+        };
+        Self { column, scale }
+    }
+
+    #[inline]
+    fn weigh(self, row: &Row<'_>) -> Parsed {
+        value(row, self.column)?.checked_mul(self.scale).ok_or(BadNumber::TooLarge)
+    }
+}
+
+/// The main metric, and the further ones.
+fn choose_measures(
+    asked: Option<&str>,
+    layout: &Layout,
+    run: &RunTotals,
+    profile: &mut Profile,
+) -> Result<(Measure, Vec<Measure>)> {
+    let mut offered = INFO.metrics.to_vec();
+    offered.retain(|metric| match *metric {
+        TICKS | BYTES => layout.has_ticks,
+        NS => run.time_ns().is_some(),
+        _ => true,
+    });
     if let Some(asked) = asked.filter(|&name| name == TICKS.name || name == BYTES.name)
         && !layout.has_ticks
     {
         let advice = Some("run the program with `+RTS -P` to get ticks and bytes");
         return Err(Error::metric(asked, offered.iter().map(|metric| metric.name), advice));
     }
-    Ok(match profile.choose_named_metric(asked, offered)? {
-        "time" => row::OWN_TIME,
-        "alloc" => row::OWN_ALLOC,
-        "ticks" => row::TICKS,
-        "bytes" => row::BYTES,
-        _ => row::ENTRIES,
-    })
+    let main = profile.choose_named_metric(asked, &offered)?;
+    state_worth(main, run, &mut profile.notes);
+    let measure = |metric| Measure::of(metric, layout, run);
+    Ok((measure(main), profile.offer_extras(&offered).into_iter().map(measure).collect()))
 }
 
 #[inline]
@@ -83,7 +122,6 @@ pub(super) fn fold(
     input: &mut Input<'_>,
     asked: Option<&str>,
     profile: &mut Profile,
-    mut calls: Option<&mut CallCounts>,
 ) -> Result<()> {
     let mut totals = Totals::default();
     let layout = loop {
@@ -94,7 +132,8 @@ pub(super) fn fold(
             None => totals.read_preamble(line.bytes),
         };
     };
-    let column = choose_column(asked, &layout, profile)?;
+    let (main, extras) = choose_measures(asked, &layout, &totals.stated, profile)?;
+    let column = main.column;
 
     let Profile { stacks, notes, .. } = profile;
     let mut outline = Outline::default();
@@ -127,9 +166,12 @@ pub(super) fn fold(
             let message = "a level is missing; the parent is taken to be the nearest outer row";
             notes.warn(WarningKind::Structure, line.number, message);
         }
-        outline.enter(indent, intern_centre(row.module, row.label, &mut scratch, stacks)?)?;
+        outline.enter(
+            indent,
+            centre::intern([row.module, row.label, row.source], &mut scratch, stacks)?,
+        )?;
         let node = outline.node(stacks)?;
-        let weight = value(&row, column);
+        let weight = main.weigh(&row);
         if let Some(weight) = weight_or_skip(weight, row.numbers[column], line.number, notes)? {
             stacks.add(node, weight)?;
         }
@@ -138,15 +180,23 @@ pub(super) fn fold(
         if previous.is_none() && matches!(column, row::OWN_TIME | row::OWN_ALLOC) {
             totals.root_permille = value(&row, column + row::INHERITED_TIME - row::OWN_TIME).ok();
         }
-        if let Some(calls) = &mut calls {
-            calls.add(node, value(&row, row::ENTRIES).unwrap_or(0));
+        if let Some(calls) = &mut stacks.calls {
+            calls.add(node, value(&row, row::ENTRIES).unwrap_or(0))?;
+        }
+        for (extra, measure) in extras.iter().enumerate() {
+            let cell = row.numbers[measure.column];
+            stacks.add_extra(
+                extra,
+                node,
+                extra_weight(measure.weigh(&row), cell, line.number, notes)?,
+            )?;
         }
     }
     if outline.indent().is_none() {
         return Err(Error::malformed("the cost-centre tree has no rows; the report may be cut"));
     }
     skip_tail(input, first_stray_line, notes)?;
-    totals.check(&layout, column, profile);
+    totals.check(&layout, main, profile);
     Ok(())
 }
 

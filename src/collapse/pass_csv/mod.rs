@@ -18,17 +18,21 @@ mod parse;
 
 pub(crate) use parse::{Row, read_rows};
 
-use crate::collapse::shared::ocaml_passes::{METRICS, Passes};
+use crate::collapse::shared::ocaml_folding::Passes;
+use crate::collapse::shared::ocaml_passes::METRICS;
 use crate::diagnostics::{Result, WarningKind};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{CachedFrame, FrameCache, NodeId, Occurrences, Profile, StackEnd};
+use crate::model::{
+    CachedFrame, Detail, FrameCache, NodeId, Occurrences, Parts, Profile, StackEnd, check_depth,
+};
 
 declare_format! {
     name: "pass-csv",
     description: "OxCaml pass profile, as CSV",
     command: "OCAMLPARAM=_,profile=1,dump-into-csv=1,dump-dir=DIR dune build",
     metrics: METRICS,
+    parts: [File],
 }
 
 /// How to fold a pass profile.
@@ -49,7 +53,7 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let mut passes = Passes::new(self.options.metric.as_deref());
+        let mut passes = Passes::new(self.options.metric.as_deref(), &profile.request);
         let mut paths = Paths::default();
         let Profile { stacks, notes, .. } = profile;
         let columns = read_rows(input, notes, |row, notes| {
@@ -81,6 +85,9 @@ struct Paths {
 impl Paths {
     #[inline]
     fn node(&mut self, row: &Row<'_>, stacks: &mut Occurrences) -> Result<NodeId> {
+        if stacks.detail == Detail::Lines {
+            return node_with_file(row, stacks);
+        }
         let node = match (row.file, self.last_file_node) {
             (None, _) => Occurrences::ROOT,
             (Some(file), Some(node)) if file == self.last_file => node,
@@ -99,4 +106,16 @@ impl Paths {
         self.passes.descend(&mut at, self.last_passes, stacks)?;
         Ok(at.node)
     }
+}
+
+/// With files kept, a pass is another frame in each file, so there is nothing to remember.
+#[inline(never)]
+fn node_with_file(row: &Row<'_>, stacks: &mut Occurrences) -> Result<NodeId> {
+    let parts = || Parts { file: row.file.unwrap_or_default(), ..Parts::default() };
+    let mut names = row.file.into_iter().chain(row.passes()).zip(1..);
+    names.try_fold(Occurrences::ROOT, |node, (name, depth)| {
+        check_depth(depth)?;
+        let name = stacks.intern_with(name, parts)?;
+        stacks.child(node, name)
+    })
 }

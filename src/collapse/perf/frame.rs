@@ -5,17 +5,30 @@ use super::header::Header;
 use crate::collapse::shared::memo::CallerMemo;
 use crate::collapse::shared::symbol;
 use crate::diagnostics::Result;
-use crate::model::{CachedFrame, FrameCache, NewNames, Occurrences, StackEnd, UNKNOWN};
+use crate::model::{
+    CachedFrame, FrameCache, FrameKind, NewNames, Occurrences, Parts, StackEnd, UNKNOWN,
+};
 use crate::scan::bytes::{contains, first_word, is_hex};
 
 /// Bracketed modules that are not the kernel's.
 const USER_AREAS: [&str; 7] = [UNKNOWN, "[vdso", "[vsyscall]", "[heap]", "[stack", "[anon", "[JIT"];
 
+#[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
-    address: &'a [u8],
+    pub address: &'a [u8],
     /// Without its offset.
     symbol: &'a [u8],
     pub module: Option<&'a [u8]>,
+}
+
+/// What other lines of a sample say about a frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Source<'a> {
+    /// That of the function into which the frame was inlined.
+    pub module: &'a [u8],
+    pub file: &'a [u8],
+    pub line: u32,
+    pub is_inlined: bool,
 }
 
 pub(super) fn starts_with_address(text: &[u8]) -> bool {
@@ -54,6 +67,15 @@ impl<'a> Frame<'a> {
             (symbol, _) => symbol::split_offset(symbol).0,
         };
         Some(Self { address, symbol, module })
+    }
+
+    /// perf writes `(inlined)` where the module would be.
+    pub fn is_inlined(&self) -> bool {
+        self.module == Some(b"inlined")
+    }
+
+    pub fn stated_module(&self) -> Option<&'a [u8]> {
+        self.module.filter(|_| !self.is_inlined())
     }
 }
 
@@ -123,7 +145,29 @@ impl<'a> Namer<'a> {
     ) -> Result<CachedFrame> {
         self.set_key(frame, is_java);
         let Self { options, key, name } = self;
-        cache.get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))
+        cache.get_or_add(key, stacks, |names| {
+            tidy(frame, &Source::default(), is_java, options, name, names)
+        })
+    }
+
+    /// As `frame`, with what the sample's other lines say.
+    pub fn frame_with_source(
+        &mut self,
+        frame: &Frame<'_>,
+        source: &Source<'_>,
+        is_java: bool,
+        cache: &mut FrameCache,
+        stacks: &mut Occurrences,
+    ) -> Result<CachedFrame> {
+        self.set_key(frame, is_java);
+        let Self { options, key, name } = self;
+        for part in
+            [source.module, source.file, &source.line.to_le_bytes(), &[source.is_inlined.into()]]
+        {
+            key.push(b'\n');
+            key.extend_from_slice(part);
+        }
+        cache.get_or_add(key, stacks, |names| tidy(frame, source, is_java, options, name, names))
     }
 
     /// As `frame` and then a step down from `caller`, through the memo.
@@ -140,8 +184,9 @@ impl<'a> Namer<'a> {
         self.set_key(frame, is_java);
         let Self { options, key, name } = self;
         memo.follow_leaf(caller, key, |at| {
-            let id = cache
-                .get_or_add(key, stacks, |names| tidy(frame, is_java, options, name, names))?;
+            let id = cache.get_or_add(key, stacks, |names| {
+                tidy(frame, &Source::default(), is_java, options, name, names)
+            })?;
             cache.descend(at, id, stacks)
         })
     }
@@ -154,7 +199,7 @@ impl<'a> Namer<'a> {
         key.push(if is_java { b'j' } else { b'f' });
         key.extend_from_slice(frame.symbol);
         key.push(b'\n');
-        key.extend_from_slice(frame.module.unwrap_or(UNKNOWN.as_bytes()));
+        key.extend_from_slice(frame.module.unwrap_or_default());
         if self.options.include_addrs && contains(frame.symbol, UNKNOWN) {
             key.push(b'\n');
             key.extend_from_slice(frame.address);
@@ -165,6 +210,7 @@ impl<'a> Namer<'a> {
 #[inline(never)]
 fn tidy(
     frame: &Frame<'_>,
+    source: &Source<'_>,
     is_java: bool,
     options: &Options,
     name: &mut Vec<u8>,
@@ -194,7 +240,19 @@ fn tidy(
         };
         piece.clone_into(name);
         name.extend_from_slice(suffix.as_bytes());
-        names.push(name)?;
+        names.push_with(name, || Parts {
+            function: piece,
+            module: frame.stated_module().unwrap_or(source.module),
+            file: source.file,
+            line: source.line,
+            ..Parts::of_kind(match module {
+                _ if is_kernel(module) || is_kernel(source.module) => FrameKind::Kernel,
+                _ if index > 0 || source.is_inlined || frame.is_inlined() => FrameKind::Inlined,
+                _ if is_jit(module) => FrameKind::Jit,
+                _ if piece == UNKNOWN.as_bytes() => FrameKind::Placeholder,
+                _ => FrameKind::Code,
+            })
+        })?;
     }
     Ok(())
 }

@@ -29,7 +29,9 @@ pub(super) struct Header<'a> {
     /// Without its colon.
     pub event: &'a [u8],
     pub tail: &'a [u8],
-    pub is_timed: bool,
+    pub cpu: &'a [u8],
+    /// Seconds, with their colon.
+    pub time: &'a [u8],
 }
 
 /// Splits `PID/TID` or `TID`.
@@ -62,14 +64,14 @@ impl<'a> Header<'a> {
             let word;
             (word, rest) = first_word(rest);
             let Some((pid, tid)) = thread_ids(word) else { continue };
-            let after_cpu = match rest.trim_ascii_start() {
+            let (cpu, after_cpu) = match rest.trim_ascii_start() {
                 cpu @ [b'[', ..] => match first_word(cpu) {
-                    ([_, number @ .., b']'], after) if is_digits(number) => after,
-                    _ => rest,
+                    ([_, number @ .., b']'], after) if is_digits(number) => (number, after),
+                    _ => (&b""[..], rest),
                 },
-                _ => rest,
+                _ => (&b""[..], rest),
             };
-            let header = Self { comm: comm.trim_ascii(), pid, tid, ..Self::default() };
+            let header = Self { comm: comm.trim_ascii(), pid, tid, cpu, ..Self::default() };
             if let Some(header) = fit(header, after_cpu) {
                 return Some(header);
             }
@@ -84,7 +86,7 @@ impl<'a> Header<'a> {
             if word.iter().all(u8::is_ascii_alphabetic) {
                 (word, rest) = first_word(rest);
             }
-            is_time(word).then(|| Self { is_timed: true, ..header }.with_timed_rest(rest))
+            is_time(word).then(|| Self { time: word, ..header }.with_timed_rest(rest))
         })
     }
 
@@ -128,7 +130,7 @@ impl<'a> Header<'a> {
                 split_last_word(header.comm).filter(|(_, last)| is_time(last))
             {
                 let time_end = line.len() - line.trim_ascii_start().len() + comm.len() + time.len();
-                let header = Self { comm: comm.trim_ascii(), is_timed: true, ..Self::default() };
+                let header = Self { comm: comm.trim_ascii(), time, ..Self::default() };
                 return Some(header.with_timed_rest(&line[time_end..]));
             }
             if is_digits(word) && rest.len() - tail.len() >= PERIOD_WIDTH {
@@ -141,7 +143,7 @@ impl<'a> Header<'a> {
 
     /// Only a name and a number, like any line of chatter that ends in a number.
     pub fn is_bare(&self) -> bool {
-        !self.is_timed && self.event.is_empty()
+        self.time.is_empty() && self.event.is_empty()
     }
 
     /// An mmap, comm, switch or lost record, which is no sample.

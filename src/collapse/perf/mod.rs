@@ -21,13 +21,14 @@ mod events;
 mod frame;
 mod header;
 mod parser;
+mod sources;
 
 use crate::diagnostics::{Error, Result};
 use crate::engine::{DEFAULT_NTHREADS, Flag, Format, Verdict, parse_in_shards};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Profile};
 use header::{Header, SIDE_BAND};
-use parser::Parser;
+use parser::{Parser, Wanted};
 
 const RECORDING_MAGIC: &[u8] = b"PERFILE2";
 /// How many of perf's own warnings may precede the first sample.
@@ -38,6 +39,14 @@ declare_format! {
     description: "Linux perf samples, as text",
     command: "perf record -g ./app && perf script",
     metrics: &[Metric::new("period", "EVENT"), Metric::new("samples", "samples")],
+    parts: [
+        Module: "run `perf script` with `-F +dso`",
+        File: "run `perf script -F +srcline` on a program with debug information",
+        Line: "run `perf script -F +srcline` on a program with debug information",
+        Thread: "run `perf script` with `-F +comm`",
+        Label: "run `perf script` with `-F +pid,+tid,+cpu`",
+        Time: "run `perf script` with `-F +time`",
+    ],
     traits: [MeasuresCpuTime],
     threads: nthreads,
     flags: [
@@ -126,7 +135,7 @@ fn judge_samples(head: &Head<'_>) -> Verdict {
             return Verdict::Certain;
         }
         has_header |= frame::starts_with_address(header.tail)
-            || header.is_timed && (!header.event.is_empty() || header.tail.is_empty());
+            || !header.time.is_empty() && (!header.event.is_empty() || header.tail.is_empty());
     }
     Verdict::from_signature(has_header, head).weakened()
 }
@@ -146,7 +155,8 @@ impl Format for Folder {
             return Err(Error::malformed(cause));
         }
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let mut parser = Parser::new(&self.options, metric == "period");
+        profile.offer_extras(INFO.metrics);
+        let mut parser = Parser::new(&self.options, Wanted::of(metric, profile));
         parse_in_shards(&mut parser, input, profile, self.options.nthreads)?;
         parser.finish(profile)
     }

@@ -4,20 +4,51 @@ use super::Options;
 use super::events::Events;
 use super::frame::{self, Frame, Namer};
 use super::header::{Header, SIDE_BAND};
+use super::sources::SampleLines;
 use crate::collapse::shared::memo::{CallerMemo, LineKind};
 use crate::collapse::shared::open_stack::OpenStack;
 use crate::collapse::shared::paragraph::{self, ParagraphFinder};
-use crate::collapse::shared::weights::weight_or_skip;
+use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
 use crate::engine::Shard;
 use crate::input::{Input, Line};
-use crate::model::{CachedFrame, FrameCache, Occurrences, Profile, StackEnd};
+use crate::model::{CachedFrame, Detail, FrameCache, NodeId, Occurrences, Profile, StackEnd};
 use crate::scan::bytes::leading_spaces;
-use crate::scan::number;
+use crate::scan::number::{self, Decimal};
 
 /// No tool chatters for longer.
 const MOST_DOUBTFUL: usize = 100;
 const CHATTER: &str = "skipped a line that ends in a number but is no sample";
+
+/// What was asked for, as far as it changes the work on each sample.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    periods: bool,
+    sources: bool,
+    /// Roots for splitting, a time range, or the other metric.
+    context: bool,
+}
+
+impl Wanted {
+    pub fn of(metric: &str, Profile { stacks, context, .. }: &Profile) -> Self {
+        Self {
+            periods: metric == "period",
+            sources: stacks.detail == Detail::Lines,
+            context: context.splits_samples()
+                || context.time_range.is_some()
+                || !stacks.columns.is_empty(),
+        }
+    }
+}
+
+/// What the context of a sample decides. It is applied only once the sample proves whole.
+#[derive(Clone, Copy, Default)]
+struct Placement {
+    root: StackEnd,
+    is_outside_range: bool,
+    /// In the other metric.
+    extra_weight: u64,
+}
 
 #[derive(Clone, Copy)]
 struct Sample {
@@ -33,7 +64,7 @@ struct Sample {
 
 pub(super) struct Parser<'a> {
     options: &'a Options,
-    folds_periods: bool,
+    wanted: Wanted,
     events: Events<'a>,
     namer: Namer<'a>,
     cache: FrameCache,
@@ -42,12 +73,16 @@ pub(super) struct Parser<'a> {
     memos: [CallerMemo; 2],
     sample: Option<Sample>,
     frames: OpenStack,
+    lines: SampleLines,
+    placement: Placement,
+    first_time_ns: Option<u64>,
+    needs_first_time: bool,
     has_header: bool,
     has_period: bool,
     /// Whether headers are just `COMM TID`, once a sample has shown it.
     has_bare_headers: Option<bool>,
     /// Until then, such lines without frames could be samples or chatter.
-    doubtful: Vec<Sample>,
+    doubtful: Vec<(Sample, Placement)>,
 }
 
 /// A `-F +srcline` location.
@@ -56,10 +91,10 @@ fn is_source_line(line: &[u8]) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(options: &'a Options, folds_periods: bool) -> Self {
+    pub fn new(options: &'a Options, wanted: Wanted) -> Self {
         Self {
             options,
-            folds_periods,
+            wanted,
             events: Events::new(options.event_filter.as_deref()),
             namer: Namer::new(options),
             cache: FrameCache::default(),
@@ -67,6 +102,10 @@ impl<'a> Parser<'a> {
             memos: Default::default(),
             sample: None,
             frames: OpenStack::default(),
+            lines: SampleLines::default(),
+            placement: Placement::default(),
+            first_time_ns: None,
+            needs_first_time: false,
             has_header: false,
             has_period: false,
             has_bare_headers: None,
@@ -100,6 +139,12 @@ impl<'a> Parser<'a> {
             };
             if let Some(frame) = Frame::split(text).filter(fits) {
                 if sample.weight.is_some() {
+                    if self.wanted.sources {
+                        if self.frames.is_empty() {
+                            self.lines.clear();
+                        }
+                        self.lines.push_frame(text);
+                    }
                     let stacks = &mut profile.stacks;
                     self.frames.push(self.namer.frame(
                         &frame,
@@ -111,6 +156,7 @@ impl<'a> Parser<'a> {
                 return Ok(false);
             }
             if is_source_line(text) {
+                self.lines.push_source(text);
                 return Ok(false);
             }
         }
@@ -158,20 +204,30 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         self.has_header = true;
-        let Profile { stacks, notes, .. } = profile;
+        let Profile { notes, .. } = profile;
         let event = self.events.count(header.event, 1)?;
         let weight = match number::unsigned(header.period) {
             _ if !event.is_kept => None,
-            _ if header.period.is_empty() || !self.folds_periods => Some(1),
+            _ if header.period.is_empty() || !self.wanted.periods => Some(1),
             Ok(period) => Some(period),
             bad => weight_or_skip(bad, header.period, line, notes)?,
         };
         self.has_period |= weight.is_some() && !header.period.is_empty();
+        if self.wanted.context {
+            self.place_in_context(header, weight.is_some(), line, profile)?;
+        }
+        let stacks = &mut profile.stacks;
         let is_java = header.comm.starts_with(b"java");
         let own_frame = match Frame::split(header.tail).filter(|_| !event.is_tracepoint) {
             Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
             None => None,
         };
+        if self.wanted.sources {
+            self.lines.clear();
+            if own_frame.is_some() {
+                self.lines.push_frame(header.tail);
+            }
+        }
         let root = self.namer.root(header, &mut self.cache, stacks)?;
         self.sample =
             Some(Sample { line, root, weight, own_frame, is_java, is_bare: header.is_bare() });
@@ -181,13 +237,76 @@ impl<'a> Parser<'a> {
         Ok(true)
     }
 
+    #[inline(never)]
+    fn place_in_context(
+        &mut self,
+        header: &Header<'_>,
+        is_kept: bool,
+        line: u64,
+        profile: &mut Profile,
+    ) -> Result<()> {
+        let Profile { stacks, notes, context, .. } = profile;
+        let time_ns = Decimal::parse(header.time).and_then(|(seconds, _)| seconds.shifted(9).ok());
+        self.first_time_ns = self.first_time_ns.or(time_ns);
+        self.needs_first_time = context.time_range.is_some();
+        context.has_times |= time_ns.is_some();
+        if !is_kept {
+            return Ok(());
+        }
+        let since_first_ns =
+            time_ns.zip(self.first_time_ns).map_or(0, |(now, first)| now.saturating_sub(first));
+        let zeros = header.cpu.iter().take_while(|&&digit| digit == b'0').count();
+        let cpu = &header.cpu[zeros.min(header.cpu.len().saturating_sub(1))..];
+        let labels = [("pid", header.pid), ("tid", header.tid), ("cpu", cpu)];
+        self.set_placement(Placement {
+            root: context.root(header.comm, &labels, stacks)?,
+            is_outside_range: context
+                .time_range
+                .is_some_and(|range| !range.contains(since_first_ns.into())),
+            extra_weight: match self.wanted.periods
+                || header.period.is_empty()
+                || stacks.columns.is_empty()
+            {
+                true => 1,
+                false => extra_weight(number::unsigned(header.period), header.period, line, notes)?,
+            },
+        });
+        Ok(())
+    }
+
+    fn set_placement(&mut self, placement: Placement) {
+        (self.placement, self.cache.floor) = (placement, placement.root);
+    }
+
+    #[inline(always)]
+    fn add(
+        &self,
+        mut node: NodeId,
+        weight: u64,
+        Profile { stacks, notes, .. }: &mut Profile,
+    ) -> Result<()> {
+        if self.wanted.context {
+            let Placement { root, is_outside_range, extra_weight } = self.placement;
+            if is_outside_range {
+                notes.filter_out(weight);
+                return Ok(());
+            }
+            if node == root.node {
+                node = stacks.unknown_below(node)?;
+            }
+            (0..stacks.columns.len())
+                .try_for_each(|at| stacks.add_extra(at, node, extra_weight))?;
+        }
+        stacks.add(node, weight)
+    }
+
     #[inline]
     fn close(&mut self, profile: &mut Profile) -> Result<()> {
         let Some(sample) = self.sample.take() else { return Ok(()) };
         match self.has_bare_headers {
             _ if !sample.is_bare => {}
             None if self.frames.is_empty() && self.doubtful.len() < MOST_DOUBTFUL => {
-                self.doubtful.push(sample);
+                self.doubtful.push((sample, self.placement));
                 return Ok(());
             }
             Some(false) if self.frames.is_empty() => {
@@ -201,13 +320,24 @@ impl<'a> Parser<'a> {
             self.frames.push(frame)?;
         }
         profile.notes.records_read += 1;
-        let root = self.root(&sample, &mut profile.stacks)?;
-        self.frames.close(root, weight, &self.cache, &mut profile.stacks)
+        let stacks = &mut profile.stacks;
+        if self.wanted.sources {
+            self.lines.resolve(
+                sample.is_java,
+                &mut self.namer,
+                &mut self.frames,
+                &mut self.cache,
+                stacks,
+            )?;
+        }
+        let root = self.root(&sample, stacks)?;
+        let node = self.frames.close(root, &self.cache, stacks)?;
+        self.add(node, weight, profile)
     }
 
     #[inline]
     fn root(&self, sample: &Sample, stacks: &mut Occurrences) -> Result<StackEnd> {
-        let mut at = StackEnd::ROOT;
+        let mut at = self.cache.floor;
         self.cache.descend(&mut at, sample.root, stacks).map(|()| at)
     }
 
@@ -218,15 +348,18 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         self.has_bare_headers = Some(is_bare);
-        for sample in std::mem::take(&mut self.doubtful) {
+        let open = self.placement;
+        for (sample, placement) in std::mem::take(&mut self.doubtful) {
             if is_bare {
+                self.set_placement(placement);
                 profile.notes.records_read += 1;
                 let root = self.root(&sample, &mut profile.stacks)?;
-                profile.stacks.add(root.node, 1)?;
+                self.add(root.node, 1, profile)?;
             } else {
                 profile.notes.skip(WarningKind::BadRecord, sample.line, CHATTER);
             }
         }
+        self.set_placement(open);
         Ok(())
     }
 
@@ -242,12 +375,18 @@ impl<'a> Parser<'a> {
         let Some(weight) = sample.weight else { return Ok(()) };
         let root = self.root(&sample, stacks)?;
         let Some(chain) = self.paragraphs.find(input)? else { return Ok(()) };
+        // The parts of an inlined frame, and of one with a source line, are not on its line alone.
+        let sources = self.wanted.sources;
+        let is_whole = |frame: &Frame<'_>| !sources || frame.stated_module().is_some();
         let mut read_line = |line: &[u8], cache: &mut FrameCache, stacks: &mut Occurrences| {
             Ok(match Frame::split(line) {
-                Some(frame) if line.starts_with(b"\t") => {
+                Some(frame) if line.starts_with(b"\t") && is_whole(&frame) => {
                     LineKind::Frame(self.namer.frame(&frame, is_java, cache, stacks)?)
                 }
-                None if is_source_line(line.trim_ascii_end()) && Header::timed(line).is_none() => {
+                None if !sources
+                    && is_source_line(line.trim_ascii_end())
+                    && Header::timed(line).is_none() =>
+                {
                     LineKind::Ignored
                 }
                 _ => LineKind::Other,
@@ -255,7 +394,7 @@ impl<'a> Parser<'a> {
         };
         let memo = &mut self.memos[usize::from(is_java)];
         // On an error, the line-by-line parser meets it again, and knows its line.
-        if let Some(leaf) = Frame::split(chain.first_line)
+        if let Some(leaf) = Frame::split(chain.first_line).filter(is_whole)
             && let Ok(Some((caller, lines))) =
                 memo.follow(root, chain.rest, &mut self.cache, stacks, &mut read_line)
             && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.cache, stacks)
@@ -264,7 +403,7 @@ impl<'a> Parser<'a> {
             input.advance_lines(length, lines + 2);
             self.sample = None;
             profile.notes.records_read += 1;
-            return stacks.add(at.node, weight);
+            return self.add(at.node, weight, profile);
         }
         let length = chain.length;
         self.paragraphs.pass_over(length, input);
@@ -279,7 +418,12 @@ impl<'a> Parser<'a> {
             return Err(error.at_line(notes.warnings().first().and_then(|it| it.line).unwrap_or(1)));
         }
         self.events.report(notes.records_read > 0, notes)?;
-        stacks.unit = match self.folds_periods && self.has_period {
+        if !self.has_period {
+            stacks.columns.clear(); // each sample weighs 1 in both metrics
+        } else if !self.wanted.periods {
+            stacks.columns.iter_mut().for_each(|periods| periods.unit = self.events.unit());
+        }
+        stacks.unit = match self.wanted.periods && self.has_period {
             _ if notes.records_read == 0 => Unit::Unknown,
             true => self.events.unit(),
             false => Unit::Samples,
@@ -315,10 +459,11 @@ impl Shard for Parser<'_> {
     }
 
     fn fork(&self) -> Option<Self> {
-        let mut fork = Self::new(self.options, self.folds_periods);
+        let mut fork = Self::new(self.options, self.wanted);
+        fork.first_time_ns = self.first_time_ns;
         fork.events.chosen = Some(self.events.chosen.clone()?);
         fork.has_bare_headers = Some(self.has_bare_headers?);
-        Some(fork)
+        (fork.first_time_ns.is_some() || !self.needs_first_time).then_some(fork)
     }
 
     fn join(&mut self, fork: Self) -> Result<()> {

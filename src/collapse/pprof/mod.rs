@@ -16,26 +16,29 @@
 
 mod fields;
 pub(crate) mod schema;
+mod symbols;
 
+use std::borrow::Cow;
 use std::io::Read;
 
-use ahash::HashMap;
 use prost::Message;
 
-use crate::collapse::pprof::schema::{Location, SAMPLE_FIELD, Sample, Tables};
-use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, nanoseconds_per};
+use crate::collapse::shared::interchange::nanoseconds_per;
 use crate::collapse::shared::signed_sums::SignedSums;
 use crate::diagnostics::{Error, Limit, Result, Unit, limits, quote};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{CachedFrame, FrameCache, Metric, Occurrences, Profile, StackEnd, UNKNOWN};
+use crate::model::{Context, FrameCache, Metric, Occurrences, Profile, Recording, StackEnd};
 use fields::{Fault, fields};
+use schema::{SAMPLE_FIELD, Sample, SampleLabels, Tables};
+use symbols::{Symbols, string};
 
 declare_format! {
     name: "pprof",
     description: "pprof protobuf",
     command: "go test -cpuprofile cpu.pprof",
     metrics: &[Metric::new("SAMPLE_TYPE", "UNIT")],
+    parts: [Module, File, Line, Thread: "threads are read from the label `thread` or `thread_name`", Label],
     traits: [HasPprofMetricNames],
 }
 
@@ -47,10 +50,6 @@ pub struct Options {
     pub metric: Option<String>,
 }
 
-fn missing(what: &str, id: impl std::fmt::Display) -> Error {
-    Error::malformed(format_args!("the profile refers to {what} {id}, which is missing"))
-}
-
 fn invalid(error: prost::DecodeError) -> Error {
     Error::malformed(format_args!(
         "not a valid pprof profile: {}",
@@ -59,17 +58,21 @@ fn invalid(error: prost::DecodeError) -> Error {
     .caused_by(error)
 }
 
-fn string(tables: &Tables, index: i64) -> Result<&[u8]> {
-    let found = usize::try_from(index).ok().and_then(|index| tables.strings.get(index));
-    found.map(Vec::as_slice).ok_or_else(|| missing("string", index))
+/// One of a sample's values, and its sum for each stack.
+struct Value {
+    index: usize,
+    scale: i64,
+    /// `None` for the main metric.
+    column: Option<usize>,
+    sums: SignedSums,
 }
 
-/// Returns which of a sample's values to fold, and what to multiply it by.
-fn choose_value(
+/// Which of a sample's values are wanted.
+fn choose_values(
     tables: &Tables,
     asked: Option<&str>,
     profile: &mut Profile,
-) -> Result<(usize, i64)> {
+) -> Result<Vec<Value>> {
     let text = |index| string(tables, index).map(String::from_utf8_lossy);
     let names = tables.sample_types.iter().map(|it| text(it.name)).collect::<Result<Vec<_>>>()?;
     let position = |name: &str| names.iter().position(|known| known == name);
@@ -77,83 +80,60 @@ fn choose_value(
         .len()
         .checked_sub(1)
         .ok_or_else(|| Error::malformed("the profile's sample types are missing"))?;
-    let index = match asked {
+    let main = match asked {
         Some(asked) => position(asked).ok_or_else(|| Error::metric(asked, &names, None))?,
         None if tables.default_sample_type == 0 => last,
         None => position(&text(tables.default_sample_type)?).unwrap_or(last),
     };
-    let unit = text(tables.sample_types[index].unit)?;
-    let scale = nanoseconds_per(unit.as_bytes());
-    let unit = match &*unit {
-        _ if scale.is_some() => Unit::Nanoseconds,
-        "count" | "" => Unit::named(&names[index]),
-        other => Unit::named(other),
+    let unit_and_scale = |index: usize| {
+        let unit = text(tables.sample_types[index].unit)?;
+        Result::<_>::Ok(match (nanoseconds_per(unit.as_bytes()), &*unit) {
+            (Some(scale), _) => (Unit::Nanoseconds, scale),
+            (None, "count" | "") => (Unit::named(&names[index]), 1),
+            (None, other) => (Unit::named(other), 1),
+        })
     };
-    profile.set_metric(&names[index], unit)?;
-    Ok((index, scale.unwrap_or(1)))
-}
-
-/// Resolves references, each location once.
-struct Symbols<'a> {
-    tables: &'a Tables,
-    locations: HashMap<u64, usize>,
-    functions: HashMap<u64, usize>,
-    mappings: HashMap<u64, usize>,
-}
-
-impl<'a> Symbols<'a> {
-    fn new(tables: &'a Tables) -> Self {
-        Self {
-            tables,
-            locations: tables.locations.iter().map(|it| it.id).zip(0..).collect(),
-            functions: tables.functions.iter().map(|it| it.id).zip(0..).collect(),
-            mappings: tables.mappings.iter().map(|it| it.id).zip(0..).collect(),
+    let (unit, scale) = unit_and_scale(main)?;
+    profile.set_metric(&names[main], unit)?;
+    let mut values = vec![Value { index: main, scale, column: None, sums: SignedSums::default() }];
+    for (index, name) in names.iter().enumerate() {
+        let Ok((unit, scale)) = unit_and_scale(index) else { continue };
+        if let column @ Some(_) = profile.offer_extra(index, name, unit) {
+            values.push(Value { index, scale, column, sums: SignedSums::default() });
         }
     }
+    Ok(values)
+}
 
-    fn function_name(&self, id: u64) -> Result<Option<&'a [u8]>> {
-        let function = match self.functions.get(&id) {
-            Some(&at) => &self.tables.functions[at],
-            None if id == 0 => return Ok(None),
-            None => return Err(missing("function", id)),
+fn recording(tables: &Tables) -> Recording {
+    let text =
+        |index| String::from_utf8_lossy(string(tables, index).unwrap_or_default()).into_owned();
+    Recording {
+        period_type: tables.period_type.as_ref().map(|it| [text(it.name), text(it.unit)]),
+        period: tables.period,
+        start_ns: tables.time_nanos,
+        duration_ns: tables.duration_nanos,
+    }
+}
+
+/// Where the stack of an encoded sample starts, when the samples are split.
+fn root_of(
+    sample: &[u8],
+    tables: &Tables,
+    context: &mut Context,
+    stacks: &mut Occurrences,
+) -> Result<StackEnd> {
+    let mut labels = Vec::new();
+    for label in SampleLabels::decode(sample).map_err(invalid)?.labels {
+        let value = match label.text {
+            0 => Cow::from(label.number.to_string().into_bytes()),
+            text => string(tables, text)?.into(),
         };
-        Ok(
-            match (string(self.tables, function.name)?, string(self.tables, function.system_name)?)
-            {
-                ([], []) => (string(self.tables, function.filename)? == EMPTY_NAME_FILE.as_bytes())
-                    .then_some(b""),
-                ([], name) | (name, _) => Some(name),
-            },
-        )
+        labels.push((string(tables, label.key)?, value));
     }
-
-    fn name_of_unnamed(&self, location: &Location) -> Result<Vec<u8>> {
-        let mapping = self.mappings.get(&location.mapping_id).map(|&at| &self.tables.mappings[at]);
-        let file = mapping.map_or(Ok(&b""[..]), |mapping| string(self.tables, mapping.filename))?;
-        Ok(match file.rsplit(|&byte| byte == b'/').next() {
-            None | Some([]) => UNKNOWN.into(),
-            Some(base) => [b"[", base, b"]"].concat(),
-        })
-    }
-
-    fn frame(
-        &self,
-        id: u64,
-        cache: &mut FrameCache,
-        stacks: &mut Occurrences,
-    ) -> Result<CachedFrame> {
-        cache.get_or_add(&id.to_le_bytes(), stacks, |names| {
-            let location = &self.tables.locations
-                [*self.locations.get(&id).ok_or_else(|| missing("location", id))?];
-            let functions = location.lines.iter().rev().map(|line| line.function_id);
-            functions.chain(location.lines.is_empty().then_some(0)).try_for_each(|id| {
-                match self.function_name(id)? {
-                    Some(name) => names.push(name),
-                    None => names.push(&self.name_of_unnamed(location)?),
-                }
-            })
-        })
-    }
+    let thread =
+        labels.iter().find(|(key, _)| matches!(*key, b"thread" | b"thread_name" | b"thread name"));
+    context.root(thread.map_or(b"", |(_, name)| name), &labels, stacks)
 }
 
 /// The whole file, checked to be a sequence of fields.
@@ -196,10 +176,11 @@ impl Format for Folder {
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let bytes = read_whole(input)?;
         let tables = Tables::decode(&bytes[..]).map_err(invalid)?;
-        let (index, scale) = choose_value(&tables, self.options.metric.as_deref(), profile)?;
+        let mut values = choose_values(&tables, self.options.metric.as_deref(), profile)?;
+        profile.recording = Some(recording(&tables));
         let (symbols, mut cache) = (Symbols::new(&tables), FrameCache::default());
-        let (mut sample, mut sums) = (Sample::default(), SignedSums::default());
-        let Profile { stacks, notes, .. } = profile;
+        let mut sample = Sample::default();
+        let Profile { stacks, notes, context, .. } = profile;
         for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
             sample.clear();
             let place = |error: Error| error.at_offset(field.offset);
@@ -210,14 +191,23 @@ impl Format for Folder {
                     "a sample has {values} values for {types} sample types"
                 ))));
             }
-            let mut at = StackEnd::ROOT;
+            let mut at = match context.splits_samples() {
+                true => root_of(field.content.unwrap_or_default(), &tables, context, stacks)
+                    .map_err(place)?,
+                false => StackEnd::ROOT,
+            };
+            if sample.location_ids.is_empty() {
+                at.node = stacks.unknown_below(at.node)?;
+            }
             for &id in sample.location_ids.iter().rev() {
                 let frame = symbols.frame(id, &mut cache, stacks).map_err(place)?;
                 cache.descend(&mut at, frame, stacks)?;
             }
-            sums.add(at.node, i128::from(sample.values[index]) * i128::from(scale), stacks)?;
+            for Value { index, scale, sums, .. } in &mut values {
+                sums.add(at.node, i128::from(sample.values[*index]) * i128::from(*scale), stacks)?;
+            }
             notes.records_read += 1;
         }
-        sums.move_into(profile)
+        values.into_iter().try_for_each(|value| value.sums.move_into(value.column, profile))
     }
 }

@@ -21,6 +21,14 @@ pub(crate) struct Tables {
     /// Bytes, because a `String` would refuse invalid UTF-8.
     #[prost(bytes = "vec", repeated, tag = "6")]
     pub strings: Vec<Vec<u8>>,
+    #[prost(int64, tag = "9")]
+    pub time_nanos: i64,
+    #[prost(int64, tag = "10")]
+    pub duration_nanos: i64,
+    #[prost(message, optional, tag = "11")]
+    pub period_type: Option<ValueType>,
+    #[prost(int64, tag = "12")]
+    pub period: i64,
     #[prost(int64, tag = "14")]
     pub default_sample_type: i64,
 }
@@ -42,12 +50,33 @@ pub(crate) struct Sample {
     pub values: Vec<i64>,
 }
 
+/// The rest of a sample, which is decoded only for splitting.
+#[derive(Message)]
+pub(crate) struct SampleLabels {
+    #[prost(message, repeated, tag = "3")]
+    pub labels: Vec<Label>,
+}
+
+/// It has a text, or else a number.
+#[derive(Message)]
+pub(crate) struct Label {
+    #[prost(int64, tag = "1")]
+    pub key: i64,
+    #[prost(int64, tag = "2")]
+    pub text: i64,
+    #[prost(int64, tag = "3")]
+    pub number: i64,
+}
+
 #[derive(Message)]
 pub(crate) struct Mapping {
     #[prost(uint64, tag = "1")]
     pub id: u64,
     #[prost(int64, tag = "5")]
     pub filename: i64,
+    /// Without this, pprof looks for the binary in order to find symbols.
+    #[prost(bool, tag = "7")]
+    pub has_functions: bool,
 }
 
 #[derive(Message)]
@@ -65,6 +94,8 @@ pub(crate) struct Location {
 pub(crate) struct Line {
     #[prost(uint64, tag = "1")]
     pub function_id: u64,
+    #[prost(int64, tag = "2")]
+    pub line: i64,
 }
 
 #[derive(Message)]

@@ -18,17 +18,18 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod fold;
 mod parse;
 mod plain_row;
 mod run;
 
 pub(crate) use parse::read_runs;
-pub(crate) use run::{Measure, Run};
+pub(crate) use run::{Measure, Run, Wanted};
 
 use crate::diagnostics::Result;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, NameId, Occurrences, Profile};
+use crate::model::{Metric, Profile};
 
 declare_format! {
     name: "scala3-profile",
@@ -40,6 +41,7 @@ declare_format! {
         Metric::new("user", "nanoseconds"),
         Metric::new("alloc", "bytes"),
     ],
+    parts: [Thread, Time],
 }
 
 /// How to fold a Scala profile.
@@ -61,49 +63,15 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let measure =
-            match profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)? {
-                "cpu" => Measure::Cpu,
-                "user" => Measure::User,
-                "alloc" => Measure::Allocation,
-                _ => Measure::Wall,
-            };
-        let Profile { stacks, notes, .. } = profile;
-        let mut frames = Vec::new();
-        read_runs(input, measure, notes, |run| fold_run(run, measure, &mut frames, stacks))
+        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let extras: Vec<_> =
+            profile.offer_extras(INFO.metrics).into_iter().map(Measure::named).collect();
+        let Profile { stacks, notes, context, .. } = profile;
+        let everything = !extras.is_empty() || context.splits_samples();
+        let wanted = Wanted { main: Measure::named(metric), everything };
+        let mut folder = fold::RunFolder::new(wanted.main, extras, stacks, context);
+        read_runs(input, wanted, notes, |run| folder.add(run))?;
+        notes.filter_out(folder.filtered);
+        Ok(())
     }
-}
-
-/// `frames` holds the frame for each of the reader's names, and grows with them.
-fn fold_run(
-    run: &Run,
-    measure: Measure,
-    frames: &mut Vec<NameId>,
-    stacks: &mut Occurrences,
-) -> Result<()> {
-    for name in run.names.ids().skip(frames.len()) {
-        frames.push(stacks.intern(run.names.get(name))?);
-    }
-    let root = stacks.child_named(Occurrences::ROOT, &run.output)?;
-    for row in &run.rows {
-        let parent = match row.is_background {
-            true => stacks.child_named(root, b"[background]")?,
-            false => root,
-        };
-        let mut node = stacks.child(parent, frames[row.phase as usize])?;
-        if let Some(purpose) = row.purpose {
-            node = stacks.child(node, frames[purpose as usize])?;
-        }
-        let (waiting, label): (u64, &[u8]) = match measure {
-            Measure::Wall if row.is_background => (row.idle_ns.min(row.value), b"[idle]"),
-            Measure::Wall => (run.paused_ns(row).min(row.value), b"[gc]"),
-            _ => (0, b""),
-        };
-        stacks.add_nonzero(node, row.value - waiting)?;
-        if waiting > 0 {
-            let node = stacks.child_named(node, label)?;
-            stacks.add(node, waiting)?;
-        }
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Reads the lines of a profile into runs, for folding and for the reports.
 
 use super::plain_row::PlainRow;
-use super::run::{Measure, Phase, Run};
+use super::run::{Measure, Phase, Run, Wanted};
 use crate::collapse::shared::weights::skip_row;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::{Input, Line};
@@ -28,6 +28,7 @@ const PHASE_COLUMNS: [&str; 16] = [
     "allocatedByte",
     "heapSize",
 ];
+const THREAD_NAME: usize = 9;
 const GC_FIELDS: usize = 9;
 /// A thread's name may hold commas, so the measurements are counted from the right.
 const MEASUREMENTS: usize = 6;
@@ -105,7 +106,7 @@ impl Columns {
 }
 
 struct Reader<'a> {
-    measure: Measure,
+    wanted: Wanted,
     notes: &'a mut Notes,
     run: Run,
     is_in_run: bool,
@@ -119,17 +120,21 @@ impl Reader<'_> {
     /// The fast path, for most of what the compiler writes. Returns whether it took the line.
     #[inline(always)]
     fn read_plain_line(&mut self, line: &[u8]) -> Result<bool> {
-        let Some(PlainRow { span_ns, name, value }) = PlainRow::split(line, self.measure) else {
+        let Some(PlainRow { span_ns, name, value }) = PlainRow::split(line, self.wanted.main)
+        else {
             return Ok(false);
         };
         let phase = self.phase_name(name)?;
         self.notes.records_read += 1;
+        let mut values = [0; 4];
+        values[self.wanted.main as usize] = value;
         self.run.rows.push(Phase {
             is_background: false,
             span_ns,
             phase,
             purpose: None,
-            value,
+            thread: None,
+            values,
             idle_ns: 0,
         });
         Ok(true)
@@ -252,14 +257,22 @@ impl Reader<'_> {
         for (value, at) in values.iter_mut().zip(fields - MEASUREMENTS..) {
             *value = self.integer(cells.cell(at), line)?;
         }
-        let (value, [_, idle, ..]) = (values[self.measure.column()], values);
+        let (value, [_, idle, ..]) = (values[self.wanted.main.column()], values);
         if value < 0 {
             let message = format_args!("the negative measurement {value} counts as 0");
             self.notes.warn(WarningKind::BadWeight, line.number, message);
         }
         self.notes.records_read += 1;
-        let [value, idle_ns] = [value, idle].map(|value| value.max(0) as u64);
-        Some(Phase { is_background: false, span_ns, phase: 0, purpose: None, value, idle_ns })
+        let values = Measure::ALL.map(|measure| values[measure.column()].max(0) as u64);
+        Some(Phase {
+            is_background: false,
+            span_ns,
+            phase: 0,
+            purpose: None,
+            thread: None,
+            values,
+            idle_ns: idle.max(0) as u64,
+        })
     }
 
     #[inline(always)]
@@ -269,6 +282,10 @@ impl Reader<'_> {
         if row.is_background && !cells.cell(6).is_empty() {
             row.purpose = Some(self.run.names.intern(cells.cell(6))?);
         }
+        if self.wanted.everything {
+            let name = cells.span(THREAD_NAME..cells.filled_len() - MEASUREMENTS);
+            row.thread = Some(self.run.names.intern(name.trim_ascii())?);
+        }
         self.run.rows.push(row);
         Ok(())
     }
@@ -277,12 +294,12 @@ impl Reader<'_> {
 /// Calls `visit` with each run.
 pub(crate) fn read_runs(
     input: &mut Input<'_>,
-    measure: Measure,
+    wanted: Wanted,
     notes: &mut Notes,
     mut visit: impl FnMut(&Run) -> Result<()>,
 ) -> Result<()> {
     let mut reader = Reader {
-        measure,
+        wanted,
         notes,
         run: Run::default(),
         is_in_run: false,
@@ -297,6 +314,7 @@ pub(crate) fn read_runs(
     let info_middle = memchr::memmem::Finder::new(", version, 2, output,");
     while let Some(mut line) = input.next_line()? {
         if reader.is_in_run
+            && !wanted.everything
             && (splitter.delimiter, places.is_none(), line.is_terminated) == (b',', true, true)
             && reader.read_plain_line(line.bytes)?
         {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::model::Interner;
 
-/// Which column a [`Phase`] takes its value from.
+/// A column of a [`Phase`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Measure {
     Wall,
@@ -13,7 +13,26 @@ pub(crate) enum Measure {
     Allocation,
 }
 
+/// What a reader must find in each row.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub main: Measure,
+    /// Every measure, and the thread.
+    pub everything: bool,
+}
+
 impl Measure {
+    pub(super) const ALL: [Self; 4] = [Self::Wall, Self::Cpu, Self::User, Self::Allocation];
+
+    pub(super) fn named(metric: &str) -> Self {
+        match metric {
+            "cpu" => Self::Cpu,
+            "user" => Self::User,
+            "alloc" => Self::Allocation,
+            _ => Self::Wall,
+        }
+    }
+
     /// Its place among a row's last six fields: run, idle, CPU, user, allocation, heap.
     #[inline]
     pub(super) fn column(self) -> usize {
@@ -33,7 +52,10 @@ pub(crate) struct Phase {
     /// Numbers in [`Run::names`]. Only background rows keep a purpose.
     pub phase: u32,
     pub purpose: Option<u32>,
-    pub value: u64,
+    /// Only if threads were asked for.
+    pub thread: Option<u32>,
+    /// Only those that were asked for, in the order of [`Measure`]'s variants.
+    pub values: [u64; 4],
     pub idle_ns: u64,
 }
 
@@ -72,13 +94,13 @@ impl Run {
         }
     }
 
-    /// For how much of a phase the collector had stopped the compiler.
-    pub fn paused_ns(&self, phase: &Phase) -> u64 {
+    /// For how much of a span the collector had stopped the compiler.
+    pub fn paused_ns(&self, span_ns: &Range<i64>) -> u64 {
         let paused_until = |clock_ns: i64| {
             let ended = self.pauses_ns.partition_point(|pause| pause.end <= clock_ns);
             let running = self.pauses_ns.get(ended).filter(|pause| pause.start < clock_ns);
             self.paused_before_ns[ended] + running.map_or(0, |pause| clock_ns.abs_diff(pause.start))
         };
-        paused_until(phase.span_ns.end).saturating_sub(paused_until(phase.span_ns.start))
+        paused_until(span_ns.end).saturating_sub(paused_until(span_ns.start))
     }
 }

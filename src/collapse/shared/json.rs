@@ -209,6 +209,6 @@ impl<'a, 'r> Json<'a, 'r> {
                 "ignored the text after the JSON",
             );
         }
-        Ok(())
+        self.input.skip_rest()
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod interchange;
 #[cfg(feature = "json")]
 pub(super) mod json;
 pub(super) mod memo;
+pub(super) mod ocaml_folding;
 pub(super) mod ocaml_passes;
 pub(super) mod open_stack;
 pub(super) mod outline;

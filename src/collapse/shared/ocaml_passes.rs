@@ -1,7 +1,7 @@
-//! What the two spellings of an OCaml pass profile share: cells, metrics, and the folding rule.
+//! What the two spellings of an OCaml pass profile share: cells and metrics.
 
-use crate::diagnostics::{Error, Limit, Notes, Result, Unit, WarningKind};
-use crate::model::{Interner, Metric, NodeId, Occurrences, Profile, Tree};
+use crate::diagnostics::{Limit, Result};
+use crate::model::Metric;
 use crate::scan::bytes::{is_digits, split_once};
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
 
@@ -10,9 +10,6 @@ pub(crate) const METRICS: &[Metric] = &[
     Metric::new("alloc", "bytes"),
     Metric::new("counter:NAME", "NAME"),
 ];
-const COUNTER_PREFIX: &str = "counter:";
-/// The row that the compiler computes as its parent less its siblings.
-const OTHER: &[u8] = b"other";
 
 /// A cell's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +21,10 @@ pub(crate) enum Value {
 }
 
 #[inline(always)]
-fn signed_decimal(cell: &[u8], scale: impl FnOnce(Decimal, &[u8]) -> Parsed) -> Parsed<Value> {
+pub(super) fn signed_decimal(
+    cell: &[u8],
+    scale: impl FnOnce(Decimal, &[u8]) -> Parsed,
+) -> Parsed<Value> {
     if cell.is_empty() {
         return Ok(Value::Absent);
     }
@@ -79,7 +79,7 @@ impl<'a> Size<'a> {
         !self.0.is_empty()
     }
 
-    fn bytes(self) -> Result<Value> {
+    pub(super) fn bytes(self) -> Result<Value> {
         Ok(signed_decimal(self.0, |number, unit| number.times(bytes_per(unit)?))
             .map_err(|_| Limit::Sum)?)
     }
@@ -111,6 +111,10 @@ impl<'a> Counters<'a> {
             .then_some(Self(list))
     }
 
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Each name, with its count as written.
     pub fn iter(self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
         self.0.split(|&byte| byte == b';').filter_map(split_counter)
@@ -123,145 +127,4 @@ pub(crate) struct Values<'a> {
     pub time: Value,
     pub alloc: Size<'a>,
     pub counters: Counters<'a>,
-}
-
-enum Wanted {
-    Time,
-    Alloc,
-    Counter(String),
-    Nothing,
-}
-
-/// Gathers one metric. While rows are read, a node's weight includes its sub-passes, and the
-/// node is listed if any row gave it a value.
-pub(crate) struct Passes<'a> {
-    asked: &'a str,
-    wanted: Wanted,
-    counter_names: Interner,
-    pub has_time: bool,
-    pub has_alloc: bool,
-}
-
-impl<'a> Passes<'a> {
-    pub fn new(asked: Option<&'a str>) -> Self {
-        let asked = asked.unwrap_or("time");
-        let wanted = match (asked, asked.strip_prefix(COUNTER_PREFIX)) {
-            ("time", _) => Wanted::Time,
-            ("alloc", _) => Wanted::Alloc,
-            (_, name) => name.map_or(Wanted::Nothing, |name| Wanted::Counter(name.to_owned())),
-        };
-        let counter_names = Interner::default();
-        Self { asked, wanted, counter_names, has_time: false, has_alloc: false }
-    }
-
-    #[inline(always)]
-    pub fn add(
-        &mut self,
-        node: NodeId,
-        values: &Values<'_>,
-        line: u64,
-        stacks: &mut Occurrences,
-        notes: &mut Notes,
-    ) -> Result<()> {
-        let mut value = match self.wanted {
-            Wanted::Time => values.time,
-            Wanted::Alloc => values.alloc.bytes()?,
-            Wanted::Counter(_) | Wanted::Nothing => Value::Absent,
-        };
-        if !values.counters.0.is_empty() {
-            value = self.read_counters(values.counters)?.unwrap_or(value);
-        }
-        match value {
-            Value::Absent => Ok(()),
-            Value::Amount(amount) => stacks.tree.add(node, amount),
-            Value::Negative => {
-                // `other` is a difference, so it can fall below zero in a clean file.
-                if stacks.names.get(stacks.tree.label(node)) != OTHER {
-                    notes.warn(WarningKind::BadWeight, line, "a negative value counts as 0");
-                }
-                stacks.tree.add(node, 0)
-            }
-        }
-    }
-
-    /// Notes the names, and returns the wanted one's value.
-    #[inline(never)]
-    fn read_counters(&mut self, counters: Counters<'_>) -> Result<Option<Value>> {
-        let mut value = None;
-        for (name, count) in counters.iter() {
-            self.counter_names.intern(name)?;
-            if matches!(&self.wanted, Wanted::Counter(wanted) if wanted.as_bytes() == name) {
-                let count = signed_decimal(count, |number, _| number.times(1));
-                value = Some(count.map_err(|_| Limit::Sum)?);
-            }
-        }
-        Ok(value)
-    }
-
-    /// Turns the gathered values into self weights.
-    pub fn finish(self, profile: &mut Profile) -> Result<()> {
-        let unit = match &self.wanted {
-            Wanted::Time if self.has_time => Unit::Nanoseconds,
-            Wanted::Alloc if self.has_alloc => Unit::Bytes,
-            Wanted::Counter(name) if self.counter_names.find(name.as_bytes()).is_some() => {
-                Unit::Count(name.clone())
-            }
-            _ => return Err(Error::metric(self.asked, self.offered(), None)),
-        };
-        profile.set_metric(self.asked, unit)?;
-        let Occurrences { tree, names, .. } = &mut profile.stacks;
-        match self.wanted {
-            // Counters do not include sub-passes. This only unlists the zeros.
-            Wanted::Counter(_) => tree.ids().try_for_each(|node| tree.set(node, tree.weight(node))),
-            _ => share_out(tree, names.find(OTHER)),
-        }
-    }
-
-    fn offered(&self) -> Vec<String> {
-        let names = &self.counter_names;
-        let mut counters: Vec<_> =
-            names.ids().map(|id| format!("{COUNTER_PREFIX}{}", names.text(id))).collect();
-        counters.sort();
-        let columns = [("time", self.has_time), ("alloc", self.has_alloc)];
-        let columns = columns.into_iter().filter(|column| column.1).map(|column| column.0.into());
-        columns.chain(counters).collect()
-    }
-}
-
-/// Leaves each pass its value less its sub-passes'. Where rounding makes those exceed it, they
-/// are scaled down, so that the total is exactly that of the roots.
-fn share_out(tree: &mut Tree, other: Option<u32>) -> Result<()> {
-    for node in tree.ids().skip(1).rev() {
-        if !tree.is_listed(node) {
-            tree.set(node, tree.children(node).map(|child| tree.weight(child)).sum())?;
-        }
-    }
-    let mut children = Vec::new();
-    for node in tree.ids().skip(1) {
-        let budget = tree.weight(node);
-        if !tree.has_children(node) {
-            if budget == 0 {
-                tree.set(node, 0)?;
-            }
-            continue;
-        }
-        children.clear();
-        children.extend(tree.children(node));
-        let is_self_time =
-            |&child: &NodeId| Some(tree.label(child)) == other && !tree.has_children(child);
-        if let Some(self_time) = children.iter().copied().find(is_self_time) {
-            tree.set(self_time, 0)?;
-        }
-        let sum = |tree: &Tree| children.iter().map(|&child| tree.weight(child)).sum::<u64>();
-        let mut spent = sum(tree);
-        if spent > budget {
-            for &child in &children {
-                let share = u128::from(tree.weight(child)) * u128::from(budget) / u128::from(spent);
-                tree.set(child, share as u64)?;
-            }
-            spent = sum(tree);
-        }
-        tree.set(node, budget - spent)?;
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! One sample of a profiler that prints a frame on each line.
 
 use crate::diagnostics::Result;
-use crate::model::{CachedFrame, FrameCache, Occurrences, StackEnd, check_depth};
+use crate::model::{CachedFrame, FrameCache, NodeId, Occurrences, StackEnd, check_depth};
 
 /// The frames of the sample that is being read line by line, leaf first.
 #[derive(Default)]
@@ -21,15 +21,14 @@ impl OpenStack {
         check_depth(self.0.len())
     }
 
-    /// Adds `weight` to these frames below `at`, and forgets them.
+    /// Forgets these frames, and returns where they lead from `at`.
     pub fn close(
         &mut self,
         mut at: StackEnd,
-        weight: u64,
         cache: &FrameCache,
         stacks: &mut Occurrences,
-    ) -> Result<()> {
+    ) -> Result<NodeId> {
         self.0.drain(..).rev().try_for_each(|frame| cache.descend(&mut at, frame, stacks))?;
-        stacks.add(at.node, weight)
+        Ok(at.node)
     }
 }

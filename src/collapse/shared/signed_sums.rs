@@ -19,18 +19,26 @@ impl SignedSums {
     }
 
     /// A flame graph cannot show a negative sum, so those are left out, with a warning.
-    pub fn move_into(self, Profile { stacks, notes, .. }: &mut Profile) -> Result<()> {
+    /// `column` is `None` for the main metric.
+    pub fn move_into(
+        self,
+        column: Option<usize>,
+        Profile { stacks, notes, .. }: &mut Profile,
+    ) -> Result<()> {
         let (mut count, mut lost) = (0, 0i128);
         for (node, sum) in self.0 {
             if sum < 0 {
                 (count, lost) = (count + 1, lost.saturating_add(sum));
             } else {
-                stacks.add_nonzero(node, sum.try_into().map_err(|_| Limit::Sum)?)?;
+                stacks.add_to(column, node, sum.try_into().map_err(|_| Limit::Sum)?)?;
             }
         }
         if count > 0 {
-            let message =
-                format_args!("left out {count} stacks whose sum is negative, {lost} in all");
+            let metric =
+                column.map(|at| format!(" of {}", stacks.columns[at].name)).unwrap_or_default();
+            let message = format_args!(
+                "left out {count} stacks whose sum{metric} is negative, {lost} in all"
+            );
             notes.warn(WarningKind::MissingWeight, None, message);
         }
         Ok(())

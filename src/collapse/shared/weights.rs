@@ -48,3 +48,23 @@ impl std::fmt::Display for Unreadable<'_> {
         write!(f, "{} {why}", Excerpt(self.0))
     }
 }
+
+/// The weight of a further metric in a record that has been counted. Junk is 0, with a warning.
+#[inline]
+pub(crate) fn extra_weight(
+    parsed: Parsed,
+    cell: &[u8],
+    line: u64,
+    notes: &mut Notes,
+) -> Result<u64> {
+    match parsed {
+        Ok(weight) => Ok(weight),
+        Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),
+        Err(BadNumber::Junk) => {
+            let message =
+                format_args!("skipped the weight of another metric: {}", Unreadable(cell));
+            notes.warn(WarningKind::BadWeight, line, message);
+            Ok(0)
+        }
+    }
+}

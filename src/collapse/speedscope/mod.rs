@@ -15,12 +15,17 @@
 
 mod thread;
 
+use std::ops::Range;
+
+use ahash::HashMap;
+
 use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
 use crate::collapse::shared::json::{self, Json};
-use crate::diagnostics::{Error, Limit, Result};
+use crate::diagnostics::{Error, Limit, Notes, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, NodeId, Occurrences, Profile, Tree, UNKNOWN};
+use crate::model::{Metric, NodeId, Occurrences, Parts, Profile, Tree, UNKNOWN};
+use crate::scan::number::line_number;
 use thread::Thread;
 
 declare_format! {
@@ -32,6 +37,7 @@ declare_format! {
         Metric::new("bytes", "bytes"),
         Metric::new("samples", "samples"),
     ],
+    parts: [File, Line, Thread, Time: "only a profile whose unit is a time has them"],
 }
 
 /// How to fold a speedscope file.
@@ -42,15 +48,43 @@ pub struct Options {
     pub metric: Option<String>,
 }
 
+/// One entry of `profiles`, with the weight of each of its paths.
+struct Summed {
+    name: Vec<u8>,
+    metric: Metric,
+    weights: HashMap<NodeId, u64>,
+    /// The weight outside the time range.
+    filtered: u64,
+}
+
+impl Summed {
+    /// `range` is on the thread's own clock.
+    fn new(thread: Thread, range: Option<Range<i64>>, notes: &mut Notes) -> Result<Self> {
+        let (metric, scale) = thread.metric_and_scale();
+        let (mut weights, mut filtered) = (HashMap::<_, u64>::default(), 0u64);
+        thread.weigh(scale, &mut |path, start, weight| {
+            notes.records_read += 1;
+            let kept = range.as_ref().map_or(weight, |range| {
+                let inside = |ns: i64| ns.clamp(range.start, range.end);
+                inside(start.saturating_add_unsigned(weight)).abs_diff(inside(start))
+            });
+            filtered =
+                filtered.saturating_add(if path == NodeId::ROOT { 0 } else { weight - kept });
+            let sum = weights.entry(path).or_default();
+            Ok(sum.checked_add(kept).map(|more| *sum = more).ok_or(Limit::Sum)?)
+        })?;
+        Ok(Self { name: thread.name, metric: INFO.metrics[metric], weights, filtered })
+    }
+}
+
 #[derive(Default)]
 struct Document {
     frames: Vec<u32>,
     /// Every stack, labelled with positions in `frames`, which may come last.
     paths: Tree,
-    /// For each metric, the weight of each path.
-    weights: [Vec<u64>; 3],
-    /// The metric of each profile.
-    metrics: Vec<usize>,
+    threads: Vec<Summed>,
+    /// Under a time range, the profiles wait here, since any may hold the first event.
+    waiting: Vec<(Thread, u64)>,
     active: Option<i64>,
 }
 
@@ -62,44 +96,85 @@ impl Document {
             }),
             "profiles" => json.for_each_item(|json| {
                 let thread = Thread::read(json, &mut self.paths)?;
-                let (metric, scale) = thread.metric_and_scale();
-                let weights = &mut self.weights[metric];
-                weights.resize(self.paths.len(), 0);
-                self.metrics.push(metric);
-                let mut add = |path: NodeId, weight: u64| {
-                    profile.notes.records_read += 1;
-                    weights[path.index()] =
-                        weights[path.index()].checked_add(weight).ok_or(Limit::Sum)?;
-                    Ok(())
-                };
-                thread.weigh(scale, &mut add).map_err(|error| error.at_line(json.line()))
+                if profile.context.time_range.is_some() {
+                    self.waiting.push((thread, json.line()));
+                    return Ok(());
+                }
+                let summed = Summed::new(thread, None, &mut profile.notes);
+                self.threads.push(summed.map_err(|error| error.at_line(json.line()))?);
+                Ok(())
             }),
             _ => json.optional_integer("an index").map(|index| self.active = index),
         })
     }
 
     fn read_frame(&mut self, json: &mut Json<'_, '_>, stacks: &mut Occurrences) -> Result<()> {
-        let (mut name, mut is_meant_empty) = (Vec::new(), false);
-        json.for_each_key(&["name", "file"], |json, key| {
+        let (mut name, mut file, mut line) = (Vec::new(), Vec::new(), 0);
+        json.for_each_key(&["name", "file", "line"], |json, key| {
             match key {
                 "name" => name = json.text()?.into_owned(),
-                _ => is_meant_empty = *json.text()? == *EMPTY_NAME_FILE.as_bytes(),
+                "file" => file = json.text()?.into_owned(),
+                _ => line = line_number(json.value()?),
             }
             Ok(())
         })?;
+        let is_meant_empty = file == EMPTY_NAME_FILE.as_bytes();
         let name = if name.is_empty() && !is_meant_empty { UNKNOWN.as_bytes() } else { &name };
-        self.frames.push(stacks.intern(name)?.0);
+        let file = if is_meant_empty { &[] } else { &file[..] };
+        self.frames.push(stacks.intern_with(name, || Parts { file, line, ..Parts::default() })?.0);
+        Ok(())
+    }
+
+    fn sum_waiting(&mut self, Profile { context, notes, .. }: &mut Profile) -> Result<()> {
+        let first_ns = self.waiting.iter().filter_map(|(thread, _)| thread.first_ns()).min();
+        let range = context
+            .time_range
+            .zip(first_ns)
+            .map(|(it, first_ns)| it.clip(i64::MIN..i64::MAX, first_ns));
+        for (thread, line) in self.waiting.drain(..) {
+            let range = range.clone().filter(|_| thread.first_ns().is_some());
+            self.threads
+                .push(Summed::new(thread, range, notes).map_err(|error| error.at_line(line))?);
+        }
         Ok(())
     }
 
     /// The default first.
     fn offered(&self) -> Vec<Metric> {
-        let active = self.active.and_then(|index| self.metrics.get(usize::try_from(index).ok()?));
+        let active = self.active.and_then(|index| self.threads.get(usize::try_from(index).ok()?));
         let mut offered = Vec::new();
-        for metric in active.into_iter().chain(&self.metrics).map(|&at| INFO.metrics[at]) {
+        for metric in active.into_iter().chain(&self.threads).map(|thread| thread.metric) {
             offered.extend(Some(metric).filter(|metric| !offered.contains(metric)));
         }
         offered
+    }
+
+    fn fold(&self, metric: &'static str, profile: &mut Profile) -> Result<()> {
+        let mut wanted = vec![(metric, None)];
+        profile.context.has_times = metric == "time";
+        // The other metrics have no times, so they cannot be cut to a range.
+        if profile.context.time_range.is_none() {
+            wanted = profile.wanted_metrics(metric, &self.offered());
+        }
+        let Profile { stacks, notes, context, .. } = profile;
+        let places = stacks.tree.graft(&self.paths, &self.frames)?;
+        let parents = if context.splits_samples() { stacks.tree.parents() } else { Vec::new() };
+        for thread in &self.threads {
+            let Some(&(_, column)) = wanted.iter().find(|it| it.0 == thread.metric.name) else {
+                continue;
+            };
+            let root = context.thread_root(&thread.name, stacks)?.node;
+            for (&path, &weight) in thread.weights.iter().filter(|it| *it.0 != NodeId::ROOT) {
+                let node = stacks.copy_below(root, places[path.index()], &parents)?;
+                stacks.add_to(column, node, weight)?;
+            }
+            if column.is_none() {
+                let idle = thread.weights.get(&NodeId::ROOT).copied().unwrap_or(0);
+                notes.weight_idle = notes.weight_idle.checked_add(idle).ok_or(Limit::Sum)?;
+                notes.filter_out(thread.filtered);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -133,7 +208,8 @@ impl Format for Folder {
         let (mut json, mut document) = (Json::new(input)?, Document::default());
         document.read(&mut json, profile)?;
         json.finish(&mut profile.notes)?;
-        let Document { frames, paths, weights, .. } = &document;
+        document.sum_waiting(profile)?;
+        let Document { frames, paths, .. } = &document;
         if let Some(frame) = paths
             .ids()
             .skip(1)
@@ -145,19 +221,11 @@ impl Format for Folder {
                 frames.len()
             )));
         }
-        if document.metrics.is_empty() {
+        if document.threads.is_empty() {
             return Ok(());
         }
         let metric =
             profile.choose_named_metric(self.options.metric.as_deref(), &document.offered())?;
-        let weights =
-            &weights[INFO.metrics.iter().position(|known| known.name == metric).unwrap_or(0)];
-        let places = profile.stacks.tree.graft(paths, frames)?;
-        profile.notes.weight_idle = weights[NodeId::ROOT.index()];
-        places
-            .into_iter()
-            .zip(weights)
-            .skip(1)
-            .try_for_each(|(node, &weight)| profile.stacks.add_nonzero(node, weight))
+        document.fold(metric, profile)
     }
 }

@@ -1,5 +1,6 @@
 //! One entry of `profiles`: usually a thread.
 
+use crate::collapse::shared::interchange::nanoseconds_per;
 use crate::collapse::shared::json::Json;
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Error, Limit, Result, limits};
@@ -8,6 +9,8 @@ use crate::scan::json::Number;
 
 #[derive(Default)]
 pub(super) struct Thread {
+    pub name: Vec<u8>,
+    start: Option<Number>,
     kind: Vec<u8>,
     unit: Vec<u8>,
     samples: Vec<NodeId>,
@@ -27,8 +30,10 @@ impl Thread {
     pub fn read(json: &mut Json<'_, '_>, paths: &mut Tree) -> Result<Self> {
         let mut thread = Self::default();
         json.for_each_key(
-            &["type", "unit", "samples", "weights", "events"],
+            &["name", "startValue", "type", "unit", "samples", "weights", "events"],
             |json, key| match key {
+                "name" => json.text().map(|name| thread.name = name.into_owned()),
+                "startValue" => json.value().map(|value| thread.start = Number::parse(value)),
                 "type" => json.text().map(|kind| thread.kind = kind.into_owned()),
                 "unit" => json.text().map(|unit| thread.unit = unit.into_owned()),
                 "samples" => json.for_each_item(|json| thread.read_sample(json, paths)),
@@ -80,14 +85,25 @@ impl Thread {
 
     /// The place of its metric in the format's list, and how many of that unit one of its own is.
     pub fn metric_and_scale(&self) -> (usize, i64) {
-        match crate::collapse::shared::interchange::nanoseconds_per(&self.unit) {
+        match nanoseconds_per(&self.unit) {
             Some(scale) => (0, scale),
             None if self.unit == b"bytes" => (1, 1),
             None => (2, 1),
         }
     }
 
-    pub fn weigh(&self, scale: i64, add: &mut dyn FnMut(NodeId, u64) -> Result<()>) -> Result<()> {
+    /// The time of its first event or sample, if its unit is a time.
+    pub fn first_ns(&self) -> Option<i64> {
+        let first = self.events.first().map(|event| event.0).or(self.start);
+        nanoseconds_per(&self.unit).map(|scale| first.and_then(|it| it.scaled(scale)).unwrap_or(0))
+    }
+
+    /// Gives `add` each stack, with its start and its weight. Samples follow one another in time.
+    pub fn weigh(
+        &self,
+        scale: i64,
+        add: &mut dyn FnMut(NodeId, i64, u64) -> Result<()>,
+    ) -> Result<()> {
         let scaled = |number: Number| number.scaled(scale).ok_or(Limit::Sum);
         match &self.kind[..] {
             b"sampled" if self.samples.len() != self.weights.len() => {
@@ -98,7 +114,12 @@ impl Thread {
             }
             b"sampled" => {
                 let mut pairs = self.samples.iter().zip(&self.weights);
-                pairs.try_for_each(|(&path, &weight)| add(path, scaled(weight)? as u64))
+                let mut now = self.first_ns().unwrap_or(0);
+                pairs.try_for_each(|(&path, &weight)| {
+                    let (start, weight) = (now, scaled(weight)?);
+                    now = now.saturating_add(weight);
+                    add(path, start, weight as u64)
+                })
             }
             b"evented" if !self.open.is_empty() => {
                 Err(Error::malformed("unbalanced events: frames are left open"))
@@ -108,7 +129,7 @@ impl Thread {
                     (from, to) if to < from => {
                         Err(Error::malformed("a profile's events are out of order"))
                     }
-                    (from, to) => add(pair[0].1, to.abs_diff(from)),
+                    (from, to) => add(pair[0].1, from, to.abs_diff(from)),
                 }
             }),
             other => Err(Error::malformed(format_args!("unknown profile type {}", Excerpt(other)))),

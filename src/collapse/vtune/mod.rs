@@ -43,6 +43,7 @@ declare_format! {
         Metric::new("allocations", "allocations"),
         Metric::new("instructions", "instructions"),
     ],
+    parts: [Module: "add `Module` to the report's -column", File: "add `Source File` to the report's -column", Line: "add `Source File` and `Source Line` to the report's -column"],
     traits: [MeasuresCpuTime],
     flags: [
         NO_MODULES
@@ -108,11 +109,25 @@ impl Format for Folder {
             return Err(refusal("no column to fold, such as `CPU Time:Self`").at_line(line));
         }
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
+        // `ms` and `us` are one column. As a further metric it needs no rounding.
+        let is_other =
+            |other: &Metric| other.name == metric || column_of(other.name).0 != column_of(metric).0;
+        offered.retain(is_other);
+        offered.dedup_by_key(|metric| column_of(metric.name).0);
+        let extra = |name| (find(name, "Self").unwrap_or_default(), column_of(name).1);
+        offered
+            .iter_mut()
+            .filter(|it| it.name == "ms" && metric != "ms")
+            .for_each(|it| *it = Metric::REAL_TIME);
         let columns = Columns {
+            extras: profile.offer_extras(&offered).into_iter().map(extra).collect(),
+            file: table.column("Source File"),
+            line: table.column("Source Line"),
+            names_modules: !self.options.no_modules,
             quantity: column_of(metric).1,
             weight: find(metric, "Self").unwrap_or_default(),
             total: find(metric, "Total"),
-            module: table.column("Module").filter(|_| !self.options.no_modules),
+            module: table.column("Module"),
         };
         rows::fold(input, table, &columns, profile)?;
         match metric {

@@ -3,10 +3,10 @@
 use super::refusal;
 use super::table::{self, Table};
 use crate::collapse::shared::outline::Outline;
-use crate::collapse::shared::weights::weight_or_skip;
+use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Notes, Result, Warning, WarningKind};
 use crate::input::Input;
-use crate::model::Profile;
+use crate::model::{Parts, Profile};
 use crate::scan::bytes::{is_digits, join, leading_spaces};
 use crate::scan::csv::Cells;
 use crate::scan::number::{self, BadNumber, Decimal, Parsed};
@@ -24,6 +24,11 @@ pub(super) struct Columns {
     /// The same metric with callees included.
     pub total: Option<usize>,
     pub module: Option<usize>,
+    pub file: Option<usize>,
+    pub line: Option<usize>,
+    pub names_modules: bool,
+    /// Those of the further metrics.
+    pub extras: Vec<(usize, Quantity)>,
 }
 
 impl Quantity {
@@ -101,8 +106,9 @@ pub(super) fn fold(
     let mut shape = ShapeCheck::default();
     let mut frame = Vec::new();
     let mut follows_blank = false;
+    let named_module = columns.module.filter(|_| columns.names_modules);
     let folds_last_column =
-        [Some(function_column), Some(columns.weight), columns.module].contains(&Some(width - 1));
+        [Some(function_column), Some(columns.weight), named_module].contains(&Some(width - 1));
     let mut last_cell_above = usize::MAX;
 
     while let Some(line) = input.next_line()? {
@@ -155,10 +161,20 @@ pub(super) fn fold(
         follows_blank = false;
 
         let shifted = |column: usize| column + usize::from(is_split && column > columns.weight);
-        let name = match columns.module.map(|column| cells.cell(shifted(column))) {
-            None | Some([]) => stacks.intern(function)?,
-            Some(module) => stacks.intern(join(module, b'`', function, &mut frame))?,
+        let cell_of = |column: Option<usize>| column.map_or(&b""[..], |at| cells.cell(shifted(at)));
+        let name = match cell_of(named_module) {
+            [] => function,
+            module => join(module, b'`', function, &mut frame),
         };
+        let name = stacks.intern_with(name, || Parts {
+            function,
+            module: cell_of(columns.module),
+            file: Some(cell_of(columns.file))
+                .filter(|&file| file != b"[Unknown]")
+                .unwrap_or_default(),
+            line: number::line_number(cell_of(columns.line)),
+            ..Parts::default()
+        })?;
         shape.row(indent, outline.enter(indent, name)?, line.number, notes);
         if is_split {
             line.skip(notes, "a decimal comma splits a cell; report with -csv-delimiter tab");
@@ -176,7 +192,15 @@ pub(super) fn fold(
             }
             None => {}
         }
+        for (extra, &(column, quantity)) in columns.extras.iter().enumerate() {
+            let cell = cells.cell(column);
+            if let weight @ 1.. = extra_weight(quantity.parse(cell), cell, line.number, notes)? {
+                let node = outline.node(stacks)?;
+                stacks.add_extra(extra, node, weight)?;
+            }
+        }
     }
+    input.skip_rest()?;
     shape.close(0, notes);
     match notes.warnings().first() {
         _ if notes.records_read > 0 => Ok(()),

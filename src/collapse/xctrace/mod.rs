@@ -18,11 +18,12 @@
 
 mod rows;
 
+use ahash::HashMap;
+
 use crate::collapse::shared::xml::sniff_root;
-use crate::diagnostics::{Error, Result, Unit};
+use crate::diagnostics::{Limit, Result, Unit};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::call_tree::CallCounts;
 use crate::model::{Metric, Profile};
 
 declare_format! {
@@ -35,6 +36,7 @@ declare_format! {
         Metric::new("samples", "samples"),
         Metric::new("weight", "nanoseconds"),
     ],
+    parts: [Module, File: "profile a program that has debug information", Line: "profile a program that has debug information", Thread, Time],
     traits: [MeasuresCpuTime],
 }
 
@@ -64,29 +66,58 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let mut row_counts = CallCounts::default();
+        let (mut sums, mut first_ns) = (HashMap::<_, Sums>::default(), None);
         let (mut divisor, mut has_all_weights) = (0, true);
-        let counts_cycles = rows::read(input, profile, &mut |stack, weight, stacks| {
-            row_counts.add(stack, 1);
-            has_all_weights &= weight.is_some();
-            divisor = greatest_common_divisor(divisor, weight.unwrap_or(0));
-            stacks.add(stack, weight.unwrap_or(0))
-        })?;
-
-        let tree = &mut profile.stacks.tree;
-        match metric {
-            "weight" if !has_all_weights => {
-                Err(Error::metric(metric, ["relative", "samples"], None))
-            }
-            "weight" => {
-                profile.stacks.unit =
-                    if counts_cycles { Unit::named("cycles") } else { Unit::Nanoseconds };
+        let Profile { stacks, notes, context, .. } = profile;
+        let counts_cycles =
+            rows::read(input, context.time_range.is_some(), stacks, notes, &mut |row, stacks| {
+                has_all_weights &= row.weight.is_some();
+                divisor = greatest_common_divisor(divisor, row.weight.unwrap_or(0));
+                first_ns = first_ns.or(row.time_ns);
+                let since_first_ns =
+                    row.time_ns.zip(first_ns).map_or(0, |(now, first)| now.saturating_sub(first));
+                let is_inside =
+                    context.time_range.is_none_or(|range| range.contains(since_first_ns.into()));
+                let root = context.thread_root(row.thread, stacks)?.node;
+                let sums = sums.entry(is_inside.then_some((root, row.stack))).or_default();
+                sums.rows += 1;
+                sums.weight = sums.weight.checked_add(row.weight.unwrap_or(0)).ok_or(Limit::Sum)?;
                 Ok(())
-            }
-            "relative" if has_all_weights => {
-                tree.ids().try_for_each(|node| tree.set(node, tree.weight(node) / divisor.max(1)))
-            }
-            _ => tree.ids().try_for_each(|node| tree.set(node, row_counts.get(node))),
+            })?;
+        context.has_times = first_ns.is_some();
+
+        let mut offered = INFO.metrics.to_vec();
+        offered.pop_if(|_| !has_all_weights);
+        offered
+            .iter_mut()
+            .filter(|it| it.name == "weight" && counts_cycles)
+            .for_each(|it| it.unit = "cycles");
+        stacks.unit = Unit::Unknown;
+        profile.choose_named_metric(Some(metric), &offered)?;
+        let wanted = profile.wanted_metrics(metric, &offered);
+        let parents = profile.stacks.tree.parents();
+        for (place, sums) in sums {
+            let weight_in = |metric| match metric {
+                "weight" => sums.weight,
+                "relative" if has_all_weights => sums.weight / divisor.max(1),
+                _ => sums.rows,
+            };
+            let Some((root, stack)) = place else {
+                profile.notes.filter_out(weight_in(metric));
+                continue;
+            };
+            let node = profile.stacks.copy_below(root, stack, &parents)?;
+            wanted.iter().try_for_each(|&(metric, column)| {
+                profile.stacks.add_to(column, node, weight_in(metric))
+            })?;
         }
+        Ok(())
     }
+}
+
+/// Of the rows with one root and one stack, or of all that are outside the time range.
+#[derive(Default)]
+struct Sums {
+    rows: u64,
+    weight: u64,
 }

@@ -11,21 +11,30 @@ use super::INFO;
 use crate::collapse::shared::symbol;
 use crate::collapse::shared::weights::weight_or_skip;
 use crate::diagnostics::quote::{self, Excerpt};
-use crate::diagnostics::{Error, Limit, Result, WarningKind, limits};
+use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind, limits};
 use crate::input::Input;
-use crate::model::{Interner, NameId, NodeId, Occurrences, Profile, UNKNOWN, check_depth};
+use crate::model::{Interner, NameId, NodeId, Occurrences, Parts, UNKNOWN, check_depth};
 use crate::scan::number::{self, Parsed};
 use crate::scan::xml;
 
-/// Takes a row's stack, and its weight if it has one.
-pub(super) type Visit<'a> = dyn FnMut(NodeId, Option<u64>, &mut Occurrences) -> Result<()> + 'a;
+/// A sample that has a stack.
+pub(super) struct Row<'a> {
+    pub stack: NodeId,
+    pub weight: Option<u64>,
+    pub time_ns: Option<u64>,
+    pub thread: &'a [u8],
+}
+
+pub(super) type Visit<'a> = dyn FnMut(Row<'_>, &mut Occurrences) -> Result<()> + 'a;
 
 #[derive(Clone, Copy)]
 enum Value {
     Frame(NameId),
     /// The root, if it has no frames.
     Stack(NodeId),
-    Weight(Parsed),
+    Number(Parsed),
+    /// In `Rows::texts`.
+    Text(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +43,20 @@ enum Element {
     Frame,
     Backtrace,
     Weight,
+    Time,
+    Thread,
+    Binary,
+    Path,
     Other,
+}
+
+/// The frame that is being read. Its module and source are elements inside it.
+#[derive(Default)]
+struct OpenFrame {
+    name: Vec<u8>,
+    module: Option<u32>,
+    file: Option<u32>,
+    line: u32,
 }
 
 struct Open {
@@ -52,7 +74,14 @@ struct Rows {
     values: Vec<Option<Value>>,
     open: Vec<Open>,
     frames: Vec<NameId>,
-    weight_text: String,
+    frame: OpenFrame,
+    texts: Interner,
+    /// The content of the last element that has any of use.
+    text: String,
+    /// Times are not kept for each row unless they are needed.
+    keeps_times: bool,
+    row_time_ns: Option<u64>,
+    row_thread: Option<u32>,
     row_weight: Option<Parsed>,
     counts_cycles: bool,
 }
@@ -61,14 +90,15 @@ fn ill_formed(cause: impl ToString) -> Error {
     Error::malformed(format_args!("not well-formed XML: {}", quote::list([cause.to_string()])))
 }
 
-/// `id`, `ref`, `name` and `addr`.
-fn attributes<'a>(tag: &'a BytesStart<'_>) -> Result<[Option<Cow<'a, str>>; 4]> {
-    let mut found = [const { None }; 4];
+/// `id`, `ref`, `name`, `addr`, `fmt` and `line`.
+fn attributes<'a>(tag: &'a BytesStart<'_>) -> Result<[Option<Cow<'a, str>>; 6]> {
+    let mut found = [const { None }; 6];
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(ill_formed)?;
         let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(ill_formed)?;
-        if let Some(at) =
-            ["id", "ref", "name", "addr"].iter().position(|&key| key == attribute.key.0)
+        if let Some(at) = ["id", "ref", "name", "addr", "fmt", "line"]
+            .iter()
+            .position(|&key| key == attribute.key.0)
         {
             found[at] = Some(value).filter(|value| !value.is_empty());
         }
@@ -77,12 +107,16 @@ fn attributes<'a>(tag: &'a BytesStart<'_>) -> Result<[Option<Cow<'a, str>>; 4]> 
 }
 
 impl Rows {
-    fn start(&mut self, tag: &BytesStart<'_>, stacks: &mut Occurrences) -> Result<()> {
+    fn start(&mut self, tag: &BytesStart<'_>) -> Result<()> {
         let element = match tag.name().0 {
             "row" => Element::Row,
             "frame" => Element::Frame,
             "backtrace" | "tagged-backtrace" => Element::Backtrace,
             "weight" | "cycle-weight" => Element::Weight,
+            "sample-time" if self.keeps_times => Element::Time,
+            "thread" => Element::Thread,
+            "binary" => Element::Binary,
+            "path" => Element::Path,
             "trace-toc" => {
                 let cause =
                     format!("this is the table of contents; export with `{}`", INFO.command);
@@ -96,22 +130,37 @@ impl Rows {
             }
             _ => Element::Other,
         };
-        let [id, reference, name, address] = attributes(tag)?;
+        let [id, reference, name, address, shown, line] = attributes(tag)?;
         let mut open = Open { element, id: None, value: None, first_frame: self.frames.len() };
         match (element, reference) {
+            (Element::Other, _) if tag.name().0 == "source" => {
+                self.frame.line = number::line_number(line.unwrap_or_default().as_bytes());
+            }
             (Element::Other, _) => {}
-            (Element::Row, _) => self.row_weight = None,
-            (_, Some(reference)) => open.value = Some(self.resolve(&reference, element)?),
+            (Element::Row, _) => {
+                (self.row_weight, self.row_time_ns, self.row_thread) = (None, None, None)
+            }
+            (Element::Frame | Element::Backtrace | Element::Weight, Some(reference)) => {
+                open.value = Some(self.resolve(&reference, element)?)
+            }
+            // The stacks and weights are right without these, so a bad reference only loses a part.
+            (_, Some(reference)) => open.value = self.resolve(&reference, element).ok(),
+            (Element::Thread | Element::Binary, None) => {
+                let text = name.or(shown).unwrap_or_default();
+                open.value = Some(Value::Text(self.texts.intern(text.as_bytes())?));
+            }
+            (Element::Time | Element::Path, None) => self.text.clear(),
             (Element::Frame, None) => {
                 let mut name = name.or(address).unwrap_or(UNKNOWN.into());
                 if name.contains(['\t', '\r', '\n']) {
                     name = name.replace(['\t', '\r', '\n'], " ").into();
                 }
-                open.value =
-                    Some(Value::Frame(stacks.intern(symbol::repair_rust(name.as_bytes()))?));
+                let mut buffer = std::mem::take(&mut self.frame.name);
+                symbol::repair_rust(name.as_bytes())[..].clone_into(&mut buffer);
+                self.frame = OpenFrame { name: buffer, ..OpenFrame::default() };
             }
             (Element::Weight, None) => {
-                self.weight_text.clear();
+                self.text.clear();
                 self.counts_cycles |= tag.name().0 == "cycle-weight";
             }
             (Element::Backtrace, None) => {}
@@ -129,7 +178,10 @@ impl Rows {
         {
             (Element::Frame, Some(value @ Value::Frame(_)))
             | (Element::Backtrace, Some(value @ Value::Stack(_)))
-            | (Element::Weight, Some(value @ Value::Weight(_))) => Ok(value),
+            | (Element::Weight | Element::Time, Some(value @ Value::Number(_)))
+            | (Element::Thread | Element::Binary | Element::Path, Some(value @ Value::Text(_))) => {
+                Ok(value)
+            }
             _ => Err(Error::malformed(format!(
                 "ref {} was never defined",
                 Excerpt(reference.as_bytes())
@@ -146,8 +198,20 @@ impl Rows {
                 return Ok(Some(stack).filter(|&stack| stack != Occurrences::ROOT));
             }
             (_, Some(value)) => value,
-            (Element::Weight, None) => {
-                Value::Weight(number::unsigned(self.weight_text.trim().as_bytes()))
+            (Element::Weight | Element::Time, None) => {
+                Value::Number(number::unsigned(self.text.trim().as_bytes()))
+            }
+            (Element::Path, None) => Value::Text(self.texts.intern(self.text.trim().as_bytes())?),
+            (Element::Frame, None) => {
+                let OpenFrame { name, module, file, line } = &self.frame;
+                let [module, file] =
+                    [module, file].map(|id| id.map_or(&b""[..], |id| self.texts.get(id)));
+                Value::Frame(stacks.intern_with(name, || Parts {
+                    module,
+                    file,
+                    line: *line,
+                    ..Parts::default()
+                })?)
             }
             (Element::Backtrace, None) => Value::Stack(
                 frames.try_rfold(Occurrences::ROOT, |node, name| stacks.child(node, name))?,
@@ -168,9 +232,16 @@ impl Rows {
             ) => {
                 parent.get_or_insert(value);
             }
-            (Some(Open { element: Element::Row, .. }), Value::Weight(weight)) => {
-                self.row_weight = Some(weight)
-            }
+            (Some(Open { element: Element::Row, .. }), Value::Number(number)) => match open.element
+            {
+                Element::Time => self.row_time_ns = number.ok(),
+                _ => self.row_weight = Some(number),
+            },
+            (_, Value::Text(text)) => match open.element {
+                Element::Thread => self.row_thread = Some(text),
+                Element::Binary => self.frame.module = Some(text),
+                _ => self.frame.file = Some(text),
+            },
             _ => {}
         }
         Ok(None)
@@ -179,13 +250,15 @@ impl Rows {
     /// Returns the stack of a row that the event ends.
     fn event(&mut self, event: &Event<'_>, stacks: &mut Occurrences) -> Result<Option<NodeId>> {
         match event {
-            Event::Start(tag) => self.start(tag, stacks)?,
-            Event::Empty(tag) => return self.start(tag, stacks).and_then(|()| self.end(stacks)),
+            Event::Start(tag) => self.start(tag)?,
+            Event::Empty(tag) => return self.start(tag).and_then(|()| self.end(stacks)),
             Event::End(_) => return self.end(stacks),
             Event::Text(text)
-                if self.open.last().is_some_and(|it| it.element == Element::Weight) =>
+                if self.open.last().is_some_and(|it| {
+                    matches!(it.element, Element::Weight | Element::Time | Element::Path)
+                }) =>
             {
-                self.weight_text.push_str(text);
+                self.text.push_str(text);
             }
             _ => {}
         }
@@ -196,16 +269,17 @@ impl Rows {
 /// Returns whether the weights are cycles.
 pub(super) fn read(
     input: &mut Input<'_>,
-    profile: &mut Profile,
+    keeps_times: bool,
+    stacks: &mut Occurrences,
+    notes: &mut Notes,
     visit: &mut Visit<'_>,
 ) -> Result<bool> {
-    let Profile { stacks, notes, .. } = profile;
     input.skip_chatter(xml::is_markup)?;
     if input.next_visible()?.is_none() {
         return Err(Error::malformed("found no XML"));
     }
     let mut reader = Reader::from_reader(input.take(0));
-    let (mut rows, mut buffer) = (Rows::default(), Vec::new());
+    let (mut rows, mut buffer) = (Rows { keeps_times, ..Rows::default() }, Vec::new());
     let is_cut = loop {
         // quick-xml would buffer an event of any size.
         reader.get_mut().set_limit(limits::LINE_BYTES as u64);
@@ -234,15 +308,11 @@ pub(super) fn read(
             Ok(Some(0)) => {}
             Ok(weight) => {
                 notes.records_read += 1;
-                visit(stack, weight, stacks)?;
+                let thread = rows.row_thread.map_or(&b""[..], |id| rows.texts.get(id));
+                visit(Row { stack, weight, time_ns: rows.row_time_ns, thread }, stacks)?;
             }
             Err(bad) => {
-                _ = weight_or_skip(
-                    Err(bad),
-                    rows.weight_text.as_bytes(),
-                    input.line_ahead(),
-                    notes,
-                )?
+                _ = weight_or_skip(Err(bad), rows.text.as_bytes(), input.line_ahead(), notes)?
             }
         }
     };

@@ -24,8 +24,7 @@ use crate::collapse::shared::xml::sniff_root;
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::call_tree::{CallTree, frame_name};
-use crate::model::{Metric, NodeId, Profile, check_depth};
+use crate::model::{Metric, NodeId, Occurrences, Profile, Weights, check_depth};
 use crate::scan::xml;
 use tags::{Tag, TagReader};
 
@@ -34,6 +33,7 @@ declare_format! {
     description: "nested <call> elements from scoped timers",
     command: "print <call function='f' info=''> on entry, <total time='SECONDS'/></call> on exit",
     metrics: &[Metric::new("time", "nanoseconds"), Metric::new("calls", "calls")],
+    parts: [Calls],
     traits: [HasNamedTimers],
 }
 
@@ -56,14 +56,11 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let mut calls = Calls { folds_time: metric == "time", ..Calls::default() };
-        calls.read(input, &mut profile.notes)?;
-        let CallTree { sites, tree, .. } = &calls.tree;
-        let frames = sites.ids().map(|id| Ok(profile.stacks.intern(frame_name(sites.text(id)))?.0));
-        let frames = frames.collect::<Result<Vec<_>>>()?;
-        profile.stacks.tree.merge(tree, &frames)?;
-        profile.call_tree = Some(calls.tree);
-        Ok(())
+        let extra = (!profile.offer_extras(INFO.metrics).is_empty()).then_some(0);
+        // Released programs draw a call graph from this format without asking for calls.
+        profile.stacks.calls = Some(Weights::default());
+        let Profile { stacks, notes, .. } = profile;
+        Calls { folds_time: metric == "time", extra, stacks, open: Vec::new() }.read(input, notes)
     }
 }
 
@@ -73,19 +70,20 @@ struct OpenCall {
     children_ns: u64,
 }
 
-#[derive(Default)]
-struct Calls {
+struct Calls<'a> {
     folds_time: bool,
-    tree: CallTree,
+    /// The column of the other metric, if that is wanted too.
+    extra: Option<usize>,
+    stacks: &'a mut Occurrences,
     open: Vec<OpenCall>,
 }
 
-impl Calls {
+impl Calls<'_> {
     fn read(&mut self, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
         let mut tags = TagReader::default();
         let (mut has_seen_root, mut is_in_document) = (false, false);
         input.skip_chatter(xml::is_markup)?;
-        while let Some(tag) = tags.next(input, &mut self.tree.sites, notes)? {
+        while let Some(tag) = tags.next(input, &mut self.stacks.frames, notes)? {
             match tag {
                 Tag::Call { site, is_empty } => {
                     self.enter(site, notes)?;
@@ -115,8 +113,8 @@ impl Calls {
     #[inline]
     fn enter(&mut self, site: u32, notes: &mut Notes) -> Result<()> {
         let parent = self.open.last().map_or(NodeId::ROOT, |call| call.node);
-        let node = self.tree.tree.child(parent, site)?;
-        self.tree.calls.add(node, 1);
+        let node = self.stacks.tree.child(parent, site)?;
+        self.stacks.add_calls(node, 1)?;
         self.open.push(OpenCall { node, total_ns: None, children_ns: 0 });
         notes.records_read += 1;
         check_depth(self.open.len())
@@ -148,9 +146,14 @@ impl Calls {
         if let Some(parent) = self.open.last_mut() {
             parent.children_ns = parent.children_ns.checked_add(elapsed_ns).ok_or(Limit::Sum)?;
         }
-        match if self.folds_time { elapsed_ns - call.children_ns } else { 1 } {
+        let own_ns = elapsed_ns - call.children_ns;
+        let (main, other) = if self.folds_time { (own_ns, 1) } else { (1, own_ns) };
+        if let Some(column) = self.extra {
+            self.stacks.add_extra(column, call.node, other)?;
+        }
+        match main {
             0 => Ok(()),
-            weight => self.tree.tree.add(call.node, weight),
+            weight => self.stacks.tree.add(call.node, weight),
         }
     }
 

@@ -6,10 +6,9 @@
 use quick_xml::Reader;
 
 use super::attributes::{self, StartTag};
-use crate::diagnostics::{Limit, Notes, Result, WarningKind, limits};
+use crate::diagnostics::{Limit, Notes, Result, WarningKind};
 use crate::input::Input;
-use crate::model::call_tree::INFO_MARK;
-use crate::model::{Interner, UNKNOWN};
+use crate::model::{FrameKind, FrameTable, Interner, Parts, UNKNOWN};
 use crate::scan::number::{BadNumber, Decimal};
 use crate::scan::xml::is_markup;
 
@@ -51,7 +50,7 @@ impl TagReader {
     pub fn next(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut Interner,
+        sites: &mut FrameTable,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         loop {
@@ -96,7 +95,7 @@ impl TagReader {
     fn any_markup(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut Interner,
+        sites: &mut FrameTable,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         let text = input.unread();
@@ -132,7 +131,7 @@ impl TagReader {
     fn start_tag(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut Interner,
+        sites: &mut FrameTable,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         let text = input.unread();
@@ -172,20 +171,22 @@ impl TagReader {
         Ok(Some(found))
     }
 
-    fn site(&mut self, tag: &mut StartTag, text: &[u8], sites: &mut Interner) -> Result<u32> {
+    fn site(&mut self, tag: &mut StartTag, text: &[u8], sites: &mut FrameTable) -> Result<u32> {
         let site = &mut self.scratch;
         site.clear();
         tag.is_ill_formed |= !attributes::decode(&text[tag.function.clone()], site);
         if site.is_empty() {
             site.extend_from_slice(UNKNOWN.as_bytes());
         }
-        site.push(INFO_MARK);
+        let function_end = site.len();
+        site.extend_from_slice(b" [");
+        let info_start = site.len();
         tag.is_ill_formed |= !attributes::decode(&text[tag.info.clone()], site);
-        site.pop_if(|last| *last == INFO_MARK);
-        if site.len() > limits::NAME_BYTES {
-            return Err(Limit::Name.into());
-        }
-        sites.intern(site)
+        let info_end = site.len();
+        site.push(b']');
+        let (function, context) = (&site[..function_end], &site[info_start..info_end]);
+        let name = if context.is_empty() { function } else { &site[..] };
+        sites.intern_parts(name, &Parts { function, context, ..Parts::of_kind(FrameKind::Timer) })
     }
 
     fn remember(&mut self, line: &[u8], site: u32) -> Result<()> {

@@ -1,45 +1,44 @@
 //! Stacks as lists of frame numbers, which is how both exports store them.
 
-use crate::model::order::Rows;
-use crate::model::{NodeId, Occurrences};
+use crate::model::view::{Frame, Node, View};
 
-/// The stacks that have weight, in bytewise order. Frames are numbered from 0 in order of first
-/// use, so the output never depends on how the map was filled.
-pub(super) struct Listing<'a> {
-    stacks: &'a Occurrences,
-    parents: Vec<NodeId>,
-    /// By label.
+/// The stacks that have weight, in the order of folded text. Frames are numbered from 0 in order of
+/// first use, so the output never depends on how the map was filled.
+pub(super) struct Listing<'v, 'a> {
+    /// By frame index.
     numbers: Vec<Option<u64>>,
-    pub leaves: Vec<NodeId>,
+    pub leaves: Vec<Node<'v, 'a>>,
     /// By number.
-    pub names: Vec<&'a str>,
+    pub frames: Vec<Frame<'a>>,
 }
 
-impl<'a> Listing<'a> {
-    pub fn new(stacks: &'a Occurrences) -> Self {
-        let (tree, parents) = (&stacks.tree, stacks.tree.parents());
-        let (mut numbers, mut names) = (vec![None; stacks.names.len()], Vec::new());
-        let (mut rows, mut leaves) = (Rows::new(stacks), Vec::new());
-        while let Some(row) = rows.next_row() {
-            leaves.extend(Some(row.node).filter(|&node| tree.weight(node) > 0));
+/// A node and its callers, leaf first.
+pub(super) fn ancestry<'v, 'a>(leaf: Node<'v, 'a>) -> impl Iterator<Item = Node<'v, 'a>> {
+    std::iter::successors(Some(leaf), Node::parent).filter(|node| node.frame_index().is_some())
+}
+
+impl<'v, 'a> Listing<'v, 'a> {
+    /// `is_frame` tells the frames of a stack from those that the export shows in another way.
+    pub fn new(
+        view: &'v View<'a>,
+        has_weight: impl Fn(Node<'v, 'a>) -> bool,
+        is_frame: impl Fn(Node<'v, 'a>) -> bool,
+    ) -> Self {
+        let leaves = view.nodes_in_order(has_weight);
+        let (mut numbers, mut frames) = (vec![None; view.frames().len()], Vec::new());
+        let mut is_seen = vec![false; numbers.len()];
+        for node in leaves.iter().flat_map(|&leaf| ancestry(leaf)) {
+            let index = node.frame_index().unwrap_or_default();
+            if !std::mem::replace(&mut is_seen[index], true) && is_frame(node) {
+                numbers[index] = Some(frames.len() as u64);
+                frames.push(node.frame());
+            }
         }
-        for node in leaves.iter().flat_map(|&leaf| ancestry(&parents, leaf)) {
-            numbers[tree.label(node) as usize].get_or_insert_with(|| {
-                names.push(stacks.names.text(tree.label(node)));
-                names.len() as u64 - 1
-            });
-        }
-        Self { stacks, parents, numbers, leaves, names }
+        Self { numbers, leaves, frames }
     }
 
     /// The numbers of a stack's frames, leaf first.
-    pub fn frames(&self, leaf: NodeId) -> impl Iterator<Item = u64> {
-        let number = |node| self.numbers[self.stacks.tree.label(node) as usize];
-        ancestry(&self.parents, leaf).filter_map(number)
+    pub fn numbers(&self, leaf: Node<'v, 'a>) -> impl Iterator<Item = u64> {
+        ancestry(leaf).filter_map(|node| self.numbers[node.frame_index()?])
     }
-}
-
-fn ancestry(parents: &[NodeId], leaf: NodeId) -> impl Iterator<Item = NodeId> {
-    std::iter::successors(Some(leaf), |node| Some(parents[node.index()]))
-        .take_while(|&node| node != NodeId::ROOT)
 }

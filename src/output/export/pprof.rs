@@ -2,86 +2,192 @@
 
 use std::io::{BufWriter, Write};
 
+use ahash::HashMap;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
 
 use super::listing::Listing;
 use crate::collapse::pprof::schema::{
-    Function, LENGTH_DELIMITED, Line, Location, SAMPLE_FIELD, Sample, Tables, ValueType,
+    Function, LENGTH_DELIMITED, Line, Location, Mapping, SAMPLE_FIELD, Sample, Tables, ValueType,
 };
 use crate::collapse::shared::interchange::EMPTY_NAME_FILE;
 use crate::detect::registry;
 use crate::diagnostics::{Error, Result, Unit};
 use crate::engine::Trait;
-use crate::model::Profile;
+use crate::model::view::{Frame, View};
+use crate::model::{Profile, Recording};
 
-/// The sample type's name and unit.
-fn sample_type(profile: &Profile) -> (&str, &'static str) {
-    let (unit, notes) = (profile.stacks.unit(), &profile.notes);
+struct SampleType<'a> {
+    name: String,
+    view: View<'a>,
+    is_default: bool,
+    /// Its place among the metrics of the input.
+    rank: usize,
+}
+
+impl SampleType<'_> {
+    fn scale(&self) -> u64 {
+        self.view.unit().nanoseconds().unwrap_or(1)
+    }
+
+    fn unit(&self) -> &str {
+        match self.view.unit() {
+            unit if unit.nanoseconds().is_some() => "nanoseconds",
+            Unit::Bytes => "bytes",
+            Unit::Unknown => "count",
+            unit if unit.name() == self.name => "count",
+            unit => unit.name(),
+        }
+    }
+}
+
+/// What pprof's tools would call the main metric.
+fn name_of_main(Profile { stacks, notes, .. }: &Profile) -> &str {
     let only_metric = match &notes.metrics[..] {
         [metric] => Some(metric.as_str()),
         _ => None,
     };
     let is_cpu_time =
         only_metric == Some("cpu") || registry::is_one_with(&notes.formats, Trait::MeasuresCpuTime);
-    let (name, unit) = match unit {
-        _ if unit.nanoseconds().is_some() => {
-            (if is_cpu_time { "cpu" } else { "time" }, "nanoseconds")
+    match (stacks.unit(), only_metric) {
+        (_, Some(metric)) if registry::is_one_with(&notes.formats, Trait::HasPprofMetricNames) => {
+            metric
         }
-        Unit::Bytes => ("alloc_space", "bytes"),
-        Unit::Unknown => ("samples", "count"),
-        _ => (unit.name(), "count"),
-    };
-    let keeps_name = registry::is_one_with(&notes.formats, Trait::HasPprofMetricNames);
-    (only_metric.filter(|_| keeps_name).unwrap_or(name), unit)
+        (unit, _) if unit.nanoseconds().is_some() => {
+            if is_cpu_time {
+                "cpu"
+            } else {
+                "time"
+            }
+        }
+        (Unit::Bytes, _) => "alloc_space",
+        (Unit::Unknown, _) => "samples",
+        (unit, _) => unit.name(),
+    }
+}
+
+/// In the input's own order, which `pprof -diff_base` needs.
+fn sample_types(profile: &Profile) -> Vec<SampleType<'_>> {
+    let (stacks, main) = (&profile.stacks, name_of_main(profile));
+    let mut types = vec![SampleType {
+        name: main.into(),
+        view: stacks.view(),
+        is_default: true,
+        rank: stacks.rank,
+    }];
+    for column in &stacks.columns {
+        let name = if column.name == main {
+            format!("{main}_{}", column.unit)
+        } else {
+            column.name.clone()
+        };
+        let view = View::new(stacks, &column.unit, Some(&column.weights));
+        types.push(SampleType { name, view, is_default: false, rank: column.rank });
+    }
+    types.sort_by(|a, b| (a.rank, &a.name).cmp(&(b.rank, &b.name)));
+    types
+}
+
+/// The tables that follow the samples, with each string, function and module once.
+#[derive(Default)]
+struct TableBuilder<'a> {
+    tables: Tables,
+    strings: HashMap<&'a str, i64>,
+    functions: HashMap<[i64; 2], u64>,
+    mappings: HashMap<i64, u64>,
+}
+
+impl<'a> TableBuilder<'a> {
+    fn string(&mut self, text: &'a str) -> i64 {
+        *self.strings.entry(text).or_insert_with(|| {
+            self.tables.strings.push(text.into());
+            self.tables.strings.len() as i64 - 1
+        })
+    }
+
+    fn add_location(&mut self, frame: &Frame<'a>) {
+        let file =
+            if frame.name.is_empty() { EMPTY_NAME_FILE } else { frame.file.unwrap_or_default() };
+        let key @ [name, filename] = [frame.name, file].map(|text| self.string(text));
+        let module = frame.module.map(|module| self.string(module));
+        let Tables { functions, mappings, locations, .. } = &mut self.tables;
+        let function_id = *self.functions.entry(key).or_insert_with(|| {
+            let id = functions.len() as u64 + 1;
+            // `system_name` stays unset: pprof shortens a C++ name that equals it.
+            functions.push(Function { id, name, system_name: 0, filename });
+            id
+        });
+        let mapping_id = module.map_or(0, |filename| {
+            *self.mappings.entry(filename).or_insert_with(|| {
+                let id = mappings.len() as u64 + 1;
+                mappings.push(Mapping { id, filename, has_functions: true });
+                id
+            })
+        });
+        let lines = vec![Line { function_id, line: frame.line.unwrap_or(0).into() }];
+        locations.push(Location { id: locations.len() as u64 + 1, mapping_id, lines });
+    }
+
+    fn set_recording(&mut self, recording: &'a Recording) {
+        let period_type = recording.period_type.as_ref();
+        self.tables.period_type = period_type
+            .map(|[name, unit]| ValueType { name: self.string(name), unit: self.string(unit) });
+        self.tables.period = recording.period;
+        (self.tables.time_nanos, self.tables.duration_nanos) =
+            (recording.start_ns, recording.duration_ns);
+    }
 }
 
 /// Writes a gzipped pprof profile, with times in nanoseconds. Needs the feature `pprof`.
 ///
+/// It has every metric, module, file and line that was read, and the main metric is its default.
 /// pprof's values are signed, so a total past 2^63 - 1 is refused before anything is written.
 pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
-    let scale = profile.stacks.unit().nanoseconds().unwrap_or(1);
-    if profile.stacks.total().checked_mul(scale).is_none_or(|total| i64::try_from(total).is_err()) {
+    let types = sample_types(profile);
+    let fits = |it: &SampleType<'_>| {
+        it.view
+            .root()
+            .total()
+            .checked_mul(it.scale())
+            .is_some_and(|total| i64::try_from(total).is_ok())
+    };
+    if !types.iter().all(fits) {
         return Err(Error::malformed("the total is past pprof's limit of 2^63 - 1"));
     }
-    let (name, unit) = sample_type(profile);
+    let mut builder = TableBuilder::default();
+    builder.string("");
+    let sample_types = types
+        .iter()
+        .map(|it| ValueType { name: builder.string(&it.name), unit: builder.string(it.unit()) })
+        .collect();
     let mut out = BufWriter::new(GzEncoder::new(writer, Compression::fast()));
-    let sample_types = vec![ValueType { name: 1, unit: 2 }];
     out.write_all(&Tables { sample_types, ..Tables::default() }.encode_to_vec())?;
 
+    let values = |id| {
+        types
+            .iter()
+            .map(move |it| it.view.node(id).map_or(0, |node| (node.own() * it.scale()) as i64))
+    };
+    let listing =
+        Listing::new(&types[0].view, |node| values(node.id()).any(|value| value > 0), |_| true);
     let (mut sample, mut encoded) = (Sample::default(), Vec::new());
-    let listing = Listing::new(&profile.stacks);
     for &leaf in &listing.leaves {
         sample.clear();
-        sample.location_ids.extend(listing.frames(leaf).map(|frame| frame + 1));
-        sample.values.push((profile.stacks.tree.weight(leaf) * scale) as i64);
+        sample.location_ids.extend(listing.numbers(leaf).map(|number| number + 1));
+        sample.values.extend(values(leaf.id()));
         encoded.clear();
         encoded.push((SAMPLE_FIELD << 3 | LENGTH_DELIMITED) as u8);
         sample.encode_length_delimited(&mut encoded).map_err(Error::malformed)?;
         out.write_all(&encoded)?;
     }
 
-    // `system_name` stays unset: pprof shortens a C++ name that equals it.
-    let mut tables = Tables {
-        strings: ["", name, unit, EMPTY_NAME_FILE].map(Vec::from).into(),
-        ..Tables::default()
-    };
-    for (name, id) in listing.names.into_iter().zip(1..) {
-        let filename = if name.is_empty() { 3 } else { 0 };
-        tables.functions.push(Function {
-            id,
-            name: tables.strings.len() as i64,
-            system_name: 0,
-            filename,
-        });
-        tables.locations.push(Location {
-            id,
-            mapping_id: 0,
-            lines: vec![Line { function_id: id }],
-        });
-        tables.strings.push(name.into());
+    builder.string(EMPTY_NAME_FILE);
+    listing.frames.iter().for_each(|frame| builder.add_location(frame));
+    profile.recording.iter().for_each(|recording| builder.set_recording(recording));
+    if let Some(main) = types.iter().find(|it| it.is_default && types.len() > 1) {
+        builder.tables.default_sample_type = builder.string(&main.name);
     }
-    out.write_all(&tables.encode_to_vec())?;
+    out.write_all(&builder.tables.encode_to_vec())?;
     Ok(out.into_inner().map_err(|failed| failed.into_error())?.finish()?.flush()?)
 }

@@ -1,43 +1,48 @@
 //! speedscope's JSON.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
-use super::listing::Listing;
+use super::listing::{Listing, ancestry};
 use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
 use crate::diagnostics::{Result, Unit};
 use crate::model::Profile;
+use crate::model::view::{FrameKind, Node};
 
 #[derive(Serialize)]
-struct Document<'a> {
+struct Document<'l, 'v, 'a> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     exporter: &'static str,
-    name: &'a str,
-    profiles: Vec<SampledProfile<'a>>,
+    name: &'l str,
+    profiles: Vec<SampledProfile<'l, 'v, 'a>>,
     shared: Shared<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "sampled", rename_all = "camelCase")]
-struct SampledProfile<'a> {
-    name: &'a str,
+struct SampledProfile<'l, 'v, 'a> {
+    name: String,
     unit: &'a str,
     start_value: u64,
     end_value: u64,
-    samples: Samples<'a>,
+    samples: Samples<'l, 'v, 'a>,
     weights: Vec<u64>,
 }
 
 /// Made one at a time as they are written: all together they are far larger than the tree.
-struct Samples<'a>(&'a Listing<'a>);
+struct Samples<'l, 'v, 'a> {
+    listing: &'l Listing<'v, 'a>,
+    leaves: Vec<Node<'v, 'a>>,
+}
 
-impl Serialize for Samples<'_> {
+impl Serialize for Samples<'_, '_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.leaves.iter().map(|&leaf| {
-            let mut frames = Vec::from_iter(self.0.frames(leaf));
+        serializer.collect_seq(self.leaves.iter().map(|&leaf| {
+            let mut frames = Vec::from_iter(self.listing.numbers(leaf));
             frames.reverse();
             frames
         }))
@@ -53,6 +58,8 @@ struct Shared<'a> {
 struct Frame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
     name: &'a str,
 }
 
@@ -95,30 +102,68 @@ impl Formatter for LineForEachSample {
     }
 }
 
-/// Writes speedscope's JSON, as one sampled profile. Needs the feature `json`.
+/// The stacks below each path of split roots. Reversing moves those roots, so they are not looked
+/// for only at the start.
+fn by_split_roots<'v, 'a>(
+    leaves: &[Node<'v, 'a>],
+    is_root: impl Fn(Node<'v, 'a>) -> bool,
+) -> BTreeMap<Vec<&'a str>, Vec<Node<'v, 'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &leaf in leaves {
+        let mut roots: Vec<_> =
+            ancestry(leaf).filter(|&it| is_root(it)).map(|it| it.name()).collect();
+        roots.reverse();
+        groups.entry(roots).or_default().push(leaf);
+    }
+    groups
+}
+
+/// Writes speedscope's JSON, with the files and lines that were read. Needs the feature `json`.
 ///
-/// speedscope reads numbers as doubles, so it rounds a weight past 2^53.
+/// It has one sampled profile, or one for each thread if the stacks were split by thread with more
+/// [detail](crate::collapse::Detail) than names. speedscope reads numbers as doubles, so it rounds
+/// a weight past 2^53.
 pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
-    let (stacks, listing) = (&profile.stacks, Listing::new(&profile.stacks));
-    let is_known = stacks.unit().nanoseconds().is_some() || *stacks.unit() == Unit::Bytes;
-    let name = &format!("{} ({})", profile.notes.formats.join(", "), stacks.unit());
-    let sampled = SampledProfile {
-        name,
-        unit: if is_known { stacks.unit().name() } else { "none" },
-        start_value: 0,
-        end_value: stacks.total(),
-        samples: Samples(&listing),
-        weights: listing.leaves.iter().map(|&leaf| stacks.tree.weight(leaf)).collect(),
+    let view = profile.stacks.view();
+    let mut is_root: Vec<_> = view.frames().map(|frame| frame.kind.is_split_root()).collect();
+    // Without its root, a stack that a filter cut down to that would be empty, and so idle.
+    let is_bare = |(node, _): (Node<'_, '_>, _)| {
+        node.own() > 0 && ancestry(node).all(|it| it.frame().kind.is_split_root())
     };
-    let frames = listing
-        .names
-        .iter()
-        .map(|name| Frame { file: name.is_empty().then_some(EMPTY_NAME_FILE), name });
+    if !view.frames().any(|frame| frame.kind == FrameKind::Thread) || view.walk().any(is_bare) {
+        is_root.fill(false);
+    }
+    let is_root = |node: Node<'_, '_>| node.frame_index().is_some_and(|index| is_root[index]);
+    let listing = Listing::new(&view, |node| node.own() > 0, |node| !is_root(node));
+
+    let unit = view.unit();
+    let name = &format!("{} ({unit})", profile.notes.formats.join(", "));
+    let mut groups = by_split_roots(&listing.leaves, is_root);
+    if groups.is_empty() {
+        groups.insert(Vec::new(), Vec::new());
+    }
+    let profiles = groups.into_iter().map(|(roots, leaves)| SampledProfile {
+        name: if roots.is_empty() { name.clone() } else { roots.join(", ") },
+        unit: if unit.nanoseconds().is_some() || *unit == Unit::Bytes {
+            unit.name()
+        } else {
+            "none"
+        },
+        start_value: 0,
+        end_value: leaves.iter().map(Node::own).sum(),
+        weights: leaves.iter().map(Node::own).collect(),
+        samples: Samples { listing: &listing, leaves },
+    });
+    let frames = listing.frames.iter().map(|frame| Frame {
+        file: if frame.name.is_empty() { Some(EMPTY_NAME_FILE) } else { frame.file },
+        line: frame.line,
+        name: frame.name,
+    });
     let document = Document {
         schema: SPEEDSCOPE_SCHEMA,
         exporter: concat!("collapse-any@", env!("CARGO_PKG_VERSION")),
         name,
-        profiles: vec![sampled],
+        profiles: profiles.collect(),
         shared: Shared { frames: frames.collect() },
     };
 

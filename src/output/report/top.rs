@@ -44,15 +44,15 @@ pub struct Frame<'a> {
 
 /// Every frame that has weight, in `order`.
 pub fn frames(stacks: &Occurrences, order: Order) -> Vec<Frame<'_>> {
-    let (tree, totals) = (&stacks.tree, stacks.tree.totals());
-    let new = |id| Frame { name: stacks.names.text(id), own: 0, total: 0 };
-    let mut frames: Vec<_> = stacks.names.ids().map(new).collect();
+    let (view, first_of_name) = (stacks.view(), stacks.frames.first_of_each_name());
+    let mut frames: Vec<_> =
+        view.frames().map(|it| Frame { name: it.name, own: 0, total: 0 }).collect();
     let (mut path, mut times_open) = (Vec::new(), vec![0u32; frames.len()]);
-    for (node, depth) in tree.depth_first() {
+    for (node, depth) in view.walk() {
         path.drain(depth..).for_each(|name: usize| times_open[name] -= 1);
-        let name = tree.label(node) as usize;
-        frames[name].own += tree.weight(node);
-        frames[name].total += if times_open[name] == 0 { totals[node.index()] } else { 0 };
+        let name = first_of_name[node.frame_index().unwrap_or_default()] as usize;
+        frames[name].own += node.own();
+        frames[name].total += if times_open[name] == 0 { node.total() } else { 0 };
         times_open[name] += 1;
         path.push(name);
     }

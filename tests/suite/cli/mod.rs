@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod drop_in;
 mod folding;
+mod grouping;
 #[cfg(target_os = "linux")]
 mod output_faults;
 mod pictures;

@@ -4,8 +4,9 @@ mod read;
 
 use ahash::HashMap;
 
-use crate::diagnostics::{Error, Limit, Result, WarningKind};
-use crate::model::{Interner, NodeId, Occurrences, Profile, StackEnd, UNKNOWN, check_depth};
+use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
+use crate::model::{Detail, NodeId, Occurrences, Profile, StackEnd, UNKNOWN, check_depth};
+use crate::scan::json::Number;
 
 const ROOT_NAME: &[u8] = b"(root)";
 
@@ -28,7 +29,9 @@ struct Node {
 /// Memory follows the number of samples, since they must be sorted by time.
 #[derive(Default)]
 pub(crate) struct V8Profile {
-    names: Interner,
+    /// Only its frames are used, since a trace may hold profiles that are not folded.
+    frames: Occurrences,
+    pub start_us: Option<Number>,
     nodes: Vec<Node>,
     /// The id of a child, and the index of its parent.
     child_links: Vec<(i64, usize)>,
@@ -36,7 +39,24 @@ pub(crate) struct V8Profile {
     times_ns: Vec<i64>,
 }
 
+/// What to fold, and where.
+pub(crate) struct Target<'a> {
+    /// For each metric, whether it is time and not a count, and its column.
+    pub metrics: &'a [(bool, Option<usize>)],
+    pub root: StackEnd,
+    /// The time of the input's first event, on this profile's clock.
+    pub first_ns: i64,
+}
+
 impl V8Profile {
+    pub fn new(detail: Detail) -> Self {
+        Self { frames: Occurrences { detail, ..Occurrences::default() }, ..Self::default() }
+    }
+
+    pub fn first_time_ns(&self) -> Option<i64> {
+        self.times_ns.iter().copied().min()
+    }
+
     pub fn has_nodes(&self) -> bool {
         !self.nodes.is_empty()
     }
@@ -60,8 +80,9 @@ impl V8Profile {
     }
 
     /// Adds each sample's duration, or else 1, to its stack.
-    pub fn fold(mut self, by_time: bool, profile: &mut Profile) -> Result<()> {
-        let Profile { stacks, notes, .. } = profile;
+    pub fn fold(mut self, target: &Target<'_>, profile: &mut Profile) -> Result<()> {
+        let Profile { stacks, notes, context, .. } = profile;
+        context.has_times |= self.has_times();
         let indices: HashMap<_, _> = self
             .nodes
             .iter()
@@ -78,43 +99,53 @@ impl V8Profile {
                 ),
             }
         }
-        let places = self.places(&indices, stacks)?;
-        let add = |node: NodeId, weight: u64, stacks: &mut Occurrences| match node {
-            _ if weight == 0 => Ok(()),
-            Occurrences::ROOT => stacks.insert([ROOT_NAME], weight),
-            _ => stacks.add(node, weight),
-        };
+        let mut places = self.places(&indices, target.root, stacks)?;
+        let own_of_root = stacks.child_named(target.root.node, ROOT_NAME)?;
+        places.iter_mut().filter(|it| **it == target.root.node).for_each(|it| *it = own_of_root);
         if !self.has_samples() {
             notes.records_read += self.nodes.len() as u64;
-            return self
-                .nodes
-                .iter()
-                .zip(places)
-                .try_for_each(|(node, place)| add(place, node.hits, stacks));
+            let mut hits = self.nodes.iter().zip(places);
+            return hits.try_for_each(|(node, place)| stacks.add_nonzero(place, node.hits));
         }
 
-        let weights = if by_time {
-            durations(&self.times_ns, self.samples.len())?
-        } else {
-            vec![1; self.samples.len()]
-        };
-        if let lost @ 1.. = self.samples.len() - weights.len() {
-            notes.records_skipped += lost as u64;
-            notes.warn(
-                WarningKind::MissingWeight,
-                None,
-                format_args!("{lost} samples have no time"),
-            );
-        }
-        notes.records_read += weights.len() as u64;
-        for (id, weight) in self.samples.iter().zip(weights) {
-            let Some(&index) = indices.get(id) else {
-                let message = format_args!("a sample's node {id} is missing; counted as {UNKNOWN}");
-                notes.warn(WarningKind::Structure, None, message);
-                stacks.add_nonzero(Occurrences::ROOT, weight)?;
-                continue;
+        for &(is_time, column) in target.metrics {
+            let weights = match is_time {
+                true => durations(&self.times_ns, self.samples.len())?,
+                false => vec![1; self.samples.len()],
             };
-            add(places[index], weight, stacks)?;
+            // The counts and warnings are those of the main metric.
+            let mut unheard = Notes::default();
+            let notes = if column.is_none() { &mut *notes } else { &mut unheard };
+            if let lost @ 1.. = self.samples.len() - weights.len() {
+                notes.records_skipped += lost as u64;
+                notes.warn(
+                    WarningKind::MissingWeight,
+                    None,
+                    format_args!("{lost} samples have no time"),
+                );
+            }
+            notes.records_read += weights.len() as u64;
+            for (index, (id, weight)) in self.samples.iter().zip(weights).enumerate() {
+                let since_first_ns = || {
+                    self.times_ns
+                        .get(index)
+                        .map_or(0, |&ns| i128::from(ns) - i128::from(target.first_ns))
+                };
+                if context.time_range.is_some_and(|range| !range.contains(since_first_ns())) {
+                    notes.filter_out(weight);
+                    continue;
+                }
+                let node = match indices.get(id) {
+                    Some(&index) => places[index],
+                    None => {
+                        let message =
+                            format_args!("a sample's node {id} is missing; counted as {UNKNOWN}");
+                        notes.warn(WarningKind::Structure, None, message);
+                        stacks.unknown_below(target.root.node)?
+                    }
+                };
+                stacks.add_to(column, node, weight)?;
+            }
         }
         Ok(())
     }
@@ -123,6 +154,7 @@ impl V8Profile {
     fn places(
         &self,
         indices: &HashMap<i64, usize>,
+        root: StackEnd,
         stacks: &mut Occurrences,
     ) -> Result<Vec<NodeId>> {
         let parent_of = |index: usize| match self.nodes[index].parent {
@@ -134,7 +166,7 @@ impl V8Profile {
             },
         };
         let mut places: Vec<Option<StackEnd>> = vec![None; self.nodes.len()];
-        let mut unplaced = Vec::new();
+        let (mut unplaced, labels) = (Vec::new(), stacks.frames.adopt(&self.frames.frames)?);
         for first in 0..self.nodes.len() {
             let mut above = Some(first);
             while let Some(index) = above.filter(|&index| places[index].is_none()) {
@@ -146,10 +178,11 @@ impl V8Profile {
             }
             let mut place = above.and_then(|index| places[index]);
             while let Some(index) = unplaced.pop() {
-                let name = self.names.get(self.nodes[index].name);
-                let mut at = place.unwrap_or(StackEnd::ROOT);
+                let label = labels[self.nodes[index].name as usize];
+                let name = stacks.frames.names.get(label);
+                let mut at = place.unwrap_or(root);
                 if place.is_some() || name != ROOT_NAME {
-                    at = StackEnd { node: stacks.child_named(at.node, name)?, depth: at.depth + 1 };
+                    at = StackEnd { node: stacks.tree.child(at.node, label)?, depth: at.depth + 1 };
                     check_depth(at.depth)?;
                 }
                 place = Some(at);

@@ -3,9 +3,11 @@
 use super::{Node, Parent, V8Profile};
 use crate::collapse::shared::json::Json;
 use crate::diagnostics::{Limit, Result, limits};
-use crate::model::UNKNOWN;
+use crate::model::{FrameKind, Occurrences, Parts, UNKNOWN};
+use crate::scan::json::Number;
 
-const PROFILE_KEYS: [&str; 5] = ["nodes", "head", "samples", "timeDeltas", "timestamps"];
+const PROFILE_KEYS: [&str; 6] =
+    ["nodes", "head", "startTime", "samples", "timeDeltas", "timestamps"];
 const FRAME_KEYS: [&str; 3] = ["functionName", "url", "lineNumber"];
 const NODE_KEYS: [&str; 9] = [
     "id",
@@ -41,14 +43,25 @@ impl OpenNode {
         Ok(())
     }
 
-    fn into_name(self) -> Vec<u8> {
+    fn intern(self, frames: &mut Occurrences) -> Result<u32> {
         let file = self.url.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let line = self.line.saturating_add(self.has_call_frame.into());
-        match (self.function.is_empty(), self.url.is_empty()) {
+        let name = match (self.function.is_empty(), self.url.is_empty()) {
             (false, _) => self.function,
             (true, true) => b"(anonymous)".into(),
             (true, false) => format!("(anonymous {}:{line})", String::from_utf8_lossy(file)).into(),
-        }
+        };
+        let kind = match &name[..] {
+            b"(garbage collector)" => FrameKind::Collector,
+            b"(idle)" => FrameKind::Idle,
+            _ => FrameKind::Code,
+        };
+        let parts = || Parts {
+            file: &self.url,
+            line: line.try_into().unwrap_or(0),
+            ..Parts::of_kind(kind)
+        };
+        Ok(frames.intern_with(&name, parts)?.0)
     }
 }
 
@@ -58,6 +71,7 @@ impl V8Profile {
         json.for_each_key(&PROFILE_KEYS, |json, key| match key {
             "nodes" => json.for_each_item(|json| self.read_node(json)),
             "head" => self.read_node(json),
+            "startTime" => json.value().map(|time| self.start_us = Number::parse(time)),
             "samples" => json.for_each_item(|json| {
                 json.scaled("a node's id", 1).map(|id| self.samples.push(id))
             }),
@@ -83,7 +97,7 @@ impl V8Profile {
         if json.enter(b'{')? {
             let parent = open.last().map_or(Parent::None, |parent| Parent::Index(parent.index));
             open.push(OpenNode { index: self.nodes.len(), ..OpenNode::default() });
-            let name = self.names.intern(UNKNOWN.as_bytes())?;
+            let name = self.frames.intern(UNKNOWN.as_bytes())?.0;
             self.nodes.push(Node { parent, name, ..Node::default() });
         }
         Ok(())
@@ -126,9 +140,7 @@ impl V8Profile {
                     json.for_each_key(&FRAME_KEYS, |json, key| current.read_frame_key(json, key))?;
                 }
                 Some(key) => current.read_frame_key(json, key)?,
-                None => {
-                    node.name = self.names.intern(&open.pop().unwrap_or_default().into_name())?
-                }
+                None => node.name = open.pop().unwrap_or_default().intern(&mut self.frames)?,
             }
         }
         Ok(())

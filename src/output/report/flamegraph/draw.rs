@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::layout::{Frame, lay_out};
 use super::{Options, style};
-use crate::model::{NodeId, Occurrences};
+use crate::model::view::{self, Node, View};
 use crate::output::report::quantity::{grouped, percent, quantity};
 use crate::output::report::svg::{self, Pixels, Text};
 
@@ -18,27 +18,28 @@ const LONGEST_NAME_PIXELS: f64 = 2000.0 * svg::CHARACTER_WIDTH;
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("interact.js");
 
-struct Graph<'a> {
-    stacks: &'a Occurrences,
-    totals: Vec<u64>,
-    totals_before: Option<Vec<u64>>,
+struct Graph<'v, 'a> {
+    view: &'v View<'a>,
+    before: Option<&'v View<'a>>,
     pixels_per_weight: f64,
 }
 
+/// `+12.5%` or `-64.8%`.
+fn change(before: u64, after: u64) -> String {
+    let sign = if after < before { '-' } else { '+' };
+    format!("{sign}{}", percent(after.abs_diff(before).into(), before.into()))
+}
+
 pub(super) fn draw(
-    stacks: &Occurrences,
-    before: Option<&[u64]>,
+    view: &View<'_>,
+    before: Option<&View<'_>>,
     options: &Options,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let width = f64::from(options.width.unwrap_or(1200).max(300));
-    let graph = Graph {
-        stacks,
-        totals: stacks.tree.totals(),
-        totals_before: before.map(|own| stacks.tree.totals_of(|node| own[node.index()])),
-        pixels_per_weight: (width - 2.0 * MARGIN) / stacks.total().max(1) as f64,
-    };
-    let layout = lay_out(stacks, &graph.totals, width - 2.0 * MARGIN);
+    let pixels_per_weight = (width - 2.0 * MARGIN) / view.root().total().max(1) as f64;
+    let graph = Graph { view, before, pixels_per_weight };
+    let layout = lay_out(view, width - 2.0 * MARGIN);
     let height = HEADER_HEIGHT + layout.rows as f64 * ROW_HEIGHT + MARGIN;
     svg::begin(out, (width, height), STYLE)?;
 
@@ -70,28 +71,32 @@ pub(super) fn draw(
     )
 }
 
-impl Graph<'_> {
+impl Graph<'_, '_> {
     fn amount(&self, weight: u64) -> String {
-        quantity(weight, self.stacks.unit())
+        quantity(weight, self.view.unit())
+    }
+
+    /// A node's total in the earlier profile, if there is one.
+    fn total_before(&self, node: Node<'_, '_>) -> Option<u64> {
+        Some(self.before?.node(node.id())?.total())
     }
 
     fn summary(&self, left_out: usize) -> String {
-        let total = self.amount(self.stacks.total());
-        let mut parts = match &self.totals_before {
+        let root = self.view.root();
+        let total = self.amount(root.total());
+        let mut parts = match self.total_before(root) {
             None => vec![format!("{total} in all")],
-            Some(before) => {
-                let whole = before[NodeId::ROOT.index()];
+            Some(whole) => {
                 let mut parts = vec![format!("{} before, {total} after", self.amount(whole))];
+                parts
+                    .extend((whole > 0).then(|| format!("{} in all", change(whole, root.total()))));
                 parts.push("red grew, blue shrank".into());
-                let tree = &self.stacks.tree;
-                let shown = tree
-                    .ids()
-                    .filter(|&node| node == NodeId::ROOT || self.totals[node.index()] > 0);
-                let below = shown.flat_map(|node| tree.children(node));
-                let gone: u64 = below
-                    .filter(|it| self.totals[it.index()] == 0)
-                    .map(|it| before[it.index()])
-                    .sum();
+                let is_gone = |&(node, depth): &(Node<'_, '_>, usize)| {
+                    node.total() == 0
+                        && (depth == 0 || node.parent().is_some_and(|it| it.total() > 0))
+                };
+                let gone: u64 =
+                    self.view.walk().filter(is_gone).filter_map(|it| self.total_before(it.0)).sum();
                 parts.extend(
                     (gone > 0)
                         .then(|| format!("{} was in frames that are gone", self.amount(gone))),
@@ -108,25 +113,20 @@ impl Graph<'_> {
 
     fn frame(
         &self,
-        &Frame { node, depth, offset }: &Frame,
+        &Frame { node, depth, offset }: &Frame<'_, '_>,
         y: f64,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let (tree, whole) = (&self.stacks.tree, self.stacks.total());
-        let name = if depth == 0 { "all" } else { self.stacks.names.text(tree.label(node)) };
-        let total = self.totals[node.index()];
-        let share = percent(total.into(), whole.into());
-        let (fill, more) = match self.totals_before.as_ref().map(|before| before[node.index()]) {
-            None => (style::colour(name), format!("self {}", self.amount(tree.weight(node)))),
+        let frame = if depth == 0 { view::Frame::named("all") } else { node.frame_or_inferred() };
+        let (name, total) = (frame.name, node.total());
+        let share = percent(total.into(), self.view.root().total().into());
+        let (fill, more) = match self.total_before(node) {
+            None => (style::colour(&frame), format!("self {}", self.amount(node.own()))),
             Some(0) => (style::colour_of_change(0, total), "new".into()),
-            Some(before) => {
-                let sign = if total < before { '-' } else { '+' };
-                let change = percent(total.abs_diff(before).into(), before.into());
-                (
-                    style::colour_of_change(before, total),
-                    format!("was {}, {sign}{change}", self.amount(before)),
-                )
-            }
+            Some(before) => (
+                style::colour_of_change(before, total),
+                format!("was {}, {}", self.amount(before), change(before, total)),
+            ),
         };
         let (name, short) = (svg::fit(name, LONGEST_NAME_PIXELS), style::short_name(name));
         let (x, width) = (

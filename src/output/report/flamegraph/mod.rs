@@ -20,6 +20,7 @@ mod style;
 use std::io::{self, BufWriter, Write};
 
 use crate::model::Occurrences;
+use crate::model::view::View;
 use crate::transform::differential::Diff;
 
 /// How to draw a flame graph.
@@ -36,21 +37,21 @@ pub struct Options {
 
 /// Draws stacks. Frames too thin to see are left out, and the graph says how many.
 pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io::Result<()> {
-    write_buffered(stacks, None, options, writer)
+    write_buffered(&stacks.by_name().view(), None, options, writer)
 }
 
 /// Draws the later profile of a comparison, red where a frame grew and blue where it shrank.
 pub fn write_diff(diff: &Diff, options: &Options, writer: impl Write) -> io::Result<()> {
-    write_buffered(&diff.after, Some(&diff.before), options, writer)
+    write_buffered(&diff.after(), Some(&diff.before()), options, writer)
 }
 
 fn write_buffered(
-    stacks: &Occurrences,
-    before: Option<&[u64]>,
+    view: &View<'_>,
+    before: Option<&View<'_>>,
     options: &Options,
     writer: impl Write,
 ) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, writer);
-    draw::draw(stacks, before, options, &mut out)?;
+    draw::draw(view, before, options, &mut out)?;
     out.flush()
 }

@@ -1,5 +1,6 @@
 //! A frame's colour, and its name where the whole does not fit.
 
+use crate::model::view::{Frame, FrameKind};
 use crate::output::report::svg::hsl;
 
 /// FNV-1a as a fraction: the same on every run and every machine.
@@ -10,18 +11,17 @@ fn fraction_of(text: &str) -> f64 {
     f64::from(hash.wrapping_mul(0x9e37_79b9) >> 8) / f64::from(1 << 24)
 }
 
-/// Frames of one module or namespace have neighbouring hues. Kernel frames are blue, JIT frames green,
-/// and frames that are not code grey.
-pub(super) fn colour(name: &str) -> String {
-    let family = name.trim_start_matches('<').split(['`', ':', '.', '/']).next().unwrap_or(name);
-    let (family, own) = (fraction_of(family), fraction_of(name));
-    let (hue, saturation) = match name {
-        _ if name.ends_with("_[k]") => (195.0 + 25.0 * own, 0.7),
-        _ if name.ends_with("_[j]") || name.ends_with("_[i]") => (95.0 + 50.0 * own, 0.5),
-        "[gc]" | "[idle]" | "[unknown]" | "[hidden]" | "(garbage collector)" | "(idle)" => {
-            (215.0, 0.14)
-        }
-        _ => (4.0 + 26.0 * family + 22.0 * own, 0.9),
+/// Frames of one module have neighbouring hues, and so do those of one namespace where modules are
+/// not known. Kernel frames are blue, JIT and inlined frames green, and frames that are not code grey.
+pub(super) fn colour(frame: &Frame<'_>) -> String {
+    let namespace = || frame.function.trim_start_matches('<').split([':', '.', '/']).next();
+    let family = fraction_of(frame.module.or_else(namespace).unwrap_or_default());
+    let own = fraction_of(frame.name);
+    let (hue, saturation) = match frame.kind {
+        FrameKind::Code | FrameKind::Timer => (4.0 + 26.0 * family + 22.0 * own, 0.9),
+        FrameKind::Kernel => (195.0 + 25.0 * own, 0.7),
+        FrameKind::Jit | FrameKind::Inlined => (95.0 + 50.0 * own, 0.5),
+        _ => (215.0, 0.14),
     };
     hsl(hue, saturation, 0.66 + 0.11 * (own * 7.0).fract())
 }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use ahash::HashMap;
 
-use crate::model::call_tree::{CallCounts, split_site};
-use crate::model::{Interner, NodeId, Profile, Tree};
+use crate::model::view::{self, Frame, FrameKind, View};
+use crate::model::{NodeId, Profile};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sums {
@@ -96,10 +96,8 @@ struct Level {
 }
 
 struct Source<'a> {
-    sites: &'a Interner,
-    tree: &'a Tree,
-    calls: Option<&'a CallCounts>,
-    totals: Vec<u64>,
+    view: View<'a>,
+    has_calls: bool,
 }
 
 /// Every node, before any is left out, and which of them each node of the tree belongs to.
@@ -113,24 +111,29 @@ struct AllNodes<'a> {
 
 impl<'a> Source<'a> {
     /// Without call counts, a subtree without weight has nothing to show.
-    fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> {
-        let shows = |node: NodeId| self.calls.is_some() || self.totals[node.index()] > 0;
-        self.tree.depth_first().filter(move |&(node, _)| shows(node))
+    fn walk(&self) -> impl Iterator<Item = (view::Node<'_, 'a>, usize)> {
+        self.view.walk().filter(|(node, _)| self.has_calls || node.total() > 0)
     }
 
-    fn enter(&self, node: NodeId, sums: &mut Sums) {
-        sums.enter(self.totals[node.index()], self.calls.map_or(0, |calls| calls.get(node)));
+    fn enter(&self, node: view::Node<'_, '_>, sums: &mut Sums) {
+        sums.enter(node.total(), node.calls().unwrap_or(0));
     }
 
     fn all_nodes(&self) -> AllNodes<'a> {
-        let mut all = AllNodes { of_tree_node: vec![0; self.tree.len()], ..AllNodes::default() };
-        let sites: Vec<_> = self.sites.ids().map(|id| split_site(self.sites.text(id))).collect();
+        let mut all = AllNodes::default();
+        let site = |frame: Frame<'a>| match frame.kind {
+            FrameKind::Timer if self.has_calls => {
+                (frame.function, frame.context.unwrap_or_default())
+            }
+            _ => (frame.name, ""),
+        };
+        let sites: Vec<_> = self.view.frames().map(site).collect();
         let mut numbers = HashMap::default();
         // For each open level: its node, its context, and the last info in that context.
         let mut path: Vec<(usize, usize, &str)> = Vec::new();
         for (tree_node, depth) in self.walk() {
             path.drain(depth..).for_each(|(node, ..)| all.nodes[node].sums.open -= 1);
-            let (function, info) = sites[self.tree.label(tree_node) as usize];
+            let (function, info) = sites[tree_node.frame_index().unwrap_or_default()];
             let (_, mut context, mut last_info) = path.last().copied().unwrap_or_default();
             if !info.is_empty() && info != last_info {
                 (context, last_info) = (all.contexts.extend(context, info), info);
@@ -141,9 +144,11 @@ impl<'a> Source<'a> {
                 all.context_of.push(context);
                 all.nodes.len() - 1
             });
-            all.nodes[node].own += self.tree.weight(tree_node);
+            all.nodes[node].own += tree_node.own();
             self.enter(tree_node, &mut all.nodes[node].sums);
-            all.of_tree_node[tree_node.index()] = node;
+            let index = tree_node.id().index();
+            all.of_tree_node.resize(all.of_tree_node.len().max(index + 1), 0);
+            all.of_tree_node[index] = node;
             path.push((node, context, last_info));
         }
         all
@@ -158,7 +163,7 @@ impl<'a> Source<'a> {
                 edges.entry(edge).or_default().open -= 1;
             }
             let Level { nearest_shown, is_left_out, .. } = path.last().copied().unwrap_or_default();
-            let Some(to) = shown(tree_node) else {
+            let Some(to) = shown(tree_node.id()) else {
                 path.push(Level { edge_in: None, nearest_shown, is_left_out: true });
                 continue;
             };
@@ -174,11 +179,8 @@ impl<'a> Source<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(profile: &'a Profile, node_count: usize) -> Self {
-        let (sites, tree, calls) = match &profile.call_tree {
-            Some(counted) => (&counted.sites, &counted.tree, Some(&counted.calls)),
-            None => (&profile.stacks.names, &profile.stacks.tree, None),
-        };
-        let source = Source { sites, tree, calls, totals: tree.totals() };
+        let view = profile.stacks.view();
+        let source = Source { has_calls: view.root().calls().is_some(), view };
         let AllNodes { nodes, contexts, context_of, of_tree_node } = source.all_nodes();
 
         let mut numbers = vec![None; nodes.len()];
@@ -202,7 +204,7 @@ impl<'a> Graph<'a> {
         }
         edges.sort_by_key(|&(edge, _)| edge);
         let nodes = kept.into_iter().map(|(_, node)| node).collect();
-        Self { nodes, edges, left_out, has_calls: calls.is_some() }
+        Self { nodes, edges, left_out, has_calls: source.has_calls }
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::rows::{RowOptions, read_each};
-use crate::collapse::scala3_profile::{self, Measure, Run};
+use crate::collapse::scala3_profile::{self, Measure, Run, Wanted};
 use crate::diagnostics::{Notes, Result, WarningKind};
 use crate::input::Sources;
 use crate::model::Interner;
@@ -100,18 +100,23 @@ impl ScalaRuns {
         let (needed, filter) = (Self::FORMAT, options.filter()?);
         let notes = read_each(sources, needed, options, |source, input, notes| {
             let (task, first) = (task_of(source.path.as_deref()), runs.len());
-            scala3_profile::read_runs(input, Measure::Wall, notes, |run| {
-                let phases = main_phases(run, &filter, &mut phase_names)?;
-                if !phases.is_empty() {
-                    runs.push(TaskRun {
-                        id: run.id,
-                        task: task.clone(),
-                        phases,
-                        pauses_ns: run.pauses_ns.clone(),
-                    });
-                }
-                Ok(())
-            })?;
+            scala3_profile::read_runs(
+                input,
+                Wanted { main: Measure::Wall, everything: false },
+                notes,
+                |run| {
+                    let phases = main_phases(run, &filter, &mut phase_names)?;
+                    if !phases.is_empty() {
+                        runs.push(TaskRun {
+                            id: run.id,
+                            task: task.clone(),
+                            phases,
+                            pauses_ns: run.pauses_ns.clone(),
+                        });
+                    }
+                    Ok(())
+                },
+            )?;
             let mut phases = runs[first..].iter().flat_map(|run| &run.phases);
             if first == runs.len() {
                 notes.warn(WarningKind::NoWeight, None, "found no phases to list");

@@ -1,0 +1,37 @@
+//! The threads of a trace. Their names may come after their events.
+
+use ahash::HashMap;
+
+use crate::diagnostics::Result;
+use crate::model::{Interner, Profile, StackEnd};
+use crate::scan::bytes::{join, split_once};
+
+#[derive(Default)]
+pub(super) struct Threads {
+    /// Ids may be numbers or strings, and are compared as text.
+    ids: Interner,
+    names: HashMap<u32, Vec<u8>>,
+    scratch: Vec<u8>,
+}
+
+impl Threads {
+    #[inline]
+    pub fn number(&mut self, pid: &[u8], tid: &[u8]) -> Result<u32> {
+        self.ids.intern(join(pid, b'\n', tid, &mut self.scratch))
+    }
+
+    pub fn set_name(&mut self, thread: u32, name: &[u8]) {
+        self.names.insert(thread, name.to_vec());
+    }
+
+    /// Where the thread's stacks start.
+    pub fn root(&self, thread: u32, profile: &mut Profile) -> Result<StackEnd> {
+        let (pid, tid) = split_once(self.ids.get(thread), b'\n').unwrap_or_default();
+        let name = match self.names.get(&thread) {
+            Some(name) if !name.is_empty() => name.clone(),
+            _ if tid.is_empty() => Vec::new(),
+            _ => [b"thread ", tid].concat(),
+        };
+        profile.context.root(&name, &[("pid", pid), ("tid", tid)], &mut profile.stacks)
+    }
+}

@@ -1,0 +1,224 @@
+//! Turns the rows of an OCaml pass profile into self weights.
+
+use ahash::HashMap;
+
+use super::ocaml_passes::{Counters, Value, Values, signed_decimal};
+use crate::diagnostics::{Error, Limit, Notes, Result, Unit, WarningKind};
+use crate::model::{Interner, NodeId, Occurrences, Profile, Request, Tree};
+
+const COUNTER_PREFIX: &str = "counter:";
+/// The row that the compiler computes as its parent less its siblings.
+const OTHER: &[u8] = b"other";
+
+enum Wanted {
+    Time,
+    Alloc,
+    Counter(String),
+    Nothing,
+}
+
+impl Wanted {
+    fn named(metric: &str) -> Self {
+        match (metric, metric.strip_prefix(COUNTER_PREFIX)) {
+            ("time", _) => Self::Time,
+            ("alloc", _) => Self::Alloc,
+            (_, name) => name.map_or(Self::Nothing, |name| Self::Counter(name.to_owned())),
+        }
+    }
+}
+
+/// A further metric: the sum of the values that rows gave each node.
+type Gathered = HashMap<NodeId, u64>;
+
+/// Gathers the main metric in the tree. While rows are read, a node's weight includes its sub-passes, and the
+/// node is listed if any row gave it a value.
+pub(crate) struct Passes<'a> {
+    asked: &'a str,
+    wanted: Wanted,
+    counter_names: Interner,
+    pub has_time: bool,
+    pub has_alloc: bool,
+    /// Time, allocation, and then each counter; empty unless further metrics are wanted.
+    extras: Vec<Gathered>,
+}
+
+impl<'a> Passes<'a> {
+    pub fn new(asked: Option<&'a str>, request: &Request) -> Self {
+        let asked = asked.unwrap_or("time");
+        let wanted = Wanted::named(asked);
+        let counter_names = Interner::default();
+        Self {
+            asked,
+            wanted,
+            counter_names,
+            has_time: false,
+            has_alloc: false,
+            extras: vec![Gathered::default(); if request.wants_extras() { 2 } else { 0 }],
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        node: NodeId,
+        values: &Values<'_>,
+        line: u64,
+        stacks: &mut Occurrences,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let mut value = match self.wanted {
+            Wanted::Time => values.time,
+            Wanted::Alloc => values.alloc.bytes()?,
+            Wanted::Counter(_) | Wanted::Nothing => Value::Absent,
+        };
+        if !values.counters.is_empty() {
+            value = self.read_counters(values.counters)?.unwrap_or(value);
+        }
+        if !self.extras.is_empty() {
+            self.add_extras(node, values)?;
+        }
+        match value {
+            Value::Absent => Ok(()),
+            Value::Amount(amount) => stacks.tree.add(node, amount),
+            Value::Negative => {
+                // `other` is a difference, so it can fall below zero in a clean file.
+                if stacks.frames.names.get(stacks.tree.label(node)) != OTHER {
+                    notes.warn(WarningKind::BadWeight, line, "a negative value counts as 0");
+                }
+                stacks.tree.add(node, 0)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn add_extras(&mut self, node: NodeId, values: &Values<'_>) -> Result<()> {
+        self.extras.resize_with(2 + self.counter_names.len(), Gathered::default);
+        let mut add = |place: usize, value: Value| {
+            let amount = match value {
+                Value::Absent => return Ok(()),
+                Value::Negative => 0,
+                Value::Amount(amount) => amount,
+            };
+            let sum = self.extras[place].entry(node).or_default();
+            sum.checked_add(amount).map(|more| *sum = more).ok_or(Limit::Sum)
+        };
+        add(0, values.time)?;
+        add(1, values.alloc.bytes()?)?;
+        for (name, count) in values.counters.iter() {
+            add(2 + self.counter_names.intern(name)? as usize, count_of(count)?)?;
+        }
+        Ok(())
+    }
+
+    /// Remembers the counters' names, and returns the wanted one's value.
+    #[inline(never)]
+    fn read_counters(&mut self, counters: Counters<'_>) -> Result<Option<Value>> {
+        let mut value = None;
+        for (name, count) in counters.iter() {
+            self.counter_names.intern(name)?;
+            if matches!(&self.wanted, Wanted::Counter(wanted) if wanted.as_bytes() == name) {
+                value = Some(count_of(count)?);
+            }
+        }
+        Ok(value)
+    }
+
+    /// Turns the gathered values into self weights.
+    pub fn finish(self, profile: &mut Profile) -> Result<()> {
+        let offered = self.offered();
+        let Some((_, unit)) = self.place_and_unit(&self.wanted) else {
+            return Err(Error::metric(self.asked, offered, None));
+        };
+        profile.set_metric(self.asked, unit)?;
+        let names = &profile.stacks.frames.names;
+        let is_other: Vec<_> = names.ids().map(|label| names.get(label) == OTHER).collect();
+        for (rank, metric) in offered.iter().enumerate() {
+            let wanted = Wanted::named(metric);
+            if let Some((place, unit)) = self.place_and_unit(&wanted)
+                && let Some(column) = profile.offer_extra(rank, metric, unit)
+            {
+                let mut tree = profile.stacks.tree.clone();
+                tree.ids().try_for_each(|node| tree.set(node, 0))?;
+                self.extras[place].iter().try_for_each(|(&node, &sum)| tree.add(node, sum))?;
+                to_self_weights(&wanted, &mut tree, &is_other)?;
+                tree.ids().try_for_each(|node| {
+                    profile.stacks.add_to(Some(column), node, tree.weight(node))
+                })?;
+            }
+        }
+        to_self_weights(&self.wanted, &mut profile.stacks.tree, &is_other)
+    }
+
+    /// A metric's place in `extras`, and its unit, if the input has it.
+    fn place_and_unit(&self, wanted: &Wanted) -> Option<(usize, Unit)> {
+        match wanted {
+            Wanted::Time if self.has_time => Some((0, Unit::Nanoseconds)),
+            Wanted::Alloc if self.has_alloc => Some((1, Unit::Bytes)),
+            Wanted::Counter(name) => Some((
+                2 + self.counter_names.find(name.as_bytes())? as usize,
+                Unit::Count(name.clone()),
+            )),
+            _ => None,
+        }
+    }
+
+    fn offered(&self) -> Vec<String> {
+        let names = &self.counter_names;
+        let mut counters: Vec<_> =
+            names.ids().map(|id| format!("{COUNTER_PREFIX}{}", names.text(id))).collect();
+        counters.sort();
+        let columns = [("time", self.has_time), ("alloc", self.has_alloc)];
+        let columns = columns.into_iter().filter(|column| column.1).map(|column| column.0.into());
+        columns.chain(counters).collect()
+    }
+}
+
+fn count_of(cell: &[u8]) -> Result<Value> {
+    Ok(signed_decimal(cell, |number, _| number.times(1)).map_err(|_| Limit::Sum)?)
+}
+
+fn to_self_weights(metric: &Wanted, tree: &mut Tree, is_other: &[bool]) -> Result<()> {
+    match metric {
+        // Counters do not include sub-passes. This only unlists the zeros.
+        Wanted::Counter(_) => tree.ids().try_for_each(|node| tree.set(node, tree.weight(node))),
+        _ => share_out(tree, is_other),
+    }
+}
+
+/// Leaves each pass its value less its sub-passes'. Where rounding makes those exceed it, they
+/// are scaled down, so that the total is exactly that of the roots.
+fn share_out(tree: &mut Tree, is_other: &[bool]) -> Result<()> {
+    for node in tree.ids().skip(1).rev() {
+        if !tree.is_listed(node) {
+            tree.set(node, tree.children(node).map(|child| tree.weight(child)).sum())?;
+        }
+    }
+    let mut children = Vec::new();
+    for node in tree.ids().skip(1) {
+        let budget = tree.weight(node);
+        if !tree.has_children(node) {
+            if budget == 0 {
+                tree.set(node, 0)?;
+            }
+            continue;
+        }
+        children.clear();
+        children.extend(tree.children(node));
+        let is_self_time =
+            |&child: &NodeId| is_other[tree.label(child) as usize] && !tree.has_children(child);
+        if let Some(self_time) = children.iter().copied().find(is_self_time) {
+            tree.set(self_time, 0)?;
+        }
+        let sum = |tree: &Tree| children.iter().map(|&child| tree.weight(child)).sum::<u64>();
+        let mut spent = sum(tree);
+        if spent > budget {
+            for &child in &children {
+                let share = u128::from(tree.weight(child)) * u128::from(budget) / u128::from(spent);
+                tree.set(child, share as u64)?;
+            }
+            spent = sum(tree);
+        }
+        tree.set(node, budget - spent)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,214 @@
+//! A read-only view of a profile's tree. The reports are written on it.
+//!
+//! ```
+//! let mut stacks = collapse_any::Occurrences::new();
+//! stacks.insert(["main", "parse", "lex"], 30)?;
+//! stacks.insert(["main", "parse"], 12)?;
+//!
+//! let view = stacks.view();
+//! let parse = view.find(["main", "parse"]).unwrap();
+//! assert_eq!((parse.own(), parse.total()), (12, 42));
+//! assert_eq!(Vec::from_iter(parse.children().map(|child| child.frame().name)), ["lex"]);
+//! # Ok::<(), collapse_any::Error>(())
+//! ```
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::columns::Weights;
+pub use super::frame::{Frame, FrameKind};
+use super::occurrences::Occurrences;
+use super::order::Rows;
+use super::tree::NodeId;
+use crate::diagnostics::Unit;
+
+/// The tree of an [`Occurrences`], in one of its metrics.
+///
+/// If parts were kept, siblings can have one name and differ in a part.
+/// [`Occurrences::by_name`] merges those.
+#[derive(Clone, Debug)]
+pub struct View<'a> {
+    stacks: &'a Occurrences,
+    unit: &'a Unit,
+    /// `None` for the main metric.
+    column: Option<&'a Weights>,
+    totals: Vec<u64>,
+    parents: OnceLock<Vec<NodeId>>,
+}
+
+impl Occurrences {
+    /// A view in the main metric. Making it takes one pass over the tree.
+    pub fn view(&self) -> View<'_> {
+        View::new(self, &self.unit, None)
+    }
+
+    /// A view in one of the [other metrics](Self::other_metrics).
+    pub fn view_of(&self, metric: &str) -> Option<View<'_>> {
+        let column = self.columns.iter().find(|column| column.name == metric)?;
+        Some(View::new(self, &column.unit, Some(&column.weights)))
+    }
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(
+        stacks: &'a Occurrences,
+        unit: &'a Unit,
+        column: Option<&'a Weights>,
+    ) -> Self {
+        let mut view = Self { stacks, unit, column, totals: Vec::new(), parents: OnceLock::new() };
+        view.totals = stacks.tree.totals_of(|node| view.own(node));
+        view
+    }
+
+    fn own(&self, node: NodeId) -> u64 {
+        self.column.map_or_else(|| self.stacks.tree.weight(node), |column| column.get(node))
+    }
+
+    /// What the weights count.
+    pub fn unit(&self) -> &'a Unit {
+        self.unit
+    }
+
+    /// The empty stack, whose total is that of the profile. Its frame has an empty name.
+    pub fn root(&self) -> Node<'_, 'a> {
+        Node { view: self, id: NodeId::ROOT }
+    }
+
+    /// The node with an [`id`](Node::id) from any view of the same tree, such as the other side
+    /// of a [`Diff`](crate::differential::Diff).
+    pub fn node(&self, id: NodeId) -> Option<Node<'_, 'a>> {
+        (id.index() < self.totals.len()).then_some(Node { view: self, id })
+    }
+
+    /// The node at a path of names, outermost first.
+    pub fn find(&self, path: impl IntoIterator<Item: AsRef<str>>) -> Option<Node<'_, 'a>> {
+        path.into_iter().try_fold(self.root(), |parent, name| {
+            let named = parent.unsorted_children().filter(|child| child.name() == name.as_ref());
+            named.min_by_key(Node::sort_key)
+        })
+    }
+
+    /// Every node but the root, depth first, with its depth. The outermost have depth 0, and
+    /// siblings come in no particular order.
+    pub fn walk(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
+        self.stacks.tree.depth_first().map(|(id, depth)| (Node { view: self, id }, depth))
+    }
+
+    /// The distinct frames, in the order of [`Node::frame_index`]. Some may be in no stack.
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame<'a>> + use<'a> {
+        self.stacks.frames.iter()
+    }
+
+    /// The chosen nodes, in the order of folded text.
+    #[cfg(any(feature = "json", feature = "pprof"))]
+    pub(crate) fn nodes_in_order<'v>(
+        &'v self,
+        is_chosen: impl Fn(Node<'v, 'a>) -> bool,
+    ) -> Vec<Node<'v, 'a>> {
+        let Occurrences { frames, tree, .. } = self.stacks;
+        let mut rows = Rows::of_nodes(frames, tree, |id| is_chosen(Node { view: self, id }));
+        std::iter::from_fn(|| Some(Node { view: self, id: rows.next_row(frames, tree)?.node }))
+            .collect()
+    }
+
+    /// Calls `visit` with each line of the folded text: its stack, from one reused buffer, and its node.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&str, Node<'_, 'a>)) {
+        let Occurrences { frames, tree, .. } = self.stacks;
+        let mut rows =
+            Rows::of_nodes(frames, tree, |node| tree.is_listed(node) || self.own(node) > 0);
+        let mut stack = String::new();
+        while let Some(row) = rows.next_row(frames, tree) {
+            stack.clear();
+            stack.extend([row.prefix, row.leaf].map(String::from_utf8_lossy));
+            visit(&stack, Node { view: self, id: row.node });
+        }
+    }
+}
+
+/// One call path of a [`View`].
+#[derive(Clone, Copy)]
+pub struct Node<'v, 'a> {
+    view: &'v View<'a>,
+    id: NodeId,
+}
+
+impl<'v, 'a> Node<'v, 'a> {
+    /// Its id in the tree.
+    pub fn id(&self) -> NodeId {
+        self.id
+    }
+
+    fn label(&self) -> Option<u32> {
+        (self.id != NodeId::ROOT).then(|| self.view.stacks.tree.label(self.id))
+    }
+
+    /// The innermost frame of the path.
+    pub fn frame(&self) -> Frame<'a> {
+        self.label().map(|label| self.view.stacks.frames.get(label)).unwrap_or_default()
+    }
+
+    /// As `frame`, but one that was given as a name alone is read as folded text would be.
+    pub(crate) fn frame_or_inferred(&self) -> Frame<'a> {
+        self.label().map(|label| self.view.stacks.frames.get_or_infer(label)).unwrap_or_default()
+    }
+
+    /// The name of its frame.
+    pub fn name(&self) -> &'a str {
+        self.label().map_or("", |label| self.view.stacks.frames.names.text(label))
+    }
+
+    /// Its frame's place in [`View::frames`], for sums by frame. `None` for the root.
+    pub fn frame_index(&self) -> Option<usize> {
+        self.label().map(|label| label as usize)
+    }
+
+    /// The weight of the stack that ends here.
+    pub fn own(&self) -> u64 {
+        self.view.own(self.id)
+    }
+
+    /// Its own weight and that of all below it.
+    pub fn total(&self) -> u64 {
+        self.view.totals[self.id.index()]
+    }
+
+    /// How often the path was entered, if calls were counted.
+    pub fn calls(&self) -> Option<u64> {
+        self.view.stacks.calls.as_ref().map(|calls| calls.get(self.id))
+    }
+
+    /// Its caller; `None` for the root.
+    pub fn parent(&self) -> Option<Self> {
+        let parents = self.view.parents.get_or_init(|| self.view.stacks.tree.parents());
+        (self.id != NodeId::ROOT).then(|| Self { id: parents[self.id.index()], ..*self })
+    }
+
+    /// Its callees, in the order of their names. Some may have no weight.
+    pub fn children(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + use<'v, 'a> {
+        let mut children: Vec<_> = self.unsorted_children().collect();
+        children.sort_unstable_by_key(Self::sort_key);
+        children.into_iter()
+    }
+
+    fn unsorted_children(&self) -> impl Iterator<Item = Self> + use<'v, 'a> {
+        let view = self.view;
+        view.stacks.tree.children(self.id).map(move |id| Self { view, id })
+    }
+
+    fn sort_key(&self) -> (&'a [u8], &'a [u8]) {
+        let (frames, label) = (&self.view.stacks.frames, self.view.stacks.tree.label(self.id));
+        (frames.names.get(label), frames.packed(label))
+    }
+}
+
+impl fmt::Debug for Node<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut node = f.debug_struct("Node");
+        node.field("frame", &self.frame())
+            .field("own", &self.own())
+            .field("total", &self.total())
+            .finish()
+    }
+}
