@@ -38,9 +38,11 @@ mod scan;
 pub mod transform;
 
 pub use collapse::Collapse;
-pub use diagnostics::{Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind};
+pub use diagnostics::{
+    Account, Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind,
+};
 pub use engine::{Format, Verdict};
-pub use input::{Head, Input, Line, Sources};
+pub use input::{Head, Input, Line, SourceOptions, Sources};
 pub use model::view;
 pub use model::{NameId, NodeId, Occurrences, Profile};
 #[cfg(any(feature = "json", feature = "pprof"))]

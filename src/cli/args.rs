@@ -79,14 +79,7 @@ pub enum Command {
     /// Write a Scala Gantt table: CSV, or a chart with -o NAME.svg
     Gantt(Rows),
     /// Name the format of each input
-    Detect {
-        #[command(flatten)]
-        inputs: Inputs,
-        #[command(flatten)]
-        decoding: Decoding,
-        #[command(flatten)]
-        verbosity: Verbosity,
-    },
+    Detect(Detect),
     /// List the formats, their metrics, and how to produce them
     Formats {
         /// As JSON
@@ -114,6 +107,19 @@ pub struct Picture {
     /// Put the root at the top
     #[arg(long)]
     pub inverted: bool,
+}
+
+#[derive(Args)]
+pub struct Detect {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// As JSON, with null for an input that is not recognised
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub opening: Opening,
+    #[command(flatten)]
+    pub verbosity: Verbosity,
 }
 
 #[derive(Args)]
@@ -148,7 +154,10 @@ pub struct Inputs {
 }
 
 #[derive(Args, Default)]
-pub struct Decoding {
+pub struct Opening {
+    /// In a directory, read only the files that match; may be repeated
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    pub include: Vec<String>,
     /// The inputs' encoding, such as windows-1252 or shift_jis [default: UTF-8 or UTF-16]
     #[arg(long, value_name = "LABEL", hide_short_help = true)]
     pub encoding: Option<String>,
@@ -230,7 +239,7 @@ pub struct Common {
     #[arg(value_parser = PossibleValuesParser::new(format_names()))]
     pub format: Option<String>,
     #[command(flatten)]
-    pub decoding: Decoding,
+    pub opening: Opening,
     /// Fail on any warning about the input
     #[arg(long, hide_short_help = true)]
     pub strict: bool,

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use collapse_any::collapse::{Detail, guess};
+use collapse_any::collapse::Detail;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
-use collapse_any::{Error, Notes, Sources, differential};
+use collapse_any::{Error, differential};
 
-use super::args::{Command, Common, Decoding, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
+use super::args::{Command, Common, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
 use super::failure::{Failure, Outcome};
-use super::output::{self, Output};
+use super::output::{self, Output, warn_of_extension};
 use super::read::Needs;
-use super::{graphviz, listing, logger, manual, progress, read, top};
+use super::{detect, graphviz, listing, manual, progress, read, top};
 
 pub fn run(command: Command) -> Outcome {
     match command {
@@ -20,6 +20,10 @@ pub fn run(command: Command) -> Outcome {
         }
         Command::Top(args) => {
             let (profile, output) = read::profile(&args.inputs, &args.reading, Needs::default())?;
+            match args.json {
+                true => warn_of_extension(&args.reading.common, "JSON", "json"),
+                false => warn_of_extension(&args.reading.common, "a table; --json gives JSON", ""),
+            }
             let is_terminal = output::is_terminal(args.reading.common.output.as_deref());
             output.write(|out| top::write(&profile, &args, is_terminal, out))
         }
@@ -35,13 +39,11 @@ pub fn run(command: Command) -> Outcome {
         }
         Command::Phases(rows) => {
             let (runs, output) = scala_runs(&rows)?;
+            warn_of_extension(&rows.common, "plain text", "");
             output.write(|out| runs.write_phases(out))
         }
         Command::Gantt(rows) => gantt(&rows),
-        Command::Detect { inputs, decoding, verbosity } => {
-            logger::start(&verbosity);
-            detect(&inputs, &decoding)
-        }
+        Command::Detect(args) => detect::run(&args),
         Command::Formats { json: true } => Output::default().write(listing::write_json),
         Command::Formats { json: false } => Output::default().write(listing::write_text),
     }
@@ -68,12 +70,15 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     let detail = if target == Target::Folded { Detail::Names } else { Detail::Lines };
     let needs = Needs { detail, all_metrics: target == Target::Pprof, ..Needs::default() };
     let (profile, output) = read::profile(inputs, reading, needs)?;
-    let extension = output::extension(path);
-    if target == Target::Folded && ["svg", "png", "gz", "zst"].contains(&extension.as_str()) {
-        log::warn!(
-            "warning: this .{extension} file gets plain folded text; `flamegraph` draws an SVG"
-        );
-    }
+    let (written, fitting) = match target {
+        Target::Folded => (
+            "plain folded text; `flamegraph` draws an SVG, and --to picks another format",
+            "folded txt",
+        ),
+        Target::Pprof => ("gzipped pprof", "pprof pb gz"),
+        Target::Speedscope => ("speedscope's JSON", "json speedscope"),
+    };
+    warn_of_extension(&reading.common, written, fitting);
     match target {
         Target::Folded => output.write(|out| profile.stacks.write(out)),
         #[cfg(feature = "pprof")]
@@ -104,6 +109,7 @@ fn refuse_other_pictures(common: &Common) -> Outcome {
 fn flame_graph(inputs: &Inputs, reading: &Reading, picture: &Picture) -> Outcome {
     refuse_other_pictures(&reading.common)?;
     let (profile, output) = read::profile(inputs, reading, Needs::PICTURE)?;
+    warn_of_extension(&reading.common, "SVG", "svg");
     output.write(|out| flamegraph::write(&profile.stacks, &flame_options(picture), out))
 }
 
@@ -115,6 +121,11 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
     let mut options = graph::Options::default();
     options.node_count = node_count;
     if !is_picture {
+        warn_of_extension(
+            &reading.common,
+            "DOT text; Graphviz draws .pdf, .png and .svg",
+            "dot gv",
+        );
         return output.write(|out| graph::write(&profile, &options, out));
     }
     let mut dot = Vec::new();
@@ -137,7 +148,15 @@ fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
         .map_err(|error| error.in_file(after.display()))?;
     match is_picture {
         true => output.write(|out| flamegraph::write_diff(&diff, &flame_options(picture), out)),
-        false => output.write(|out| diff.write(out)),
+        false => {
+            warn_of_extension(
+                &reading.common,
+                "lines of `stack before after`; .svg gets a picture",
+                "folded txt",
+            );
+            read::report_warnings(&diff.notes_on_lines(), &reading.common)?;
+            output.write(|out| diff.write(out))
+        }
     }
 }
 
@@ -145,6 +164,7 @@ fn summary(rows: &Rows) -> Outcome {
     let (sources, options, output) = read::rows(rows, PassSummary::FORMAT)?;
     let summary = progress::show(&sources, |sources| PassSummary::read(sources, &options))?;
     read::report_notes(summary.notes(), None, &rows.common)?;
+    warn_of_extension(&rows.common, "CSV", "csv");
     output.write(|out| summary.write(out))
 }
 
@@ -160,24 +180,9 @@ fn gantt(rows: &Rows) -> Outcome {
     let (runs, output) = scala_runs(rows)?;
     match output::extension(rows.common.output.as_deref()).as_str() {
         "svg" => output.write(|out| runs.write_gantt_svg(out)),
-        _ => output.write(|out| runs.write_gantt_csv(out)),
+        _ => {
+            warn_of_extension(&rows.common, "CSV; .svg gets a chart", "csv");
+            output.write(|out| runs.write_gantt_csv(out))
+        }
     }
-}
-
-fn detect(inputs: &Inputs, decoding: &Decoding) -> Outcome {
-    let paths = read::paths(inputs)?;
-    let shows_paths = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
-    let folder = guess::Folder::default();
-    let mut notes = Notes::default();
-    let mut lines = String::new();
-    read::decoded(Sources::new(paths)?, decoding)?.for_each(&mut notes, |mut input, _| {
-        let format = folder.detect(&mut input)?.name();
-        lines += &match input.name().filter(|_| shows_paths) {
-            Some(path) => format!("{path}\t{format}\n"),
-            None => format!("{format}\n"),
-        };
-        Ok(())
-    })?;
-    notes.log();
-    Output::default().write(|out| out.write_all(lines.as_bytes()))
 }

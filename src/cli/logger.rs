@@ -39,3 +39,10 @@ pub fn say(message: impl Display) {
 pub fn write(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
+
+/// Text from an input or a file's name, with its control characters escaped.
+pub fn printable(text: &str) -> String {
+    let escaped =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+    text.chars().map(escaped).collect()
+}

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod detect;
 mod drop_in;
 mod failure;
 mod format_flags;
@@ -12,11 +13,24 @@ mod manual;
 mod output;
 mod progress;
 mod read;
+mod replace;
 mod top;
 
 use std::process::ExitCode;
 
+/// When memory runs out, Rust says so and then aborts. Scripts should see an ordinary failure.
+fn exit_instead_of_aborting() {
+    #[cfg(unix)]
+    signal_hook::flag::register_conditional_shutdown(
+        signal_hook::consts::SIGABRT,
+        1,
+        std::sync::Arc::new(true.into()),
+    )
+    .ok();
+}
+
 pub fn main() -> ExitCode {
+    exit_instead_of_aborting();
     let words: Vec<_> = std::env::args_os().collect();
     match commands::run(drop_in::parse(&words).unwrap_or_else(|| args::parse(words))) {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,6 +1,6 @@
 //! Where the result goes: standard output, or a file that is replaced only when it is whole.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use same_file::Handle;
 
 use super::args::Common;
 use super::failure::{Failure, Outcome};
+use super::replace::{check_writable, write_file};
 
 #[derive(Default)]
 pub struct Output {
@@ -39,6 +40,9 @@ impl Output {
                     path.display()
                 )));
             }
+        }
+        if let Some(path) = path {
+            check_writable(path).map_err(|error| Error::from(error).in_file(path.display()))?;
         }
         Ok(Self { path: path.map(Path::to_owned) })
     }
@@ -71,6 +75,18 @@ pub fn extension(path: Option<&Path>) -> String {
     path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Warns if the extension of `-o` promises something other than what is written, whose own
+/// extensions are the words of `fitting`.
+pub fn warn_of_extension(common: &Common, written: &str, fitting: &str) {
+    const PROMISING: &str =
+        "csv dot folded gv gz html jpg json pb pdf png pprof speedscope svg zst";
+    let extension = extension(common.output.as_deref());
+    let is_among = |list: &str| list.split_whitespace().any(|it| it == extension);
+    if is_among(PROMISING) && !is_among(fitting) {
+        log::warn!("warning: this .{extension} file gets {written}");
+    }
+}
+
 /// Whether the output for this value of `-o` is a terminal.
 pub fn is_terminal(path: Option<&Path>) -> bool {
     match path.filter(|&path| path != Path::new("-")) {
@@ -80,29 +96,4 @@ pub fn is_terminal(path: Option<&Path>) -> bool {
             device.is_some_and(|opened| opened.is_ok_and(|file| file.is_terminal()))
         }
     }
-}
-
-fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let older = fs::metadata(path).ok();
-    // `/dev/stdout` may lead to a file that the shell holds open, which must not be replaced.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|d| path.starts_with(d));
-    if is_descriptor || older.as_ref().is_some_and(|older| !older.is_file()) {
-        return write(&mut File::options().append(true).open(path)?);
-    }
-    // Through a link, replace the file and keep the link.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let directory = path.parent().unwrap_or(Path::new("."));
-    let create = |path: &Path| File::create_new(path);
-    let mut beside =
-        tempfile::Builder::new().prefix(".collapse-any-").make_in(directory, create)?;
-    if let Some(older) = older {
-        beside.as_file().set_permissions(older.permissions())?;
-    }
-    write(beside.as_file_mut())?;
-    beside.persist(&path).map_err(|failed| failed.error)?;
-    Ok(())
 }

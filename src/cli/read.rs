@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use collapse_any::collapse::{Detail, Metric, guess};
 use collapse_any::report::RowOptions;
 use collapse_any::transform::{self, GroupBy, Transform};
-use collapse_any::{Notes, Occurrences, Profile, Sources};
+use collapse_any::{Notes, Occurrences, Profile, SourceOptions, Sources};
 
-use super::args::{self, Common, Decoding, Group, Inputs, Reading, Rows};
+use super::args::{self, Common, Group, Inputs, Opening, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
 use super::{logger, progress};
@@ -58,7 +58,14 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
     Ok(vec!["-".into()])
 }
 
-pub fn decoded(sources: Sources, Decoding { encoding }: &Decoding) -> Outcome<Sources> {
+pub fn sources(
+    paths: Vec<PathBuf>,
+    Opening { include, encoding }: &Opening,
+    shallow: bool,
+) -> Outcome<Sources> {
+    let mut options = SourceOptions::default();
+    (options.include, options.shallow) = (include.clone(), shallow);
+    let sources = Sources::listed(paths, &options)?;
     match encoding {
         Some(label) => Ok(sources.with_encoding(label)?),
         None => Ok(sources),
@@ -103,7 +110,7 @@ pub fn profiles<const N: usize>(
 ) -> Outcome<([Profile; N], Output)> {
     logger::start(&reading.common.verbosity);
     let (folder, transform) = (folder(reading, needs), transform(reading)?);
-    let list = |paths| decoded(Sources::new(paths)?, &reading.common.decoding);
+    let list = |paths| sources(paths, &reading.common.opening, false);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
@@ -117,8 +124,9 @@ pub fn profiles<const N: usize>(
         after.notes.warn_if_incomparable(&before.notes);
     }
     for profile in &mut profiles {
+        let had_weight = profile.stacks.total() > 0;
         transform.apply(profile)?;
-        if profile.stacks.total() == 0 && profile.notes.weight_filtered > 0 {
+        if profile.stacks.total() == 0 && had_weight {
             log::warn!("warning: the filters left no weight");
         }
         report_notes(&profile.notes, Some(&profile.stacks), &reading.common)?;
@@ -145,13 +153,13 @@ pub fn rows(
     let mut options = RowOptions::default();
     options.skip_detection = common.format.is_some();
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
-    let sources = decoded(Sources::shallow(paths(inputs)?)?, &common.decoding)?;
+    let sources = sources(paths(inputs)?, &common.opening, true)?;
     let output = Output::new(common, std::slice::from_ref(&sources))?;
     Ok((sources, options, output))
 }
 
-/// Shows the warnings and statistics, and fails under `--strict` if there was a warning.
-pub fn report_notes(notes: &Notes, stacks: Option<&Occurrences>, common: &Common) -> Outcome {
+/// Shows the warnings, and fails under `--strict` if there is one.
+pub fn report_warnings(notes: &Notes, common: &Common) -> Outcome {
     if common.strict
         && let Some(first) = notes.warnings().first()
     {
@@ -163,6 +171,12 @@ pub fn report_notes(notes: &Notes, stacks: Option<&Occurrences>, common: &Common
         return Err(Failure::Refused(cause));
     }
     notes.log();
+    Ok(())
+}
+
+/// As `report_warnings`, and then shows the statistics.
+pub fn report_notes(notes: &Notes, stacks: Option<&Occurrences>, common: &Common) -> Outcome {
+    report_warnings(notes, common)?;
     if common.stats {
         logger::write(&statistics(notes, stacks));
     }
@@ -170,6 +184,8 @@ pub fn report_notes(notes: &Notes, stacks: Option<&Occurrences>, common: &Common
 }
 
 fn statistics(notes: &Notes, stacks: Option<&Occurrences>) -> String {
+    let account = notes.account();
+    let idle_kept = i128::from(notes.weight_idle) - account.idle;
     let rows = [
         ("format", Some(notes.formats.join(", "))),
         ("metric", stacks.map(|_| notes.metrics.join(", "))),
@@ -181,6 +197,12 @@ fn statistics(notes: &Notes, stacks: Option<&Occurrences>) -> String {
         ("weight filtered out", stacks.map(|_| notes.weight_filtered.to_string())),
         ("weight idle", notes.has_measured_idle().then(|| notes.weight_idle.to_string())),
         ("distinct stacks", stacks.map(|stacks| stacks.len().to_string())),
+        ("weight read", stacks.map(|_| account.read.to_string())),
+        ("weight skipped", stacks.map(|_| account.skipped.to_string())),
+        ("weight adjusted", stacks.map(|_| account.adjusted.to_string())),
+        ("weight idle but kept", (idle_kept > 0).then(|| idle_kept.to_string())),
     ];
-    rows.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\n", value?))).collect()
+    rows.into_iter()
+        .filter_map(|(name, value)| Some(format!("{name}: {}\n", logger::printable(&value?))))
+        .collect()
 }

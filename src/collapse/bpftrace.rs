@@ -71,14 +71,34 @@ fn parts_of(frame: &[u8]) -> Parts<'_> {
     Parts { function: without_offset.map_or(function, |it| it.0), module, ..Parts::default() }
 }
 
+/// A piece of a record key, spelled as the same piece of a tuple would be.
+fn record_values(piece: &[u8], is_last: bool) -> Vec<u8> {
+    let mut rest = piece.strip_prefix(b"{ ").unwrap_or(piece);
+    if is_last {
+        rest = rest.strip_suffix(b" }").unwrap_or(rest);
+    }
+    let mut values = Vec::new();
+    while !rest.is_empty() {
+        let next = memchr::memmem::find(&rest[1..], b", .").map_or(rest.len(), |at| at + 1);
+        let field = rest[..next].strip_prefix(b", ").unwrap_or(&rest[..next]);
+        values.extend_from_slice(b", ");
+        values.extend_from_slice(
+            split_once(field, b'=').map_or(field, |(_, value)| value.trim_ascii()),
+        );
+        rest = &rest[next..];
+    }
+    values
+}
+
 fn is_between_frames(line: &[u8]) -> bool {
-    matches!(line, [b',' | b']', ..])
+    matches!(line, [b',' | b']', ..] | [b' ', b'}', b']', ..])
 }
 
 #[derive(Default)]
 struct Map {
     sums: SignedSums,
     entries: u64,
+    read: i128,
     has_stacks: bool,
     is_offered: bool,
     /// Of values that are not integers. They matter only in a map of stacks.
@@ -93,6 +113,8 @@ struct Parser {
     offered: Vec<u32>,
     /// The map of the entry that is being read, and the line that it started on.
     open: Option<(u32, u64)>,
+    /// The open entry's key is `{ .field = value, ... }`.
+    is_record: bool,
     labels: Vec<NameId>,
     frames: Vec<NameId>,
 }
@@ -112,11 +134,15 @@ impl Parser {
             Some((name, key)) => {
                 self.open = Some((self.names.intern(name)?, line.number));
                 self.maps.resize_with(self.names.len(), Map::default);
+                self.is_record = false;
                 self.labels.clear();
                 self.frames.clear();
                 key
             }
-            None if self.open.is_none() || line.is_blank() => return Ok(()),
+            None if self.open.is_none() || line.is_blank() => {
+                notes.pass_over(line.bytes, line.number);
+                return Ok(());
+            }
             None if is_between_frames(line.bytes) => line.bytes,
             None => {
                 let frame = line.bytes.trim_ascii();
@@ -126,6 +152,12 @@ impl Parser {
         };
         let (mut label, value) =
             closing(key).map_or((key, None), |(key, value)| (key, Some(value)));
+        self.is_record |= opened.is_some() && label.starts_with(b"{ .");
+        let values;
+        if self.is_record {
+            values = record_values(label, value.is_some());
+            label = &values;
+        }
         while let [b',' | b' ', rest @ ..] | [rest @ .., b',' | b' '] = label {
             label = rest;
         }
@@ -166,6 +198,7 @@ impl Parser {
         let mut names = self.labels.iter().chain(self.frames.iter().rev());
         let node = names.try_fold(Occurrences::ROOT, |node, &name| stacks.child(node, name))?;
         map.entries += 1;
+        map.read = map.read.saturating_add(value);
         map.sums.add(node, value, stacks)
     }
 }
@@ -212,7 +245,11 @@ impl Format for Folder {
             profile.notes.interleave(std::mem::take(&mut map.notes));
         }
         profile.notes.records_read = maps[chosen as usize].entries;
+        profile.notes.book_read(maps[chosen as usize].read);
         for (rank, id) in offered.into_iter().enumerate() {
+            if maps[id as usize].sums.has_weight() {
+                profile.notes.saw_weight_in(names.text(id));
+            }
             let column = profile.offer_extra(rank, names.text(id), Unit::Unknown);
             if id == chosen || column.is_some() {
                 std::mem::take(&mut maps[id as usize].sums).move_into(column, profile)?;

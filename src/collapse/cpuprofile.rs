@@ -62,7 +62,8 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut v8) = (Json::new(input)?, V8Profile::new(profile.stacks.detail));
+        let (mut json, mut v8) =
+            (Json::new(input, &mut profile.notes)?, V8Profile::new(profile.stacks.detail));
         v8.read(&mut json)?;
         json.finish(&mut profile.notes)?;
         if !v8.has_nodes() {
@@ -73,6 +74,9 @@ impl Format for Folder {
         let wanted = profile.wanted_metrics(metric, offered).into_iter();
         let metrics: Vec<_> = wanted.map(|(metric, column)| (metric == "time", column)).collect();
         let first_ns = v8.first_time_ns().unwrap_or(0);
-        v8.fold(&Target { metrics: &metrics, root: StackEnd::ROOT, first_ns }, profile)
+        v8.fold(
+            &Target { metrics: &metrics, root: StackEnd::ROOT, may_lack_parents: false, first_ns },
+            profile,
+        )
     }
 }

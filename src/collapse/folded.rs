@@ -9,12 +9,12 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::diagnostics::{Limit, Result, WarningKind};
+use crate::diagnostics::{Limit, MILLIONTHS, Result, WarningKind};
 use crate::engine::{DEFAULT_NTHREADS, Format, Shard, Verdict, parse_in_shards};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
 use crate::scan::bytes::{common_prefix, is_digits, split_once};
-use crate::scan::number;
+use crate::scan::number::{self, Decimal};
 
 const LINES_SNIFFED: usize = 100;
 
@@ -24,7 +24,7 @@ declare_format! {
     command: "py-spy record -f raw -o out.folded -- python app.py",
     metrics: &[Metric::new("count", "unknown")],
     parts: [Module: "frames must be spelled module`function", File: "frames must be spelled `function (file:line)`, as by py-spy", Line: "frames must be spelled `function (file:line)`, as by py-spy"],
-    traits: [HasNoSignature, MayBeEmpty],
+    traits: [HasNoSignature, MayBeEmpty, IsOurOutput],
     threads: nthreads,
 }
 
@@ -72,7 +72,10 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let lines = head.lines().map(<[u8]>::trim_ascii_end).filter(|text| !is_ignored(text));
+        let lines = head
+            .lines()
+            .map(<[u8]>::trim_ascii_end)
+            .filter(|text| !is_ignored(text) && !text.strip_prefix(b" ").is_some_and(is_digits));
         let mut rows: Vec<_> = lines.take(LINES_SNIFFED).map(Row::split).collect();
         let is_mid_line = !head.is_whole_input() && !head.text().ends_with(b"\n");
         if is_mid_line && rows.len() < LINES_SNIFFED {
@@ -99,7 +102,9 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        parse_in_shards(&mut Parser::default(), input, profile, self.options.nthreads)?;
+        let mut parser = Parser::default();
+        parse_in_shards(&mut parser, input, profile, self.options.nthreads)?;
+        parser.finish(profile)?;
         match profile.notes.warnings().iter().find(|it| it.kind == WarningKind::BadRecord) {
             Some(first) if profile.notes.records_read == 0 => {
                 let error = crate::diagnostics::Error::malformed(format!(
@@ -119,9 +124,34 @@ struct Parser {
     previous: Vec<u8>,
     /// Where each frame of `previous` ends, and its node.
     path: Vec<(usize, NodeId)>,
+    /// Some stack does not end in `;`.
+    has_closed_stack: bool,
+    /// Some stack does not end in a space and a number.
+    has_one_count: bool,
 }
 
 impl Parser {
+    fn finish(self, Profile { stacks, notes, .. }: &mut Profile) -> Result<()> {
+        if !self.has_one_count && notes.records_read > 1 && !stacks.is_empty() {
+            let message = "every line ends in two numbers, as the output of `diff` does; the first was taken for part of a name";
+            notes.warn(WarningKind::Structure, None, message);
+        }
+        // heaptrack ends every stack with `;`. Where only some do, it is a frame with an empty name.
+        if !self.has_closed_stack {
+            let (parents, tree) = (stacks.tree.parents(), &mut stacks.tree);
+            let leaves: Vec<_> = tree
+                .ids()
+                .filter(|&it| tree.is_listed(it))
+                .map(|it| (it, tree.weight(it)))
+                .collect();
+            leaves.iter().try_for_each(|&(leaf, _)| tree.set(leaf, 0))?;
+            leaves
+                .iter()
+                .try_for_each(|&(leaf, weight)| tree.add(parents[leaf.index()], weight))?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn node(&mut self, stack: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
         let shared = common_prefix(&self.previous, stack);
@@ -157,15 +187,31 @@ impl Shard for Parser {
                 continue;
             }
             let Some(row) = Row::split(text) else {
-                line.skip(notes, "expected a stack and a count");
+                match text.strip_prefix(b" ").map(number::unsigned) {
+                    // py-spy writes the samples that found no Python frame as an empty stack.
+                    Some(Ok(idle)) if line.is_terminated => {
+                        notes.records_read += 1;
+                        notes.book_read(idle);
+                        notes.book_idle(idle, false);
+                    }
+                    _ => line.skip(notes, "expected a stack and a count"),
+                }
                 continue;
             };
             line.warn_if_unterminated(notes);
             if row.fraction.iter().any(|&digit| digit != b'0') {
                 notes.warn(WarningKind::MissingWeight, line.number, "cut off a count's fraction");
+                let fraction = Decimal::parse(&text[text.len() - row.fraction.len() - 1..]);
+                notes.book_cut_fraction(
+                    fraction.and_then(|(it, _)| it.times(MILLIONTHS).ok()).unwrap_or(0),
+                );
             }
             let node = self.node(row.stack, stacks)?;
-            stacks.add(node, number::unsigned(row.count).map_err(|_| Limit::Sum)?)?;
+            let weight = number::unsigned(row.count).map_err(|_| Limit::Sum)?;
+            notes.book_read(weight);
+            stacks.add(node, weight)?;
+            self.has_closed_stack |= !row.stack.ends_with(b";");
+            self.has_one_count = self.has_one_count || Row::split(row.stack).is_none();
             notes.records_read += 1;
         }
         Ok(())
@@ -173,5 +219,11 @@ impl Shard for Parser {
 
     fn fork(&self) -> Option<Self> {
         Some(Self::default())
+    }
+
+    fn join(&mut self, fork: Self) -> Result<()> {
+        self.has_closed_stack |= fork.has_closed_stack;
+        self.has_one_count |= fork.has_one_count;
+        Ok(())
     }
 }

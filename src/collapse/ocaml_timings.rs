@@ -18,7 +18,7 @@ use crate::diagnostics::{Error, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Parts, Profile};
-use crate::scan::bytes::{first_word, is_digits, leading_spaces, words};
+use crate::scan::bytes::{contains, first_word, is_digits, leading_spaces, split_once, words};
 use crate::scan::number::BadNumber;
 
 declare_format! {
@@ -38,7 +38,7 @@ pub struct Options {
 }
 
 const NO_VALUES: Values<'static> =
-    Values { time: Value::Absent, alloc: Size::NONE, counters: Counters::NONE };
+    Values { time: Value::Absent, time_cell: b"", alloc: Size::NONE, counters: Counters::NONE };
 
 struct Row<'a> {
     indent: usize,
@@ -77,7 +77,9 @@ impl<'a> Row<'a> {
             Self { indent: leading_spaces(line), name: b"", values: NO_VALUES, bad_time: None };
         match ocaml_passes::time(first) {
             _ if rest.is_empty() || !row.indent.is_multiple_of(2) => return None,
-            Ok(time) => row.values.time = time,
+            Ok(time) => (row.values.time, row.values.time_cell) = (time, first),
+            // With -dcounters alone, there is no column of times.
+            Err(_) if first.starts_with(b"[") => rest = line.trim_ascii(),
             Err(_) if is_dashes(first) => {}
             Err(bad) if is_damaged_time(first) => row.bad_time = Some((first, bad)),
             Err(_) => return None,
@@ -98,7 +100,25 @@ impl<'a> Row<'a> {
             rest = after;
         }
         row.name = bare_name(rest.trim_ascii());
-        Some(row)
+        let has_counters = !row.values.counters.is_empty();
+        (if first.starts_with(b"[") {
+            has_counters
+        } else {
+            row.indent > 0 || row.is_top_level(line)
+        })
+        .then_some(row)
+    }
+
+    /// Tells a row from chatter such as `45s elapsed`. Besides files, the top level has only `other`,
+    /// or in an excerpt the one-word names of passes, to the millisecond.
+    fn is_top_level(&self, line: &[u8]) -> bool {
+        let decimals =
+            split_once(self.values.time_cell, b'.').map_or(0, |(_, rest)| rest.len() - 1);
+        let is_precise = decimals >= 3 || !self.has_time();
+        let is_file = contains(line, "file=")
+            || contains(self.name, ".ml")
+            || (is_precise && self.name.contains(&b'.'));
+        is_file || self.name == b"other" || (is_precise && !self.name.contains(&b' '))
     }
 
     /// OxCaml prints the hidden ancestor of a visible row as a bare name after an odd indent.
@@ -133,13 +153,20 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let mut follows_root = false;
+        let mut indent_above = None;
         let is_found = head.lines().filter(|line| words(line).next().is_some()).any(|line| {
             let row = Row::split(line).filter(|row| row.bad_time.is_none());
-            let is_child = follows_root && row.as_ref().is_some_and(|row| row.indent > 0);
-            let root = row.filter(|row| row.indent == 0 && row.has_time());
-            follows_root = root.is_some();
-            is_child || root.is_some_and(|root| root.name == b"other")
+            let is_child = row
+                .as_ref()
+                .zip(indent_above)
+                .is_some_and(|(row, above)| row.indent > above && (above == 0 || row.has_time()));
+            let is_counted =
+                row.as_ref().is_some_and(|it| it.indent > 0 && !it.values.counters.is_empty());
+            let timed = row.filter(Row::has_time);
+            indent_above = timed.as_ref().map(|row| row.indent);
+            is_child
+                || is_counted
+                || timed.is_some_and(|row| row.indent == 0 && row.name == b"other")
         });
         Verdict::from_signature(is_found, head).weakened()
     }
@@ -147,6 +174,7 @@ impl Format for Folder {
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let mut passes = Passes::new(self.options.metric.as_deref(), &profile.request);
         let (mut outline, mut file) = (Outline::default(), Vec::new());
+        let (mut is_in_gc_block, mut has_counters) = (false, false);
         let Profile { stacks, notes, .. } = profile;
         while let Some(line) = input.next_line()? {
             let row = Row::split(line.bytes).or_else(|| Row::hidden_ancestor(line.bytes));
@@ -154,7 +182,16 @@ impl Format for Folder {
             if !row.as_ref().is_some_and(|row| row.indent == 0 && row.name == b"other") {
                 line.warn_if_unterminated(notes);
             }
+            if row.as_ref().is_none_or(|row| !row.has_time()) {
+                notes.pass_over(line.bytes, line.number);
+            }
             let Some(row) = row else { continue };
+            // The collector's time is inside that of the passes, and its heap is no time at all.
+            is_in_gc_block =
+                if row.indent == 0 { matches!(row.name, b"gc" | b"heap") } else { is_in_gc_block };
+            if is_in_gc_block {
+                continue;
+            }
             if row.indent == 0 {
                 // The other top-level rows are `other`, and steps such as linking.
                 let is_file = row.name.contains(&b'.');
@@ -170,11 +207,12 @@ impl Format for Folder {
                 }
                 None => notes.records_read += 1,
             }
+            has_counters |= !row.values.counters.is_empty();
             passes.has_time |= row.has_time();
             passes.has_alloc |= row.values.alloc.is_present();
             passes.add(outline.node(stacks)?, &row.values, line.number, stacks, notes)?;
         }
-        if !passes.has_time {
+        if !passes.has_time && !has_counters {
             return Err(Error::malformed("found no row with a time; compile with -dtimings"));
         }
         passes.finish(profile)

@@ -101,6 +101,8 @@ impl Format for Folder {
                 tree.close_to(0)?;
             } else if is_in_tree && line.is_terminated && !line.is_blank() {
                 tree.read_node(&line)?;
+            } else {
+                tree.profile.notes.pass_over(line.bytes, line.number);
             }
         }
         if !has_tree {
@@ -120,8 +122,11 @@ impl Format for Folder {
 struct OpenNode {
     /// `None` if this line or one above it was unreadable.
     node: Option<NodeId>,
-    /// The count less those of the children so far; 0 if some of them are unknown.
-    own: u64,
+    /// The count less those of the children so far.
+    own: i128,
+    /// Some children are unknown, and their samples would be taken for its own.
+    lacks_children: bool,
+    line: u64,
     is_waiting: bool,
 }
 
@@ -171,7 +176,10 @@ impl CallGraph<'_> {
         let count = weight_or_skip(count, digits, line.number, notes)?;
         let parent = match self.open.last_mut() {
             Some(parent) => {
-                parent.own = parent.own.saturating_sub(count.unwrap_or(u64::MAX));
+                // A child's count is part of its parent's, and was read with that.
+                notes.book_read(-i128::from(count.unwrap_or(0)));
+                parent.own -= i128::from(count.unwrap_or(0));
+                parent.lacks_children |= count.is_none();
                 parent.node
             }
             // The outermost nodes are threads.
@@ -200,16 +208,34 @@ impl CallGraph<'_> {
             let name = stacks.intern_with(name, parts)?;
             stacks.child(parent, name)
         });
-        self.open.push(OpenNode { node: node.transpose()?, own: count.unwrap_or(0), is_waiting });
+        self.open.push(OpenNode {
+            node: node.transpose()?,
+            own: count.unwrap_or(0).into(),
+            lacks_children: false,
+            line: line.number,
+            is_waiting,
+        });
         Ok(())
     }
 
     fn close_to(&mut self, depth: usize) -> Result<()> {
         let Profile { stacks, notes, .. } = &mut *self.profile;
-        for OpenNode { node, own, is_waiting } in self.open.drain(depth..) {
-            let Some(node) = node else { continue };
+        for OpenNode { node, own, lacks_children, line, is_waiting } in self.open.drain(depth..) {
+            let Some(node) = node.filter(|_| !lacks_children) else {
+                notes.book_skipped(own);
+                continue;
+            };
+            let Ok(own) = u64::try_from(own) else {
+                notes.book_misfit(
+                    own,
+                    0,
+                    Some(line),
+                    stacks.frames.names.get(stacks.tree.label(node)),
+                );
+                continue;
+            };
             if is_waiting {
-                notes.weight_idle = notes.weight_idle.saturating_add(own);
+                notes.book_idle(own, self.options.keep_idle);
             }
             if !is_waiting || self.options.keep_idle {
                 stacks.add_nonzero(node, own)?;
@@ -218,9 +244,8 @@ impl CallGraph<'_> {
         Ok(())
     }
 
-    /// With children missing, their samples would be taken for their callers' own.
     fn distrust_open_nodes(&mut self) {
-        self.open.iter_mut().for_each(|node| node.own = 0);
+        self.open.iter_mut().for_each(|node| node.lacks_children = true);
     }
 
     fn cut(&mut self, line: u64) -> Result<()> {

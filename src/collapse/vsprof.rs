@@ -11,7 +11,7 @@
 //! ```
 
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Notes, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Occurrences, Parts, Profile, check_depth};
@@ -85,7 +85,13 @@ struct OpenRows {
 impl OpenRows {
     /// The rule for calls is inferno's: when several rows close together, each is taken to be
     /// included in its parent's count.
-    fn close_to(&mut self, depth: usize, stacks: &mut Occurrences) -> Result<()> {
+    fn close_to(
+        &mut self,
+        depth: usize,
+        stacks: &mut Occurrences,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let mut included = 0i128;
         let are_nested = self.counts_calls && self.rows.len() > depth + 1;
         let mut previous = None;
         while self.rows.len() > depth
@@ -93,12 +99,16 @@ impl OpenRows {
         {
             if !are_nested || previous.replace(value) != Some(value) {
                 stacks.add_to(self.column, node, value)?;
+            } else {
+                included += i128::from(value);
             }
             if let Some((_, parent)) = self.rows.last_mut().filter(|it| are_nested && it.1 > value)
             {
                 *parent -= value;
+                included += i128::from(value);
             }
         }
+        notes.book_adjusted(if self.column.is_none() { included } else { 0 });
         Ok(())
     }
 }
@@ -120,6 +130,7 @@ impl Format for Folder {
                 line.warn_if_unterminated(&mut profile.notes);
                 break (header, line.bytes.to_vec());
             }
+            profile.notes.pass_over(line.bytes, line.number);
         };
         let mut offered = INFO.metrics.to_vec();
         offered.retain(|metric| header.column_of(metric.name).is_some());
@@ -160,7 +171,8 @@ impl Format for Folder {
             });
             let expected = "a line with a name, closed quotes, and a level at most one deeper";
             let level = level.ok_or_else(|| line.expected(expected))? as usize;
-            open.iter_mut().try_for_each(|open| open.close_to(level.saturating_sub(1), stacks))?;
+            open.iter_mut()
+                .try_for_each(|open| open.close_to(level.saturating_sub(1), stacks, notes))?;
             if level == 0 {
                 continue; // the process
             }
@@ -184,10 +196,20 @@ impl Format for Folder {
                 };
                 metric.rows.push((node, value));
             }
+            if stacks.total() == 0 {
+                let has_weight =
+                    |at: usize| cells.cell(at).iter().any(|byte| matches!(byte, b'1'..=b'9'));
+                let metrics = INFO
+                    .metrics
+                    .iter()
+                    .zip(header.values)
+                    .filter(|it| it.1.is_some_and(has_weight));
+                metrics.for_each(|(metric, _)| notes.saw_weight_in(metric.name));
+            }
             if let Some((calls, column)) = stacks.calls.as_mut().zip(calls_column) {
                 calls.add(node, number::count(cells.cell(column)).unwrap_or(0))?;
             }
         }
-        open.iter_mut().try_for_each(|open| open.close_to(0, stacks))
+        open.iter_mut().try_for_each(|open| open.close_to(0, stacks, notes))
     }
 }

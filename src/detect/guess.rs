@@ -21,18 +21,15 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::adapter::CollapseAsFormat;
-use super::ranking::{Claim, strongest_claim};
-use super::{empty, near_miss, parts, registry};
+use super::ranking::{self, strongest_claim};
+use super::{empty, parts, registry, search};
 use crate::collapse::Collapse;
-use crate::diagnostics::{Error, ErrorKind, Result, limits};
-use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Verdict, read_sources};
+use crate::diagnostics::{ErrorKind, Result};
+use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Trait, Verdict, read_sources};
 use crate::input::{Head, Input, Sources};
 use crate::model::{
     Context, Detail, FrameKind, GroupBy, Parts, Profile, Request, SplitBy, TimeRange,
 };
-
-/// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
-const FIRST_HEAD_BYTES: usize = 16 << 10;
 
 /// Options for whichever format is found.
 #[derive(Clone, Debug)]
@@ -167,27 +164,12 @@ impl Folder {
 
     fn find_format(&self, input: &mut Input<'_>) -> Result<&dyn Format> {
         self.check_flags()?;
-        let mut head = input.head(FIRST_HEAD_BYTES)?;
-        if let Some(name) = &self.options.format {
-            let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}"));
-            return Ok(self.formats().find(|format| format.name() == name).ok_or_else(unknown)?);
-        }
-        if let Some(what) = near_miss::identify(&head) {
-            return Err(ErrorKind::Unrecognised(what).into());
-        }
-        let mut claim = strongest_claim(self.formats(), &head);
-        if !matches!(claim, Some(Claim { verdict: Verdict::Certain, .. })) && head.can_grow() {
-            head = input.head(limits::HEAD_BYTES)?;
-            claim = strongest_claim(self.formats(), &head).or(claim);
-        }
-        if let Some(Claim { format, .. }) = claim {
-            return Ok(format);
-        }
-        let unknown = near_miss::unrecognised(&head);
-        Err(match input.was_cut() {
-            true => Error::malformed("the compressed stream is truncated near its start"),
-            false => unknown,
-        })
+        let Some(name) = &self.options.format else {
+            return search::detect(&Vec::from_iter(self.formats()), input);
+        };
+        let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}"));
+        let format = self.formats().find(|format| format.name() == name).ok_or_else(unknown)?;
+        search::claim_and_unwrap(&[format], input).map(|_| format)
     }
 
     fn check_flags(&self) -> Result<()> {
@@ -202,7 +184,8 @@ impl Folder {
 
     /// Reads and sums several inputs, each detected on its own. Their units must agree.
     pub fn read_all(&self, sources: &Sources) -> Result<Profile> {
-        let profile = read_sources(self, sources, self.options.nthreads)?;
+        let is_result = |formats: &[&str]| registry::is_one_with(formats, Trait::IsOurOutput);
+        let profile = read_sources(self, sources, self.options.nthreads, is_result)?;
         if self.options.refuse_empty {
             empty::refuse(&profile.notes)?;
         }
@@ -224,6 +207,7 @@ impl Format for Folder {
         let format = self.find_format(input)?;
         input.use_threads(self.options.nthreads);
         profile.notes.formats.push(format.name());
+        profile.notes.judge_chatter_with(ranking::other_profile_in, format.name());
         self.options.brief(profile);
         let Options { group_by, split_by, .. } = &self.options;
         parts::check_format(format.name(), *group_by, &profile.context)?;

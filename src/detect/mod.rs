@@ -8,3 +8,4 @@ mod near_miss;
 mod parts;
 mod ranking;
 pub(crate) mod registry;
+mod search;

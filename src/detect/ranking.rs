@@ -3,8 +3,10 @@
 //! `Certain` beats `Plausible`, and among equals the earlier format wins. A format without a
 //! signature also yields to data that is plainly something else.
 
+use std::sync::{Arc, LazyLock};
+
 use super::{near_miss, registry};
-use crate::engine::{Format, Trait, Verdict};
+use crate::engine::{Format, Settings, Trait, Verdict};
 use crate::input::Head;
 
 #[derive(Clone, Copy)]
@@ -37,4 +39,21 @@ pub(super) fn strongest_claim<'a>(
         }
     }
     plausible
+}
+
+/// The built-in format, other than `own`, that claims some text which a parser passed over.
+pub(super) fn other_profile_in(text: &[u8], own: &str) -> Option<&'static str> {
+    static FORMATS: LazyLock<Vec<Arc<dyn Format>>> = LazyLock::new(|| {
+        let settings = Settings { metric: None, nthreads: 1, flags: &[] };
+        registry::formats().iter().map(|info| (info.build)(&settings)).collect()
+    });
+    // Chatter often ends in a number, but seldom has the `;` of a stack too.
+    let is_rival = |format: &&dyn Format| {
+        format.name() != own
+            && (text.contains(&b';')
+                || !registry::is_one_with(&[format.name()], Trait::HasNoSignature))
+    };
+    let claim =
+        strongest_claim(FORMATS.iter().map(Arc::as_ref).filter(is_rival), &Head::new(text, true))?;
+    Some(claim.format.name())
 }

@@ -21,6 +21,7 @@ struct Details {
     file: Option<String>,
     line: Option<u64>,
     offset: Option<u64>,
+    is_no_profile: bool,
     source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -75,6 +76,18 @@ impl Error {
     ) -> Self {
         let offered = offered.into_iter().map(|name| name.to_string()).collect();
         ErrorKind::Metric { asked: asked.to_owned(), offered, advice }.into()
+    }
+
+    /// Marks a refusal of a file that a format knows, but that is not a profile of stacks. In a
+    /// directory, such a file is skipped.
+    pub(crate) fn into_no_profile(mut self) -> Self {
+        self.0.is_no_profile = true;
+        self
+    }
+
+    pub(crate) fn is_no_profile(&self) -> bool {
+        self.0.is_no_profile
+            || matches!(self.kind(), ErrorKind::Unrecognised(_) | ErrorKind::WrongFormat { .. })
     }
 
     /// Sets the line, unless the error has one.
@@ -180,7 +193,14 @@ impl std::error::Error for Error {
 impl From<ErrorKind> for Error {
     #[cold]
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, file: None, line: None, offset: None, source: None }))
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            line: None,
+            offset: None,
+            is_no_profile: false,
+            source: None,
+        }))
     }
 }
 

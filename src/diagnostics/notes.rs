@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::account::Books;
+use super::passed_over::PassedOver;
 use super::worth::Worth;
 use crate::diagnostics::quote::{self, Escaped};
 
@@ -83,13 +85,16 @@ pub struct Notes {
     pub records_read: u64,
     /// Records that were damaged, and whose weight is left out.
     pub records_skipped: u64,
-    /// Idle weight: `sample`'s waiting threads, kept or not, and speedscope's empty stacks.
+    /// Idle weight: `sample`'s waiting threads, kept or not, and the empty stacks of speedscope and py-spy.
     pub weight_idle: u64,
     /// Weight that filters removed.
     pub weight_filtered: u64,
     /// Some format looked for idle weight, even if it found none.
     pub(crate) seeks_idle: bool,
     pub(crate) worth: Option<Worth>,
+    pub(super) books: Books,
+    pub(super) passed_over: PassedOver,
+    metrics_with_weight: Vec<String>,
     warnings: Vec<Warning>,
     counts: Vec<(WarningKind, u64)>,
 }
@@ -170,15 +175,41 @@ impl Notes {
     }
 
     /// Drops what was stated in the unit of a metric that is no longer the main one.
-    pub(crate) fn forget_amounts(&mut self) {
+    pub(crate) fn forget_amounts(&mut self, kept: u64) {
+        self.restart_books(kept);
         self.worth = None;
         self.warnings.retain(|warning| warning.kind != WarningKind::Incomparable);
         self.counts.retain(|&(kind, _)| kind != WarningKind::Incomparable);
     }
 
-    /// Counts weight that a filter or a time range left out.
-    pub(crate) fn filter_out(&mut self, weight: u64) {
-        self.weight_filtered = self.weight_filtered.saturating_add(weight);
+    /// Takes note that a metric which is not being folded has weight.
+    #[cold]
+    pub(crate) fn saw_weight_in(&mut self, metric: &str) {
+        if self.metrics_with_weight.len() < KEPT_PER_KIND
+            && !self.metrics_with_weight.iter().any(|it| it == metric)
+        {
+            self.metrics_with_weight.push(metric.to_owned());
+        }
+    }
+
+    /// Warns if the whole input held no weight, and names the metrics that have some.
+    pub(crate) fn warn_if_weightless(&mut self, total: u64) {
+        let mut others = std::mem::take(&mut self.metrics_with_weight);
+        others.retain(|other| !self.metrics.contains(other));
+        others.sort();
+        if total > 0 || self.has(WarningKind::NoWeight) {
+            return;
+        }
+        let message = match (&others[..], self.weight_filtered) {
+            (_, 1..) => "the profile holds no weight in that time range".into(),
+            ([], _) => "the profile holds no weight".into(),
+            _ => format!(
+                "the profile holds no weight in {}; --metric picks one that has some: {}",
+                quote::list(&self.metrics),
+                quote::list(others)
+            ),
+        };
+        self.warn(WarningKind::NoWeight, None, message);
     }
 
     /// Adds the notes of another part of the same input, as if one reader had read both.
@@ -192,6 +223,19 @@ impl Notes {
         self.counts.iter().any(|&(seen, _)| seen == kind)
     }
 
+    /// Warns of a whole file, in notes that may cover several.
+    pub(crate) fn warn_of_file(
+        &mut self,
+        kind: WarningKind,
+        file: &str,
+        message: impl fmt::Display,
+    ) {
+        let mut about_file = Notes::default();
+        about_file.warn(kind, None, message);
+        about_file.set_file(file);
+        self.merge(about_file);
+    }
+
     pub(crate) fn set_file(&mut self, file: &str) {
         for warning in &mut self.warnings {
             warning.file.get_or_insert_with(|| file.to_owned());
@@ -202,6 +246,9 @@ impl Notes {
         extend_distinct(&mut self.formats, other.formats);
         extend_distinct(&mut self.metrics, other.metrics);
         self.worth = self.worth.into_iter().chain(other.worth).reduce(Worth::with);
+        self.books.merge(other.books);
+        self.passed_over.merge(other.passed_over);
+        extend_distinct(&mut self.metrics_with_weight, other.metrics_with_weight);
         self.seeks_idle |= other.seeks_idle;
         self.bytes_read += other.bytes_read;
         self.records_read += other.records_read;

@@ -1,5 +1,6 @@
 //! How errors and warnings show a place and a piece of the input.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 const EXCERPT_BYTES: usize = 200;
@@ -25,6 +26,12 @@ impl fmt::Display for Escaped<'_> {
             false => f.write_char(c),
         })
     }
+}
+
+/// Text in which the characters that start a terminal's escape codes are shown as `␛`.
+pub(crate) fn without_escapes(text: &str) -> Cow<'_, str> {
+    const STARTS: [char; 4] = ['\x1b', '\u{90}', '\u{9b}', '\u{9d}'];
+    if text.contains(STARTS) { text.replace(STARTS, "␛").into() } else { text.into() }
 }
 
 /// Names taken from the input, as a list of bounded length.

@@ -34,6 +34,10 @@ pub struct FormatInfo {
 pub(crate) enum Trait {
     /// It is known only by the shape of its lines, which other data can have too.
     HasNoSignature,
+    /// It may itself start every line with spaces.
+    PadsItsLines,
+    /// It is what this program writes, so a file of it may be an earlier result.
+    IsOurOutput,
     /// No bytes at all are a valid input.
     MayBeEmpty,
     /// Its times are time on a processor, not on the clock.

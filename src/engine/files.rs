@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{mem, thread};
 
-use crate::diagnostics::{Limit, Notes, Result, Unit};
+use crate::diagnostics::{Limit, Notes, Result, Unit, WarningKind};
 use crate::engine::Format;
 use crate::input::Sources;
 use crate::model::{Occurrences, Profile};
@@ -51,10 +51,12 @@ impl Job<'_> {
     }
 }
 
+/// `is_result` tells a format that an earlier run may have written beside its own input.
 pub(crate) fn read_sources(
     format: &dyn Format,
     sources: &Sources,
     nthreads: usize,
+    is_result: impl Fn(&[&str]) -> bool,
 ) -> Result<Profile> {
     let count = sources.list.len();
     let is_large =
@@ -76,7 +78,7 @@ pub(crate) fn read_sources(
     receipts.sort_by_key(|&(index, _)| index);
 
     let (mut notes, mut units, mut total) = (Notes::default(), Occurrences::new(), 0u64);
-    let mut receipts = receipts.into_iter();
+    let (mut receipts, mut first_result, mut has_raw) = (receipts.into_iter(), None, false);
     sources.read_or_skip_each(&mut notes, |source, notes| {
         // Inputs go unread only after one that failed, and this loop ends there.
         let Some((_, receipt)) = receipts.next() else { return Ok(()) };
@@ -86,11 +88,20 @@ pub(crate) fn read_sources(
             source.name().escape_debug(),
             receipt.notes.formats.concat()
         );
+        if !is_result(&receipt.notes.formats) {
+            has_raw |= source.is_in_directory;
+        } else if source.is_in_directory {
+            first_result.get_or_insert_with(|| source.name());
+        }
         notes.merge(receipt.notes);
         total = total.checked_add(receipt.total).ok_or(Limit::Sum)?;
         units.set_unit(receipt.unit)
     })?;
     parts.into_iter().try_for_each(|part| sum.merge(part))?;
+    if let Some(file) = first_result.filter(|_| has_raw) {
+        let message = "folded text is summed with raw profiles, which count twice if it was made from them; --include picks the files to read";
+        notes.warn_of_file(WarningKind::Structure, &file, message);
+    }
     notes.warn_if_incomparable(&notes.clone());
     (sum.notes, sum.stacks.unit) = (notes, units.unit);
     Ok(sum)

@@ -85,9 +85,9 @@ pub trait Format: Send + Sync {
         let mut profile = Profile::default();
         let parsed = self.parse(&mut input, &mut profile);
         let Profile { stacks, notes, .. } = &mut profile;
-        if stacks.total() == 0 && !notes.has(WarningKind::NoWeight) {
-            notes.warn(WarningKind::NoWeight, None, "the profile holds no weight");
-        }
+        notes.warn_of_passed_over();
+        notes.close_books(stacks.total(), stacks.unit());
+        notes.warn_if_weightless(stacks.total());
         // The input layer warns of bad bytes in text. These came from a JSON escape or a binary format.
         if stacks.frames.has_lost_bytes && !input.has_scrubbed() {
             notes.warn(

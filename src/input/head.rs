@@ -5,6 +5,7 @@ use std::io::Read;
 
 use super::decode::Encoding;
 use super::scrub::{self, Output, Scrubber};
+use super::wrapping::Wrapping;
 use crate::diagnostics::{Notes, limits};
 
 /// How far to look for a line feed before taking CR for the end of a line.
@@ -37,16 +38,26 @@ pub(super) fn replace_cr(text: &mut [u8]) -> bool {
 impl<'a> Head<'a> {
     /// A head over `bytes`, which may be all of the input.
     pub fn new(bytes: &'a [u8], is_whole_input: bool) -> Self {
-        Self::in_encoding(bytes, is_whole_input, Encoding::choose(bytes, None))
+        Self::in_encoding(bytes, is_whole_input, Encoding::choose(bytes, None), None)
     }
 
-    pub(super) fn in_encoding(raw: &'a [u8], is_whole_input: bool, encoding: Encoding) -> Self {
+    pub(super) fn in_encoding(
+        raw: &'a [u8],
+        is_whole_input: bool,
+        encoding: Encoding,
+        wrapping: Option<Wrapping>,
+    ) -> Self {
         let mut text = Cow::Borrowed(raw);
         if !encoding.is_utf8() {
             let mut decoded = Vec::new();
             // Reading from memory cannot fail.
             encoding.decode(raw).read_to_end(&mut decoded).ok();
             text = decoded.into();
+        }
+        if let Some(wrapping) = wrapping {
+            let mut bare = Vec::new();
+            wrapping.remove_from(&text[..]).read_to_end(&mut bare).ok();
+            text = bare.into();
         }
         let ends_lines_in_cr = has_cr_lines(&text);
         if scrub::clean_prefix(&text) < text.len() {

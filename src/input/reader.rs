@@ -10,6 +10,7 @@ use super::line::Line;
 use super::read_ahead::Permit;
 use super::scrub;
 use super::text::TextSource;
+use super::wrapping::Wrapping;
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind, limits};
 use crate::scan::bytes::{count_lines, trim_line_end};
 
@@ -105,7 +106,12 @@ impl<'r> Input<'r> {
         let encoding = self.source.encoding()?;
         let length = if encoding.is_utf16() { 2 * length } else { length };
         let bytes = self.source.raw.peek(length)?;
-        Ok(Head::in_encoding(bytes, bytes.len() < length, encoding))
+        Ok(Head::in_encoding(bytes, bytes.len() < length, encoding, self.source.wrapping.clone()))
+    }
+
+    /// Has something taken off every line, before any text has been read.
+    pub(crate) fn set_wrapping(&mut self, wrapping: Option<Wrapping>) {
+        self.source.wrapping = wrapping;
     }
 
     /// The first `length` bytes as they are, before any have been consumed.

@@ -6,16 +6,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
-
 use super::decode::Encoding;
-use crate::diagnostics::{Error, ErrorKind, Notes, Result, WarningKind};
+use super::listing::{Lister, SourceOptions};
+use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::Input;
 
 /// A list of inputs. A directory stands for its files in name order, and `-` for standard input.
 ///
 /// A file that was named must be a profile; one that was only found in a directory is skipped
-/// with a warning if it is not.
+/// with a warning if it is not, or cannot be opened. A file that several links lead to counts once.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub(crate) list: Vec<Source>,
@@ -25,7 +24,7 @@ pub struct Sources {
 pub(crate) struct Source {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
-    is_in_directory: bool,
+    pub is_in_directory: bool,
     progress: Option<Progress>,
     encoding: Option<Encoding>,
 }
@@ -52,22 +51,27 @@ impl<R: Read> Read for Counted<R> {
 impl Sources {
     /// Lists `paths`, going into directories at every depth.
     pub fn new(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
-        Self::to_depth(paths, usize::MAX)
+        Self::listed(paths, &SourceOptions::default())
     }
 
     /// Lists `paths`, leaving out the directories inside directories.
     pub fn shallow(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
-        Self::to_depth(paths, 1)
+        Self::listed(paths, &SourceOptions { shallow: true, ..SourceOptions::default() })
     }
 
-    fn to_depth(paths: impl IntoIterator<Item: AsRef<Path>>, depth: usize) -> Result<Self> {
-        let mut sources = Self::default();
+    /// Lists `paths`, going into directories as `options` say.
+    pub fn listed(
+        paths: impl IntoIterator<Item: AsRef<Path>>,
+        options: &SourceOptions,
+    ) -> Result<Self> {
+        let paths: Vec<_> = paths.into_iter().collect();
+        let paths = paths.iter().map(AsRef::as_ref);
+        let (mut sources, mut lister) = (Self::default(), Lister::new(options, paths.clone())?);
         for path in paths {
-            let path = path.as_ref();
             if path == Path::new("-") {
                 sources.push(None, false);
             } else if path.is_dir() {
-                sources.add_directory(path, depth)?;
+                lister.files_in(path)?.into_iter().for_each(|file| sources.push(Some(file), true));
             } else {
                 sources.push(Some(path.into()), false);
             }
@@ -92,31 +96,6 @@ impl Sources {
         let encoding = Encoding::named(label)?;
         self.list.iter_mut().for_each(|source| source.encoding = Some(encoding));
         Ok(self)
-    }
-
-    fn add_directory(&mut self, directory: &Path, depth: usize) -> Result<()> {
-        let before = self.list.len();
-        for entry in WalkDir::new(directory).max_depth(depth).follow_links(true).sort_by_file_name()
-        {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    self.push(Some(entry.into_path()), true);
-                }
-                Ok(_) => {}
-                // A link back to a directory above: its files are listed already.
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) => {
-                    let path = error.path().unwrap_or(directory).to_owned();
-                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-                    return Err(Error::from(cause).in_file(path.display()));
-                }
-            }
-        }
-        if self.list.len() == before {
-            let cause = ErrorKind::Unrecognised("the directory holds no files".into());
-            return Err(Error::from(cause).in_file(directory.display()));
-        }
-        Ok(())
     }
 
     /// The path of each input; `None` for standard input.
@@ -154,12 +133,11 @@ impl Sources {
             match read(source, notes) {
                 Ok(()) => has_read_any = true,
                 Err(error) if source.may_skip(&error) => {
-                    let mut skipped = Notes::default();
-                    let cause = error.kind();
-                    skipped.warn(WarningKind::SkippedFile, None, format_args!("skipped: {cause}"));
-                    skipped.set_file(&source.name());
-                    notes.merge(skipped);
-                    first_skipped.get_or_insert(error);
+                    if !source.is_hidden() {
+                        let message = format_args!("skipped: {}", error.kind());
+                        notes.warn_of_file(WarningKind::SkippedFile, &source.name(), message);
+                    }
+                    first_skipped.get_or_insert(error.in_file(source.name()));
                 }
                 Err(error) => return Err(error.in_file(source.name())),
             }
@@ -172,7 +150,11 @@ impl Source {
     pub fn open(&self) -> Result<Input<'static>> {
         let progress = self.progress.clone();
         let mut input = match &self.path {
-            Some(path) => Input::from_file(File::open(path)?, |file| Counted(file, progress))?,
+            Some(path) => {
+                let file =
+                    File::open(path).map_err(|error| Error::from(error).into_no_profile())?;
+                Input::from_file(file, |file| Counted(file, progress))?
+            }
             None => Input::from_owned(Counted(io::stdin(), progress))?,
         };
         input.source.named_encoding = self.encoding;
@@ -185,8 +167,13 @@ impl Source {
     }
 
     pub fn may_skip(&self, error: &Error) -> bool {
-        self.is_in_directory
-            && matches!(error.kind(), ErrorKind::Unrecognised(_) | ErrorKind::WrongFormat { .. })
+        self.is_in_directory && error.is_no_profile()
+    }
+
+    /// Such as `.DS_Store` or an editor's lock. Nobody took it for a profile, so it needs no warning.
+    fn is_hidden(&self) -> bool {
+        let name = self.path.as_deref().and_then(Path::file_name);
+        name.is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }
 
     pub fn name(&self) -> String {

@@ -7,6 +7,7 @@ use super::decode::{self, Encoding};
 use super::head::{LINE_END_PROBE_BYTES, has_cr_lines, replace_cr};
 use super::peek::Peek;
 use super::scrub::{self, Output, Scrubber};
+use super::wrapping::Wrapping;
 use crate::diagnostics::Notes;
 use crate::scan::bytes::count_lines;
 
@@ -16,6 +17,7 @@ pub(super) struct TextSource<'r> {
     pub has_ended: bool,
     pub scrubber: Scrubber,
     pub named_encoding: Option<Encoding>,
+    pub wrapping: Option<Wrapping>,
     /// `None` until the first text is read.
     has_cr_lines: Option<bool>,
     /// The end of the last read, if it was half a character or half a colour code.
@@ -28,6 +30,7 @@ impl<'r> TextSource<'r> {
         Self {
             raw: Peek::new(bytes),
             named_encoding: None,
+            wrapping: None,
             notes: Notes::default(),
             has_ended: false,
             scrubber: Scrubber::default(),
@@ -42,7 +45,7 @@ impl<'r> TextSource<'r> {
     }
 
     /// Returns the bytes that were there.
-    pub fn replace_bytes(&mut self, bytes: Box<dyn Read + 'r>) -> impl Read + use<'r> {
+    pub fn replace_bytes(&mut self, bytes: Box<dyn Read + 'r>) -> impl io::BufRead + use<'r> {
         std::mem::replace(&mut self.raw, Peek::new(bytes))
     }
 
@@ -59,6 +62,10 @@ impl<'r> TextSource<'r> {
             let bytes = self.replace_bytes(Box::new(io::empty()));
             self.replace_bytes(Box::new(encoding.decode(bytes)));
             self.scrubber.decoded_from = Some(encoding.name());
+        }
+        if let Some(wrapping) = self.wrapping.take() {
+            let text = self.replace_bytes(Box::new(io::empty()));
+            self.replace_bytes(Box::new(wrapping.remove_from(text)));
         }
         self.has_cr_lines = Some(has_cr_lines(self.raw.peek(LINE_END_PROBE_BYTES)?));
         Ok(())

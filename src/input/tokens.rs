@@ -1,8 +1,12 @@
 //! Token-level reading, for formats in which lines mean nothing.
 
-use crate::diagnostics::Result;
+use crate::diagnostics::{Notes, Result};
 use crate::input::Input;
+use crate::scan::bytes::lines;
 use crate::scan::chatter::LINE_START_BYTES;
+
+/// How much of a line that is passed over is judged.
+const SHOWN_BYTES: usize = 4 << 10;
 
 impl Input<'_> {
     /// Skips white space, and shows the next byte.
@@ -49,15 +53,46 @@ impl Input<'_> {
     }
 
     /// Skips what [`after_chatter`](crate::scan::chatter::after_chatter) skips.
-    pub(crate) fn skip_chatter(&mut self, is_start: fn(&[u8]) -> bool) -> Result<()> {
-        while self.next_visible()?.is_some() {
-            let text = self.look_ahead(LINE_START_BYTES)?;
-            if is_start(&text[..text.len().min(LINE_START_BYTES)]) {
-                break;
+    pub(crate) fn skip_chatter(
+        &mut self,
+        is_start: fn(&[u8]) -> bool,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        loop {
+            let line = self.line_ahead();
+            let text = self.look_ahead(SHOWN_BYTES + LINE_START_BYTES)?;
+            let shown = lines(&text[..text.len().min(SHOWN_BYTES)]).next();
+            let Some(shown) = shown else { return Ok(()) };
+            let indent = shown.len() - shown.trim_ascii_start().len();
+            if indent == SHOWN_BYTES {
+                self.advance(indent);
+            } else if indent < shown.len()
+                && is_start(&text[indent..text.len().min(indent + LINE_START_BYTES)])
+            {
+                self.advance(indent);
+                return Ok(());
+            } else {
+                notes.pass_over(shown, line);
+                self.skip_to(b'\n')?;
+                self.advance(1);
             }
-            self.skip_to(b'\n')?;
         }
-        Ok(())
+    }
+
+    /// As `skip_to`, for text that might be another profile.
+    pub(crate) fn pass_over_to(&mut self, byte: u8, notes: &mut Notes) -> Result<bool> {
+        loop {
+            let line = self.line_ahead();
+            let text = self.look_ahead(SHOWN_BYTES)?;
+            let text = &text[..text.len().min(SHOWN_BYTES)];
+            let end = memchr::memchr2(byte, b'\n', text).unwrap_or(text.len());
+            let next = text.get(end).copied();
+            notes.pass_over(&text[..end], line);
+            self.advance(end + usize::from(next == Some(b'\n')));
+            if next == Some(byte) || (end == 0 && next.is_none()) {
+                return Ok(next.is_some());
+            }
+        }
     }
 
     /// Shows `parse` more and more text, until it finds a whole record or the input ends.

@@ -2,8 +2,9 @@
 
 use super::frame::{Frame, FrameKind, Parts};
 use super::interner::Interner;
-use crate::diagnostics::{Limit, Result, limits};
+use crate::diagnostics::{Limit, Result, limits, quote};
 
+const ESCAPE: u8 = 0x1b;
 const NO_PARTS: u32 = u32::MAX;
 /// A packed frame starts with its kind, its line and the lengths of its five texts.
 const NUMBERS: usize = 7;
@@ -92,20 +93,20 @@ impl FrameTable {
         }
     }
 
-    /// If `name` could break folded text, leaves one that cannot in `scratch` and returns true.
+    /// If `name` could break folded text or drive a terminal, leaves one that cannot in `scratch` and returns true.
     #[inline]
     fn repair(&mut self, name: &[u8]) -> Result<bool> {
         if name.len() > limits::NAME_BYTES {
             return Err(Limit::Name.into());
         }
-        let is_suspect = |byte: u8| byte == b';' || byte as i8 <= b'\r' as i8;
+        let is_suspect = |byte: u8| byte == b';' || byte as i8 <= ESCAPE as i8;
         if !name.iter().fold(false, |found, &byte| found | is_suspect(byte)) {
             return Ok(false);
         }
         self.scratch.clear();
         self.has_lost_bytes |= name.contains(&0) || str::from_utf8(name).is_err();
         let mut previous = 0;
-        for byte in String::from_utf8_lossy(name).bytes() {
+        for byte in quote::without_escapes(&String::from_utf8_lossy(name)).bytes() {
             match byte {
                 b';' => self.scratch.push(b':'),
                 b'\n' if previous == b'\r' => {}

@@ -96,6 +96,8 @@ impl Interner {
         if self.len() >= limits::IDS {
             return Err(Limit::Size.into());
         }
+        limits::reserve(&mut self.arena, bytes.len())?;
+        limits::reserve(&mut self.offsets, 1)?;
         self.arena.extend_from_slice(bytes);
         self.offsets.push(self.arena.len());
         Ok(self.len() as u32 - 1)

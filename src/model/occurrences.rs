@@ -108,7 +108,7 @@ impl Occurrences {
     }
 
     /// Numbers a frame name. `;` becomes `:`, a line break a space, and a NUL or invalid UTF-8
-    /// U+FFFD, so that a name cannot break the folded text.
+    /// U+FFFD, so that a name cannot break the folded text. An escape character becomes `␛`.
     #[inline]
     pub fn intern(&mut self, name: impl AsRef<[u8]>) -> Result<NameId> {
         self.frames.intern(name.as_ref()).map(NameId)

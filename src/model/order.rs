@@ -27,10 +27,12 @@ fn sorted_labels(frames: &FrameTable) -> Vec<u32> {
         names.ids().map(|id| start(names.get(id)) << 32 | u128::from(id)).collect();
     keys.sort_unstable();
     for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-        tied.sort_unstable_by(|&a, &b| {
-            let [a, b] = [a as u32, b as u32];
-            names.get(a).cmp(names.get(b)).then_with(|| frames.packed(a).cmp(frames.packed(b)))
-        });
+        match frames.has_parts() {
+            true => {
+                tied.sort_unstable_by_key(|&key| (names.get(key as u32), frames.packed(key as u32)))
+            }
+            false => tied.sort_unstable_by_key(|&key| names.get(key as u32)),
+        }
     }
     keys.into_iter().map(|key| key as u32).collect()
 }

@@ -55,7 +55,13 @@ impl Profile {
     /// An empty profile, for another thread to read part of the same input into.
     pub(crate) fn fork(&self) -> Self {
         let (request, context) = (self.request.clone(), self.context.clone());
-        Self { stacks: self.stacks.emptied(), request, context, ..Self::default() }
+        Self {
+            stacks: self.stacks.emptied(),
+            notes: self.notes.fork(),
+            request,
+            context,
+            recording: None,
+        }
     }
 
     /// Takes over what a fork has read.
@@ -76,7 +82,7 @@ impl Profile {
         tree.ids().try_for_each(|node| tree.set(node, 0))?;
         tree.ids().try_for_each(|node| tree.set(node, column.weights.get(node)))?;
         (*unit, *rank, self.notes.metrics) = (column.unit, column.rank, vec![column.name]);
-        self.notes.forget_amounts();
+        self.notes.forget_amounts(tree.total());
         Ok(())
     }
 
@@ -148,6 +154,8 @@ impl Profile {
 
 impl From<Occurrences> for Profile {
     fn from(stacks: Occurrences) -> Self {
-        Self { stacks, ..Self::default() }
+        let mut notes = Notes::default();
+        notes.book_read(stacks.total());
+        Self { stacks, notes, ..Self::default() }
     }
 }

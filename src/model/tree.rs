@@ -153,14 +153,22 @@ impl Tree {
 
     #[inline]
     fn push(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
-        if self.nodes.len() >= limits::IDS {
-            return Err(Limit::Size.into());
+        if self.nodes.len() == self.nodes.capacity() {
+            self.grow()?;
         }
         let id = self.nodes.len() as u32;
         let next_sibling = self.nodes[parent.index()].first_child;
         self.nodes[parent.index()].first_child = id;
         self.nodes.push(Node { label_and_flags: label, next_sibling, ..Node::default() });
         Ok(NodeId(id))
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<()> {
+        match self.nodes.len().min(limits::IDS.saturating_sub(self.nodes.len())) {
+            0 => Err(Limit::Size.into()),
+            more => Ok(self.nodes.try_reserve_exact(more).map_err(|_| Limit::Memory)?),
+        }
     }
 
     #[cold]

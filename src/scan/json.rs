@@ -68,6 +68,11 @@ impl Number {
         self.whole.checked_mul(scale)?.checked_add((self.fraction * scale as f64 + 0.5) as i64)
     }
 
+    /// In `parts` of a unit, rounded half up.
+    pub fn in_parts(self, parts: u64) -> i128 {
+        i128::from(self.whole) * i128::from(parts) + (self.fraction * parts as f64 + 0.5) as i128
+    }
+
     /// Less the whole part of `origin`.
     pub fn since(self, origin: Self) -> Option<Self> {
         Some(Self { whole: self.whole.checked_sub(origin.whole)?, ..self })

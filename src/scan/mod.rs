@@ -6,4 +6,5 @@ pub(crate) mod csv;
 #[cfg(feature = "json")]
 pub(crate) mod json;
 pub(crate) mod number;
+pub(crate) mod pattern;
 pub(crate) mod xml;

@@ -186,6 +186,24 @@ impl Decimal {
         Some((number, rest))
     }
 
+    /// As `parse`, with the digits before the fraction in groups: `1,234.5`, `1.234,5` or `1 234,5`.
+    #[cold]
+    pub fn parse_grouped(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (number, rest) = text.split_at(text.iter().rposition(u8::is_ascii_digit)? + 1);
+        let mark = number.iter().rposition(|byte| b".,".contains(byte));
+        // A mark that comes twice separates groups.
+        let mark = mark.filter(|&at| !number[..at].contains(&number[at]));
+        let (whole, fraction) =
+            mark.map_or((number, &b""[..]), |at| (&number[..at], &number[at + 1..]));
+        let mut decimal = Self { digits: grouped_slowly(whole).ok()?, exponent: 0 };
+        decimal.push_digits(fraction, -1).is_empty().then_some((decimal, rest))
+    }
+
+    /// Half of what its last digit is worth: the most by which printing it can have rounded.
+    pub fn half_step(self) -> Self {
+        Self { digits: 5, exponent: self.exponent - 1 }
+    }
+
     /// `shift` is what a kept digit does to the exponent: 0 before the point, -1 after it.
     #[inline]
     fn push_digits<'a>(&mut self, mut text: &'a [u8], shift: i64) -> &'a [u8] {

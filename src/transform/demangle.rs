@@ -1,15 +1,17 @@
 //! Rust and C++ symbols, as their source spells them.
 
-use crate::diagnostics::Result;
+use crate::collapse::shared::symbol::repair_rust;
+use crate::diagnostics::{Result, limits};
 use crate::model::{Frame, Occurrences};
 
 /// Demangles each frame's function, and keeps what its format put around that in its name.
 pub(super) fn demangled(stacks: &Occurrences) -> Result<Occurrences> {
     stacks.relabelled(|label, frames| {
         let frame = stacks.frames.get_or_infer(label);
-        let (Some(function), Some((before, after))) =
-            (demangle(frame.function), frame.name.rsplit_once(frame.function))
-        else {
+        let (Some(function), Some((before, after))) = (
+            demangle(frame.function).filter(|it| it != frame.function),
+            frame.name.rsplit_once(frame.function),
+        ) else {
             return frames.adopt_one(&stacks.frames, label);
         };
         let name = [before, &function, after].concat();
@@ -22,13 +24,30 @@ pub(super) fn demangled(stacks: &Occurrences) -> Result<Occurrences> {
     })
 }
 
-/// A linker or a profiler may add `@plt` or an offset to a symbol.
-fn demangle(function: &str) -> Option<String> {
-    let end = [function.find("_["), function.find(['+', '@', ' '])].into_iter().flatten().min();
-    let (symbol, suffix) = function.split_at(end.unwrap_or(function.len()));
-    // macOS adds an underscore.
-    let is_mangled = ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix));
-    Some(is_mangled.then(|| readable(symbol))?? + suffix)
+/// Demangles each symbol in a function's text. A compiler's trace has them after the name of a step,
+/// and a linker or a profiler may add `@plt` or an offset.
+fn demangle(text: &str) -> Option<String> {
+    let is_in_symbol = |c: char| c.is_ascii_alphanumeric() || "_$.".contains(c);
+    let text = text.split_inclusive('+').map(finish_rust).collect::<String>();
+    let mut demangled = String::new();
+    for piece in text.split_inclusive(|c| !is_in_symbol(c)) {
+        let word = piece.trim_end_matches(|c| !is_in_symbol(c));
+        let symbol = if piece.ends_with("_[") { &word[..word.len() - 1] } else { word };
+        // macOS adds an underscore.
+        let is_mangled = ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix));
+        let name = is_mangled.then(|| readable(symbol)).flatten();
+        demangled.extend([name.as_deref().unwrap_or(symbol), &piece[symbol.len()..]]);
+        if demangled.len() > limits::NAME_BYTES / 2 + text.len() {
+            return None;
+        }
+    }
+    Some(demangled)
+}
+
+/// A C++ demangler leaves a legacy Rust name with its escapes and its hash.
+fn finish_rust(piece: &str) -> String {
+    let name = piece.trim_end_matches('+');
+    String::from_utf8_lossy(&repair_rust(name.as_bytes())).into_owned() + &piece[name.len()..]
 }
 
 /// Hashes and parameter lists are left out, as they are from the names that perf demangles.
@@ -40,11 +59,7 @@ fn readable(symbol: &str) -> Option<String> {
     impl std::fmt::Write for Bounded {
         fn write_str(&mut self, text: &str) -> std::fmt::Result {
             self.0.push_str(text);
-            if self.0.len() < crate::diagnostics::limits::NAME_BYTES / 16 {
-                Ok(())
-            } else {
-                Err(std::fmt::Error)
-            }
+            if self.0.len() < limits::NAME_BYTES / 16 { Ok(()) } else { Err(std::fmt::Error) }
         }
     }
 

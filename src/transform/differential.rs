@@ -14,12 +14,12 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 
 use crate::collapse::folded;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Notes, Result};
 use crate::engine::Format;
 use crate::input::Input;
 use crate::model::folded_text::write_rows;
 use crate::model::view::View;
-use crate::model::{Column, Occurrences, Weights};
+use crate::model::{Column, NodeId, Occurrences, Weights};
 
 /// How to compare.
 // Exhaustive, as inferno's is: its callers build it with a struct literal.
@@ -37,6 +37,7 @@ pub struct Diff {
     /// Lists the stacks of both.
     after: Occurrences,
     before: Weights,
+    is_normalized: bool,
 }
 
 fn strip_hex(name: &str) -> Cow<'_, str> {
@@ -63,19 +64,37 @@ impl Diff {
         if let Cow::Owned(merged) = both.by_name() {
             both = merged;
         }
-        let mut weights = both.columns.pop().map(|column| column.weights).unwrap_or_default();
-        if options.normalize && before.total() > 0 {
-            let exact = std::mem::take(&mut weights);
-            for node in both.tree.ids() {
-                let scaled = u128::from(exact.get(node)) * u128::from(both.total())
-                    / u128::from(before.total());
-                weights.add(node, scaled as u64)?;
-            }
-        }
-        Ok(Self { after: both, before: weights })
+        let weights = both.columns.pop().map(|column| column.weights).unwrap_or_default();
+        Ok(Self {
+            after: both,
+            before: weights,
+            is_normalized: options.normalize && before.total() > 0,
+        })
     }
 
-    /// The earlier profile. Both views are of one tree, so a node of one is found in the other by
+    /// What the weights of the earlier profile are to be multiplied and then divided by.
+    pub(crate) fn scale(&self) -> [u64; 2] {
+        if self.is_normalized { [self.after.total(), self.before.total()] } else { [1, 1] }
+    }
+
+    fn scaled_before(&self, node: NodeId) -> u64 {
+        let [times, over] = self.scale().map(u128::from);
+        (u128::from(self.before.get(node)) * times / over) as u64
+    }
+
+    /// Has a warning if the lines that [`write`](Self::write) gives lose over 1% of the earlier
+    /// profile, by rounding each normalized weight down.
+    pub fn notes_on_lines(&self) -> Notes {
+        let mut notes = Notes::default();
+        if self.is_normalized {
+            let kept = self.after.tree.ids().map(|node| self.scaled_before(node)).sum();
+            let remedy = " once the earlier profile is normalized; a picture scales exactly";
+            notes.book_rounding(self.after.total().into(), 1, kept, "counts", remedy);
+        }
+        notes
+    }
+
+    /// The earlier profile, as it is before normalizing. Both views are of one tree, so a node of one is found in the other by
     /// its id.
     pub fn before(&self) -> View<'_> {
         View::new(&self.after, self.after.unit(), Some(&self.before))
@@ -89,7 +108,7 @@ impl Diff {
     /// Writes `stack before after` lines in bytewise order of the stacks, and flushes.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
         let Occurrences { frames, tree, .. } = &self.after;
-        write_rows(frames, tree, &mut writer, |node| [self.before.get(node), tree.weight(node)])
+        write_rows(frames, tree, &mut writer, |node| [self.scaled_before(node), tree.weight(node)])
     }
 }
 
@@ -117,7 +136,9 @@ fn from_inputs(
     let (before, after) = (folder.read(before)?, folder.read(after)?);
     before.notes.log();
     after.notes.log();
-    Diff::new(before.stacks, after.stacks, options)?.write(writer)
+    let diff = Diff::new(before.stacks, after.stacks, options)?;
+    diff.notes_on_lines().log();
+    diff.write(writer)
 }
 
 /// Compares two inputs of folded stacks. For other formats, read each and use [`Diff`].

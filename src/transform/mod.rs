@@ -96,7 +96,7 @@ impl Transform {
         let mut reshaped = stacks.emptied();
         let plans = self.plan(&stacks.frames, &mut reshaped.frames)?;
         let reshaped = reshape::reshape(stacks, reshaped, &plans, &self.options)?;
-        notes.filter_out(stacks.total() - reshaped.total());
+        notes.book_filtered(stacks.total() - reshaped.total());
         *stacks = reshaped;
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Builds the tree that is left after filtering and grouping.
 
 use super::Options;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Result, limits};
 use crate::model::{NodeId, Occurrences, StackEnd, Tree};
 
 /// What becomes of one frame.
@@ -99,6 +99,12 @@ pub(super) fn reshape(
 }
 
 fn reverse(mut old: Occurrences, max_depth: usize) -> Result<Occurrences> {
+    // A chain with weight at every level reverses to half the square of its length.
+    let rows = old.tree.depth_first().filter(|&(node, _)| old.has_any_weight(node));
+    limits::check_growth(
+        rows.map(|(_, depth)| max_depth.min(depth + 1) as u64).sum(),
+        old.tree.len() as u64,
+    )?;
     // In a reversed tree a node is no longer a call.
     let mut new =
         Occurrences { frames: std::mem::take(&mut old.frames), calls: None, ..old.emptied() };

@@ -25,9 +25,9 @@ fn fixtures_fold_to_their_expected_output() {
         if let Some(word) = fixture.beside("refused") {
             let message = refusal(&fixture.bytes).to_lowercase();
             assert!(message.contains(word.trim()), "{path:?}: {message}");
-            continue;
+        } else {
+            assert!(!fixture.expectations().is_empty(), "{path:?}");
         }
-        assert!(!fixture.expectations().is_empty(), "{path:?}");
         for (variant, expected) in fixture.expectations() {
             let mut folder = folder_for(fixture.format, &variant);
             for _reuse in 0..2 {

@@ -250,8 +250,8 @@ proptest! {
             format!("<total time='{time}e-9' />\n</call>\n"),
         ));
         let other = spell(&steps, |function, info, time| (
-            format!("<call info = \"{info}\" function=\"{function}\" ><total time=\"{time}e-9\"></total>"),
-            "<!-- </call> --></call >".to_owned(),
+            format!("<call info = \"{info}\" function=\"{function}\" ><total time=\"{time}e-9\"></total>\n"),
+            "\n<!-- </call> --></call >\n".to_owned(),
         ));
         let (producers, other) = (read(producers).unwrap(), read(other).unwrap());
         prop_assert_eq!(text(&producers.stacks), text(&other.stacks));

@@ -131,6 +131,9 @@ proptest! {
     fn each_instant_of_a_trace_goes_to_the_spans_that_cover_it(
         spans in prop::collection::vec(("[a-c]", 0..2u8, 0..12u64, 1..8u64), 1..12)
     ) {
+        // Which of two equal spans is the parent depends on the rest of the trace.
+        let (mut spans, mut seen) = (spans, std::collections::HashSet::new());
+        spans.retain(|span| seen.insert((span.1, span.2, span.3)));
         let event = |(name, tid, ts, dur): &(String, u8, u64, u64)| {
             format!(r#"{{"ph": "X", "name": "{name}", "tid": {tid}, "ts": {ts}, "dur": {dur}}}"#)
         };

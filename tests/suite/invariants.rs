@@ -1,7 +1,7 @@
 //! What must hold for any bytes at all. The fuzzer and a property test both check it.
 
 use collapse_any::collapse::{Detail, SplitBy, formats, guess};
-use collapse_any::{Format, Input, Profile, Result};
+use collapse_any::{Account, Format, Input, Profile, Result};
 
 /// The bytes at the start of a case that choose the options. The rest is the input.
 pub const CHOICES: usize = 5;
@@ -36,13 +36,20 @@ fn fold(options: &guess::Options, input: &[u8], read_size: usize) -> Result<(Str
 }
 
 fn check_result(text: &str, profile: &Profile) {
-    assert!(!text.contains(['\0', '\r']) && (text.is_empty() || text.ends_with('\n')));
+    assert!(!text.contains(['\0', '\r', '\x1b']) && (text.is_empty() || text.ends_with('\n')));
     let rows: Vec<_> = text.lines().map(|line| line.rsplit_once(' ').expect("a weight")).collect();
     assert!(rows.is_sorted_by(|a, b| a.0 < b.0), "stacks are sorted and distinct");
     assert_eq!(
         rows.iter().map(|row| row.1.parse::<u64>().unwrap()).sum::<u64>(),
         profile.stacks.total()
     );
+    let Account { read, skipped, idle, filtered, adjusted, .. } = profile.notes.account();
+    assert_eq!(
+        read,
+        i128::from(profile.stacks.total()) + skipped + idle + filtered + adjusted,
+        "the books"
+    );
+    assert!(skipped == 0 || profile.notes.warning_count() > 0, "weight was skipped in silence");
     assert!(profile.stacks.total() > 0 || profile.notes.warning_count() > 0);
 }
 

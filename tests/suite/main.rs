@@ -1,11 +1,13 @@
 //! The tests, in one program so that they link once.
 
+mod account;
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
 mod conformance;
 mod context;
 mod core_formats;
+mod growth;
 mod inferno_library;
 mod input;
 #[cfg(all(feature = "json", feature = "pprof"))]
@@ -22,6 +24,7 @@ mod released_files;
 mod sampled_formats;
 mod spreadsheets;
 mod support;
+mod surroundings;
 mod threads;
 mod transforms;
 mod view;

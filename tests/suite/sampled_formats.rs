@@ -119,3 +119,17 @@ fn bpftrace_ignores_other_maps() {
     let scalars: String = (0..2000).map(|n| format!("@t[{n}]: 99999999999999999999\n")).collect();
     assert_eq!(fold(scalars + "@[\n  f+1\n]: 5\n"), "f+1 5\n");
 }
+
+#[test]
+fn a_perf_header_that_starts_with_its_time_is_no_source_line() {
+    let sample = "  855.461630:    2004008 cpu-clock:ppp:      5632c9265135 leaf (/srv/p)\n";
+    assert_eq!(fold(sample.repeat(3)), "leaf 6012024\n");
+}
+
+#[test]
+fn a_table_with_long_numbers_is_not_perf() {
+    for separator in ["\t", " "] {
+        let row = ["0", "579", "1798214553448999904", "a.o", "7ab5b4296ca7055f\n"].join(separator);
+        assert!(refusal(row.repeat(3)).contains("not a recognised"));
+    }
+}

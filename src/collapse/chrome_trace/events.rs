@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::sampled::Sampled;
 use super::spans::{Edge, Spans};
 use super::threads::Threads;
 use crate::collapse::shared::json::Json;
@@ -41,6 +42,8 @@ struct Event<'a> {
     tid: Field<'a>,
     id: Field<'a>,
     args: Field<'a>,
+    #[serde(rename = "traceEvents")]
+    trace_events: Field<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,7 +89,8 @@ pub(super) struct Trace {
     origin: Option<Number>,
     /// Since `origin`. Events of every kind count only if a time range was asked for.
     first_ns: Option<i64>,
-    threads: Threads,
+    pub threads: Threads,
+    pub sampled: Sampled,
     /// The index in `embedded` of each profile that comes in chunks.
     chunked: Interner,
     chunked_indices: Vec<usize>,
@@ -109,7 +113,15 @@ impl Trace {
             let time_ns = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
             self.first_ns = self.first_ns.into_iter().chain(time_ns).min();
         }
+        if event.ph.bare() == b"M" {
+            self.spans.see_metadata();
+        }
         match (event.ph.bare(), event.name.bare()) {
+            (b"", _) if event.trace_events.0.is_some() => {
+                let message = "skipped a second trace, which starts inside one that never ended";
+                profile.notes.skip(WarningKind::MissingWeight, line, message);
+                Ok(())
+            }
             (b"M", b"thread_name") => {
                 let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
                 self.threads
@@ -221,7 +233,19 @@ impl Trace {
 
     /// `wanted` has each metric's name and column.
     pub fn fold(mut self, wanted: &[(&str, Option<usize>)], profile: &mut Profile) -> Result<()> {
-        let first_ns = self.first_ns.unwrap_or(0);
+        self.origin = self.origin.or(self.sampled.times_us().next());
+        let origin = self.origin;
+        let since_origin_ns = |us: Number| us.since(origin?)?.scaled(1000);
+        let first_ns = self
+            .first_ns
+            .into_iter()
+            .chain(self.sampled.times_us().filter_map(since_origin_ns))
+            .min()
+            .unwrap_or(0);
+        if let Some(&(_, column)) = wanted.iter().find(|(metric, _)| *metric == "samples") {
+            let since_first_ns = |us| Some(i128::from(since_origin_ns(us)?) - i128::from(first_ns));
+            self.sampled.fold(&self.threads, column, since_first_ns, profile)?;
+        }
         let of_samples = wanted.iter().filter(|(metric, _)| *metric != "time");
         let metrics: Vec<_> =
             of_samples.map(|&(metric, column)| (metric == "cpu", column)).collect();
@@ -234,6 +258,7 @@ impl Trace {
                     &Target {
                         metrics: &metrics,
                         root,
+                        may_lack_parents: true,
                         first_ns: first_ns.saturating_sub(start_ns),
                     },
                     profile,
@@ -255,8 +280,8 @@ impl Trace {
         }
         let v8 = self.embedded_for(event, event.name.bare() == b"ProfileChunk", detail)?;
         let whole_samples = v8.sample_count();
-        let read =
-            Json::new(&mut Input::new(event.args.raw())?)?.for_each_key(&["data"], |json, _| {
+        let read = Json::new(&mut Input::new(event.args.raw())?, &mut Notes::default())?
+            .for_each_key(&["data"], |json, _| {
                 json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
                     "cpuProfile" => v8.read(json),
                     _ => v8.read_deltas(json),

@@ -14,8 +14,10 @@
 //! ```
 
 mod events;
+mod sampled;
 mod sorter;
 mod spans;
+mod sweep;
 mod threads;
 
 use crate::collapse::shared::json::{self, Json};
@@ -62,9 +64,16 @@ fn starts_with_event(json: &mut Json<'_, '_>) -> Result<bool> {
 
 fn read_document(json: &mut Json<'_, '_>, trace: &mut Trace, profile: &mut Profile) -> Result<()> {
     if json.peek()? != b'[' {
-        return json.for_each_key(&["traceEvents"], |json, _| {
-            json.for_each_item(|json| trace.read_event(json, profile))
-        });
+        return json.for_each_key(
+            &["traceEvents", "samples", "stackFrames"],
+            |json, key| match key {
+                "samples" => {
+                    trace.sampled.read_samples(json, &mut trace.threads, &mut profile.notes)
+                }
+                "stackFrames" => trace.sampled.read_frames(json, &mut profile.stacks),
+                _ => json.for_each_item(|json| trace.read_event(json, profile)),
+            },
+        );
     }
     json.enter(b'[')?;
     // A tracer that is killed never writes the `]`, and the format allows for that.
@@ -80,16 +89,32 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        json::sniff(head, |json| match json.peek()? {
-            b'[' => Ok(json.enter(b'[')? && starts_with_event(json)?),
-            _ => Ok(json.enter(b'{')? && json.next_key(&["traceEvents"])?.is_some()),
-        })
+        let mut is_in_metadata = false;
+        let verdict = json::sniff(head, |json| {
+            if json.peek()? == b'[' {
+                return Ok(json.enter(b'[')? && starts_with_event(json)?);
+            }
+            json.enter(b'{')?;
+            while let Some(key) = json.next_key(&["traceEvents", "metadata"])? {
+                if key == "traceEvents" {
+                    return Ok(true);
+                }
+                is_in_metadata = true;
+                json.skip_value()?;
+                is_in_metadata = false;
+            }
+            Ok(false)
+        });
+        // DevTools writes its source maps first, and they can be longer than all that detection reads.
+        json::unless_cut_off(verdict, is_in_metadata, head)
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut trace) = (Json::new(input)?, Trace::default());
+        let (mut json, mut trace) = (Json::new(input, &mut profile.notes)?, Trace::default());
         let has_content = |trace: &Trace| {
-            trace.spans.has_any() || trace.embedded.iter().any(|it| it.v8.has_samples())
+            trace.spans.has_any()
+                || trace.sampled.has_any()
+                || trace.embedded.iter().any(|it| it.v8.has_samples())
         };
         match read_document(&mut json, &mut trace, profile) {
             Ok(()) => json.finish(&mut profile.notes)?,
@@ -119,10 +144,12 @@ impl Format for Folder {
         let has = [
             trace.embedded.iter().any(|it| it.v8.has_times()),
             trace.spans.has_any(),
-            !trace.embedded.is_empty(),
+            !trace.embedded.is_empty() || trace.sampled.has_any(),
         ];
-        let offered: Vec<_> =
+        let mut offered: Vec<_> =
             [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
+        // Hermes writes one span of no length beside its samples.
+        offered.sort_by_key(|&metric| metric == time && !trace.spans.has_length());
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
         let wanted = profile.wanted_metrics(metric, &offered);
         trace.fold(&wanted, profile)

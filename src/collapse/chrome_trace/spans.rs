@@ -1,14 +1,18 @@
-//! Pairs beginnings with ends, and gives each instant to the spans that cover it.
+//! Pairs beginnings with ends, and puts the spans in the order of a stack.
 
 use std::ops::Range;
 
 use super::sorter::Sorter;
+use super::sweep::Sweep;
 use super::threads::Threads;
 use crate::diagnostics::{Notes, Result, WarningKind};
-use crate::model::{NameId, NodeId, Occurrences, Profile, check_depth};
+use crate::model::{NameId, Profile};
 
 /// Stands for the name in the record of an `E` event.
 const NO_NAME: i64 = -1;
+
+/// The low bit of a span's place in the file, unless it was written as it began.
+const WRITTEN_WHOLE: i64 = 1;
 
 pub(super) enum Edge {
     Whole(NameId),
@@ -43,11 +47,22 @@ pub(super) struct Spans {
     edges: Sorter<5>,
     threads: Vec<Thread>,
     count: i64,
+    order: WritingOrder,
+    has_length: bool,
 }
 
 impl Spans {
     pub fn has_any(&self) -> bool {
         self.count > 0
+    }
+
+    /// Whether any may last longer than an instant.
+    pub fn has_length(&self) -> bool {
+        self.has_length
+    }
+
+    pub fn see_metadata(&mut self) {
+        self.order.has_late_metadata |= self.has_any();
     }
 
     pub fn add(&mut self, thread: u32, span: Range<i64>, edge: Edge, line: u64, notes: &mut Notes) {
@@ -57,7 +72,12 @@ impl Spans {
         }
         self.threads[index].latest_ns = self.threads[index].latest_ns.max(span.end);
         self.count += 1;
-        let (start_ns, order, line) = (span.start, self.count, line as i64);
+        let (start_ns, order, line) =
+            (span.start, 2 * self.count + i64::from(!matches!(edge, Edge::Begin(_))), line as i64);
+        if matches!(edge, Edge::Whole(_)) {
+            self.order.see(index as u32, &span);
+        }
+        self.has_length |= !span.is_empty() || !matches!(edge, Edge::Whole(_));
         let begun = |name: NameId| Begun { start_ns, order, name: name.0.into(), line };
         match edge {
             Edge::Whole(name) => self.close(thread, begun(name), span.end),
@@ -133,84 +153,61 @@ impl Spans {
         let always = i64::MIN..i64::MAX;
         let range_ns =
             profile.context.time_range.map_or(always.clone(), |it| it.clip(always, first_ns));
-        let (active, outliving) = Default::default();
-        let mut sweep = Sweep {
-            root: NodeId::ROOT,
-            column,
-            range_ns,
-            filtered: 0,
-            now_ns: 0,
-            active,
-            outliving,
-        };
-        let mut current_thread = None;
-        for [thread, start_ns, minus_duration, _, name] in self.whole.into_sorted() {
+        let (mut sweep, mut current_thread) = (Sweep::new(column, range_ns), None);
+        let (has_children_first, mut tied) = (self.order.has_children_first(), Vec::new());
+        let mut sorted = self.whole.into_sorted().peekable();
+        while let Some(first @ [thread, start_ns, minus_duration, ..]) = sorted.next() {
             if current_thread.replace(thread) != Some(thread) {
                 sweep.advance(i64::MAX, &mut profile.stacks)?;
                 sweep.root = threads.root(thread as u32, profile)?.node;
             }
             sweep.advance(start_ns, &mut profile.stacks)?;
-            sweep.push(
-                NameId(name as u32),
-                start_ns.saturating_sub(minus_duration),
-                &mut profile.stacks,
-            )?;
+            tied.push(first);
+            tied.extend(std::iter::from_fn(|| sorted.next_if(|next| next[..3] == first[..3])));
+            if has_children_first && tied.iter().all(|span| span[3] & 1 == WRITTEN_WHOLE) {
+                tied.reverse();
+            }
+            for [.., name] in tied.drain(..) {
+                sweep.push(
+                    NameId(name as u32),
+                    start_ns.saturating_sub(minus_duration),
+                    &mut profile.stacks,
+                )?;
+            }
         }
         sweep.advance(i64::MAX, &mut profile.stacks)?;
-        profile.notes.filter_out(if column.is_none() { sweep.filtered } else { 0 });
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Active {
-    name: NameId,
-    end_ns: i64,
-    node: NodeId,
-    /// The earliest end of this span and those outside it.
-    first_end_ns: i64,
-}
-
-/// The spans that cover the present instant, outermost first.
-struct Sweep {
-    root: NodeId,
-    column: Option<usize>,
-    /// Time outside it goes to `filtered`.
-    range_ns: Range<i64>,
-    filtered: u64,
-    now_ns: i64,
-    active: Vec<Active>,
-    outliving: Vec<Active>,
-}
-
-impl Sweep {
-    fn push(&mut self, name: NameId, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
-        let outer = self.active.last().map_or((self.root, end_ns), |it| (it.node, it.first_end_ns));
-        let node = stacks.child(outer.0, name)?;
-        self.active.push(Active { name, end_ns, node, first_end_ns: end_ns.min(outer.1) });
-        check_depth(self.active.len())
-    }
-
-    fn advance(&mut self, to_ns: i64, stacks: &mut Occurrences) -> Result<()> {
-        while let Some(&Active { node, first_end_ns, .. }) = self.active.last() {
-            let until_ns = first_end_ns.min(to_ns);
-            let inside = |ns: i64| ns.clamp(self.range_ns.start, self.range_ns.end);
-            let kept_ns = inside(until_ns).abs_diff(inside(self.now_ns));
-            stacks.add_to(self.column, node, kept_ns)?;
-            self.filtered = self.filtered.saturating_add(until_ns.abs_diff(self.now_ns) - kept_ns);
-            self.now_ns = until_ns;
-            if first_end_ns > to_ns {
-                break;
-            }
-            // Spans may overlap in part: those that outlive an outer one move up.
-            let kept = self.active.partition_point(|span| span.first_end_ns > until_ns);
-            self.outliving
-                .extend(self.active.drain(kept..).rev().filter(|span| span.end_ns > until_ns));
-            while let Some(span) = self.outliving.pop() {
-                self.push(span.name, span.end_ns, stacks)?;
-            }
+        if column.is_none() {
+            profile.notes.book_read(sweep.covered_ns);
+            profile.notes.book_filtered(sweep.filtered_ns);
         }
-        self.now_ns = to_ns;
         Ok(())
+    }
+}
+
+/// Which of two spans that begin and end together is the parent. Chrome writes a span before those
+/// inside it, and clang after them; the other spans of a trace show which way it is written.
+#[derive(Default)]
+struct WritingOrder {
+    previous: Option<(u32, Range<i64>)>,
+    /// Spans that came after one inside them, less those that came after one around them.
+    votes: i64,
+    /// Metadata came after a span. A tracer that writes only when it ends puts it there.
+    has_late_metadata: bool,
+}
+
+impl WritingOrder {
+    fn see(&mut self, thread: u32, span: &Range<i64>) {
+        if let Some((_, previous)) =
+            self.previous.replace((thread, span.clone())).filter(|it| it.0 == thread)
+        {
+            let holds = |outer: &Range<i64>, inner: &Range<i64>| {
+                outer.start <= inner.start && inner.end <= outer.end && !inner.is_empty()
+            };
+            self.votes += i64::from(holds(span, &previous)) - i64::from(holds(&previous, span));
+        }
+    }
+
+    fn has_children_first(&self) -> bool {
+        self.votes > 0 || (self.votes == 0 && self.has_late_metadata)
     }
 }

@@ -30,6 +30,7 @@ declare_format! {
               -n 'profile-997 /pid == $target/ { @[ustack()] = count(); }' -c ./app",
     metrics: &[Metric::new("samples", "samples")],
     parts: [Module],
+    traits: [PadsItsLines],
     threads: nthreads,
     flags: [
         Flag::switch("includeoffset", "keep the offsets of callers")

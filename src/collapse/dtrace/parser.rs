@@ -28,6 +28,8 @@ pub(super) struct Parser {
     doubtful_text: Vec<u8>,
     /// NUL bytes took some lines of the open stack.
     is_damaged: bool,
+    /// The paragraph began without indentation.
+    is_in_odd_stack: bool,
 }
 
 #[inline]
@@ -48,6 +50,14 @@ impl Parser {
         if kind == Kind::Message && (contains(text, "drop") || contains(text, "error")) {
             let message = format_args!("samples were lost: {}", Excerpt(text));
             profile.notes.warn(WarningKind::MissingWeight, line.number, message);
+        }
+        // dtrace indents its stacks, so this may be another profile, though it passes for a frame.
+        if !self.is_past_preamble
+            || (self.frames.is_empty() && text.len() == line.bytes.len())
+            || self.is_in_odd_stack
+        {
+            profile.notes.pass_over(line.bytes, line.number);
+            self.is_in_odd_stack = kind != Kind::Empty;
         }
         if !self.is_past_preamble {
             self.is_past_preamble =
@@ -103,6 +113,9 @@ impl Parser {
         let Profile { stacks, notes, .. } = profile;
         if std::mem::take(&mut self.is_damaged) {
             notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
+            let weight = number::unsigned(count).unwrap_or(0);
+            notes.book_read(weight);
+            notes.book_skipped(weight);
         } else if let Some(weight) = weight_or_skip(number::unsigned(count), count, line, notes)? {
             let node = self.frames.close(StackEnd::ROOT, &self.cache, stacks)?;
             stacks.add(node, weight)?;
@@ -128,6 +141,7 @@ impl Parser {
         let ((callers, count), leaf) = (split_last_line(stack.rest), trim(stack.first_line));
         // On an error, the line-by-line parser meets it again, and knows its line.
         if let (Ok(weight), Kind::Frame) = (number::unsigned(trim(count)), line::kind_of(leaf))
+            && leaf.len() < stack.first_line.len()
             && let Ok(Some((caller, lines))) =
                 self.memo.follow(StackEnd::ROOT, callers, &mut self.cache, stacks, &mut read_caller)
             && let Ok(at) = self.memo.follow_leaf(caller, split_offset(leaf).0, |at| {
@@ -138,6 +152,7 @@ impl Parser {
         {
             input.advance_lines(length, lines + 3);
             profile.notes.records_read += 1;
+            profile.notes.book_read(weight);
             return Ok(true);
         }
         Ok(false)

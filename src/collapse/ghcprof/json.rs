@@ -10,7 +10,7 @@ use super::{BYTES, ENTRIES, NS, RunTotals, TICKS, centre, check_total, state_wor
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Limit, Result, WarningKind};
 use crate::input::Input;
-use crate::model::{NameId, Occurrences, Profile, check_depth};
+use crate::model::{Metric, NameId, Occurrences, Profile, check_depth};
 use crate::scan::bytes::{contains, split_once};
 use crate::scan::number;
 
@@ -268,7 +268,14 @@ impl Report {
         if let Some(at) = WEIGHT_KEYS.iter().position(|&known| known == key) {
             let notes = &mut profile.notes;
             node.weights[at] = match (key == self.weight_key, self.has_extras) {
-                (true, _) => weight_or_skip(value, &self.word, line, notes)?.unwrap_or(0),
+                // It is booked as read once its node proves whole.
+                (true, _) if value.is_err() => {
+                    weight_or_skip(value, &self.word, line, notes).map(|_| 0)?
+                }
+                (true, _) => {
+                    notes.records_read += 1;
+                    value.unwrap_or(0)
+                }
                 (false, true) => extra_weight(value, &self.word, line, notes)?,
                 (false, false) => value.unwrap_or(0),
             };
@@ -331,13 +338,17 @@ pub(super) fn fold(
         places.push(place);
         for &(metric, column) in &wanted {
             let scale = tick_ns.filter(|_| metric == NS.name).unwrap_or(1);
-            stacks.add_to(
-                column,
-                place,
-                node.weights[place_of(metric)].checked_mul(scale).ok_or(Limit::Sum)?,
-            )?;
+            let weight = node.weights[place_of(metric)].checked_mul(scale).ok_or(Limit::Sum)?;
+            notes.book_read(if column.is_none() { weight } else { 0 });
+            stacks.add_to(column, place, weight)?;
         }
         stacks.add_calls(place, node.weights[place_of(ENTRIES.name)])?;
+    }
+    if stacks.total() == 0 {
+        let has_weight = |metric: &&Metric| {
+            report.nodes.iter().any(|node| node.weights[place_of(metric.name)] > 0)
+        };
+        offered.iter().filter(has_weight).for_each(|metric| notes.saw_weight_in(metric.name));
     }
     check_total(report.stated.ticks, report.ticks, "ticks", profile);
     Ok(())

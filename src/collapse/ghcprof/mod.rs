@@ -92,16 +92,14 @@ impl Format for Folder {
             Source::Ticks => Some(TICKS.name),
             Source::Bytes => Some(BYTES.name),
         });
-        input.skip_chatter(|text| json::is_start(text) || text::is_start(text))?;
+        input.skip_chatter(
+            |text| json::is_start(text) || text::is_start(text),
+            &mut profile.notes,
+        )?;
         profile.offer_calls();
         match input.next_visible()? {
             Some(b'{') => json::fold(input, asked, profile)?,
             _ => text::fold(input, asked, profile)?,
-        }
-        if profile.stacks.total() == 0 {
-            let message = "every weight is 0, as after a very short run; try another metric, \
-                           such as --metric entries";
-            profile.notes.warn(WarningKind::NoWeight, None, message);
         }
         Ok(())
     }

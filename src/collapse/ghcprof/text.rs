@@ -80,8 +80,8 @@ impl Measure {
     }
 
     #[inline]
-    fn weigh(self, row: &Row<'_>) -> Parsed {
-        value(row, self.column)?.checked_mul(self.scale).ok_or(BadNumber::TooLarge)
+    fn scale(self, value: Parsed) -> Parsed {
+        value?.checked_mul(self.scale).ok_or(BadNumber::TooLarge)
     }
 }
 
@@ -110,11 +110,24 @@ fn choose_measures(
     Ok((measure(main), profile.offer_extras(&offered).into_iter().map(measure).collect()))
 }
 
-#[inline]
+#[inline(always)]
 fn value(row: &Row<'_>, column: usize) -> Parsed {
     match column {
         row::OWN_TIME..=row::INHERITED_ALLOC => row::permille(row.numbers[column]),
         _ => number::unsigned(row.numbers[column]),
+    }
+}
+
+/// For the warning that the metric has no weight. In a large tree every share is 0.0, so a metric
+/// that is known to have some is not looked at again.
+#[inline(never)]
+fn note_other_weights(row: &Row<'_>, has_weight: &mut [bool; 5], notes: &mut Notes) {
+    let columns = [row::OWN_TIME, row::OWN_ALLOC, row::TICKS, row::BYTES, row::ENTRIES];
+    for ((metric, column), has_weight) in INFO.metrics.iter().zip(columns).zip(has_weight) {
+        if !*has_weight && row.numbers[column].iter().any(|byte| matches!(byte, b'1'..=b'9')) {
+            *has_weight = true;
+            notes.saw_weight_in(metric.name);
+        }
     }
 }
 
@@ -124,13 +137,18 @@ pub(super) fn fold(
     profile: &mut Profile,
 ) -> Result<()> {
     let mut totals = Totals::default();
+    let mut why_no_tree = "the report has no cost-centre tree; it may be cut";
     let layout = loop {
-        let no_tree = || Error::malformed("the report has no cost-centre tree; it may be cut");
-        let line = input.next_line()?.ok_or_else(no_tree)?;
-        match Layout::from_header(line.bytes) {
-            Some(layout) => break layout,
-            None => totals.read_preamble(line.bytes),
-        };
+        let line = input.next_line()?.ok_or_else(|| Error::malformed(why_no_tree))?;
+        if let Some(layout) = Layout::from_header(line.bytes) {
+            break layout;
+        }
+        if Layout::from_header(line.bytes.trim_ascii_start()).is_some() {
+            why_no_tree =
+                "the cost-centre tree is indented, but the text around it is not; remove either";
+        }
+        totals.read_preamble(line.bytes);
+        profile.notes.pass_over(line.bytes, line.number);
     };
     let (main, extras) = choose_measures(asked, &layout, &totals.stated, profile)?;
     let column = main.column;
@@ -138,7 +156,7 @@ pub(super) fn fold(
     let Profile { stacks, notes, .. } = profile;
     let mut outline = Outline::default();
     let mut scratch = Vec::new();
-    let mut first_stray_line = None;
+    let (mut first_stray_line, mut has_weight) = (None, [false; 5]);
     while let Some(line) = input.next_line()? {
         let previous = outline.indent();
         if !line.is_terminated && line.bytes.len() < layout.width && !line.bytes.is_empty() {
@@ -171,14 +189,20 @@ pub(super) fn fold(
             centre::intern([row.module, row.label, row.source], &mut scratch, stacks)?,
         )?;
         let node = outline.node(stacks)?;
-        let weight = main.weigh(&row);
+        let unscaled = value(&row, column);
+        let weight = main.scale(unscaled);
         if let Some(weight) = weight_or_skip(weight, row.numbers[column], line.number, notes)? {
             stacks.add(node, weight)?;
         }
 
-        totals.ticks = totals.ticks.saturating_add(value(&row, row::TICKS).unwrap_or(0));
+        let ticks =
+            if column == row::TICKS { unscaled } else { number::unsigned(row.numbers[row::TICKS]) };
+        totals.ticks = totals.ticks.saturating_add(ticks.unwrap_or(0));
         if previous.is_none() && matches!(column, row::OWN_TIME | row::OWN_ALLOC) {
             totals.root_permille = value(&row, column + row::INHERITED_TIME - row::OWN_TIME).ok();
+        }
+        if stacks.total() == 0 {
+            note_other_weights(&row, &mut has_weight, notes);
         }
         if let Some(calls) = &mut stacks.calls {
             calls.add(node, value(&row, row::ENTRIES).unwrap_or(0))?;
@@ -188,7 +212,7 @@ pub(super) fn fold(
             stacks.add_extra(
                 extra,
                 node,
-                extra_weight(measure.weigh(&row), cell, line.number, notes)?,
+                extra_weight(measure.scale(value(&row, measure.column)), cell, line.number, notes)?,
             )?;
         }
     }

@@ -15,7 +15,6 @@ pub(crate) struct Row<'a> {
     pub file: Option<&'a [u8]>,
     /// The passes, with `/` between them.
     pub path: &'a [u8],
-    pub time_cell: &'a [u8],
     pub values: Values<'a>,
 }
 
@@ -78,11 +77,12 @@ impl Header {
         let (time_cell, alloc_cell) = (cells.cell(self.time), cells.cell(self.alloc));
         let counters = cells.cell(self.counters);
         let values = Values {
+            time_cell,
             time: ocaml_passes::time(time_cell).map_err(|bad| Fault::Cell(time_cell, bad))?,
             alloc: Size::parse(alloc_cell).ok_or(Fault::Cell(alloc_cell, BadNumber::Junk))?,
             counters: Counters::parse(counters).ok_or(Fault::Cell(counters, BadNumber::Junk))?,
         };
-        Ok(Row { line, file, path, time_cell, values })
+        Ok(Row { line, file, path, values })
     }
 }
 
@@ -149,6 +149,7 @@ pub(crate) fn read_rows(
             line.warn_if_unterminated(notes);
             break found;
         }
+        notes.pass_over(line.bytes, line.number);
     };
     let mut present = Present::default();
     present.add(&header);

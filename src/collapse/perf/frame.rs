@@ -56,7 +56,8 @@ impl<'a> Frame<'a> {
         let (address, rest) = split_address(text.trim_ascii_end())?;
         let (symbol, module) = match symbol::opening_bracket(rest, b'(', b')') {
             Some(at) if matches!(rest[..at], [.., b' ' | b'\t']) => {
-                let module = &rest[at + 1..rest.len() - 1];
+                // `-F +dsoff` adds an offset.
+                let module = symbol::split_offset(&rest[at + 1..rest.len() - 1]).0;
                 (&rest[..at], Some(module.strip_suffix(b" (deleted)").unwrap_or(module)))
             }
             _ => (rest, None),

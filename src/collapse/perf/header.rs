@@ -15,8 +15,8 @@ pub(super) const SIDE_BAND: &[u8] = b"PERF_RECORD_";
 
 /// perf pads a period to 10 places and an address to 16, each after a blank. That tells thread
 /// `pool 1` with a TID from thread `pool` with a period, and a period from an address.
-const PERIOD_WIDTH: usize = 11;
-const ADDRESS_WIDTH: usize = 17;
+pub(super) const PERIOD_WIDTH: usize = 11;
+pub(super) const ADDRESS_WIDTH: usize = 17;
 
 /// Absent parts are empty.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +36,7 @@ pub(super) struct Header<'a> {
 
 /// Splits `PID/TID` or `TID`.
 #[inline]
-fn thread_ids(word: &[u8]) -> Option<(&[u8], &[u8])> {
+pub(super) fn thread_ids(word: &[u8]) -> Option<(&[u8], &[u8])> {
     let is_id = |id: &[u8]| is_digits(id) || id == b"-1";
     if !matches!(word, [b'0'..=b'9' | b'-', ..]) {
         return None;
@@ -49,7 +49,7 @@ fn thread_ids(word: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// Whether `word` is `SECONDS.FRACTION:`.
 #[inline]
-fn is_time(word: &[u8]) -> bool {
+pub(super) fn is_time(word: &[u8]) -> bool {
     let seconds = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
     seconds > 0 && matches!(&word[seconds..], [b'.', fraction @ .., b':'] if is_digits(fraction))
 }

@@ -18,6 +18,7 @@
 //! ```
 
 mod events;
+mod fields;
 mod frame;
 mod header;
 mod parser;
@@ -47,7 +48,7 @@ declare_format! {
         Label: "run `perf script` with `-F +pid,+tid,+cpu`",
         Time: "run `perf script` with `-F +time`",
     ],
-    traits: [MeasuresCpuTime],
+    traits: [MeasuresCpuTime, PadsItsLines],
     threads: nthreads,
     flags: [
         Flag::valued("event-filter", "EVENT", "fold this event, not the first one")
@@ -130,6 +131,9 @@ fn judge_samples(head: &Head<'_>) -> Verdict {
         if budget.next().is_none() {
             break;
         }
+        if fields::is_aligned_frame(line) && fields::is_aligned_frame(next) {
+            return Verdict::Certain;
+        }
         let Some(header) = Header::timed(line).or_else(|| Header::untimed(line)) else { continue };
         if frame::is_frame_line(next) || frame::is_frame_line(header.tail) {
             return Verdict::Certain;
@@ -137,7 +141,8 @@ fn judge_samples(head: &Head<'_>) -> Verdict {
         has_header |= frame::starts_with_address(header.tail)
             || !header.time.is_empty() && (!header.event.is_empty() || header.tail.is_empty());
     }
-    Verdict::from_signature(has_header, head).weakened()
+    Verdict::from_signature(has_header || fields::has_unusual_headers(head.lines()), head)
+        .weakened()
 }
 
 impl Format for Folder {
@@ -152,11 +157,13 @@ impl Format for Folder {
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         if input.first_bytes(RECORDING_MAGIC.len())? == RECORDING_MAGIC {
             let cause = "this is a binary perf.data file; fold the output of `perf script -i FILE`";
-            return Err(Error::malformed(cause));
+            return Err(Error::malformed(cause).into_no_profile());
         }
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let has_unusual_headers = fields::has_unusual_headers(input.head(16 << 10)?.lines());
         profile.offer_extras(INFO.metrics);
-        let mut parser = Parser::new(&self.options, Wanted::of(metric, profile));
+        let mut parser =
+            Parser::new(&self.options, Wanted::of(metric, profile), has_unusual_headers);
         parse_in_shards(&mut parser, input, profile, self.options.nthreads)?;
         parser.finish(profile)
     }

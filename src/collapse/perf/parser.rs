@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::events::Events;
+use super::fields::{self, is_source_line};
 use super::frame::{self, Frame, Namer};
 use super::header::{Header, SIDE_BAND};
 use super::sources::SampleLines;
@@ -13,7 +14,6 @@ use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
 use crate::engine::Shard;
 use crate::input::{Input, Line};
 use crate::model::{CachedFrame, Detail, FrameCache, NodeId, Occurrences, Profile, StackEnd};
-use crate::scan::bytes::leading_spaces;
 use crate::scan::number::{self, Decimal};
 
 /// No tool chatters for longer.
@@ -77,6 +77,7 @@ pub(super) struct Parser<'a> {
     placement: Placement,
     first_time_ns: Option<u64>,
     needs_first_time: bool,
+    has_unusual_headers: bool,
     has_header: bool,
     has_period: bool,
     /// Whether headers are just `COMM TID`, once a sample has shown it.
@@ -85,16 +86,18 @@ pub(super) struct Parser<'a> {
     doubtful: Vec<(Sample, Placement)>,
 }
 
-/// A `-F +srcline` location.
-fn is_source_line(line: &[u8]) -> bool {
-    leading_spaces(line) == 2
+#[cold]
+fn skip_chatter(sample: &Sample, notes: &mut Notes) {
+    notes.skip(WarningKind::BadRecord, sample.line, CHATTER);
+    notes.book_skipped(sample.weight.unwrap_or(0));
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(options: &'a Options, wanted: Wanted) -> Self {
+    pub fn new(options: &'a Options, wanted: Wanted, has_unusual_headers: bool) -> Self {
         Self {
             options,
             wanted,
+            has_unusual_headers,
             events: Events::new(options.event_filter.as_deref()),
             namer: Namer::new(options),
             cache: FrameCache::default(),
@@ -133,7 +136,13 @@ impl<'a> Parser<'a> {
         if !is_tabbed && let Some(header) = Header::timed(text) {
             return self.open(&header, line.number, profile);
         }
+        if is_tabbed && self.has_unusual_headers && self.sample.is_none() {
+            self.open(&Header::default(), line.number, profile)?;
+        }
         if let Some(sample) = self.sample {
+            if !is_tabbed && !self.frames.is_empty() && fields::is_trailer(line.bytes) {
+                return self.close(profile).map(|()| false);
+            }
             let fits = |frame: &Frame<'_>| {
                 is_tabbed || (sample.own_frame.is_none() && frame.module.is_some())
             };
@@ -155,10 +164,17 @@ impl<'a> Parser<'a> {
                 }
                 return Ok(false);
             }
-            if is_source_line(text) {
+            if is_source_line(text) && !(self.has_unusual_headers && fields::has_own_frame(text)) {
                 self.lines.push_source(text);
                 return Ok(false);
             }
+        }
+        if fields::is_source_code(text) || (self.sample.is_some() && fields::is_trailer(line.bytes))
+        {
+            return Ok(false);
+        }
+        if !is_tabbed && self.has_unusual_headers {
+            return self.open(&fields::any_header(text), line.number, profile);
         }
         if !is_tabbed && let Some(header) = Header::untimed(text) {
             return self.open(&header, line.number, profile);
@@ -181,7 +197,7 @@ impl<'a> Parser<'a> {
             return false;
         }
         if is_frame {
-            self.sample = None;
+            notes.book_skipped(self.sample.take().and_then(|sample| sample.weight).unwrap_or(0));
             self.frames.clear();
         }
         line.skip(notes, "its sample is incomplete");
@@ -193,6 +209,7 @@ impl<'a> Parser<'a> {
         if let Some(sample) = self.sample.take() {
             let message = format_args!("skipped this sample: {cause} took some of its frames");
             notes.skip(WarningKind::BadRecord, sample.line, message);
+            notes.book_skipped(sample.weight.unwrap_or(0));
         }
         self.frames.clear();
     }
@@ -212,26 +229,33 @@ impl<'a> Parser<'a> {
             Ok(period) => Some(period),
             bad => weight_or_skip(bad, header.period, line, notes)?,
         };
+        notes.book_read(weight.unwrap_or(0));
         self.has_period |= weight.is_some() && !header.period.is_empty();
         if self.wanted.context {
             self.place_in_context(header, weight.is_some(), line, profile)?;
         }
         let stacks = &mut profile.stacks;
         let is_java = header.comm.starts_with(b"java");
-        let own_frame = match Frame::split(header.tail).filter(|_| !event.is_tracepoint) {
+        let tail = fields::frame_in(header.tail);
+        let own_frame = match Frame::split(tail).filter(|_| !event.is_tracepoint) {
             Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
             None => None,
         };
         if self.wanted.sources {
             self.lines.clear();
             if own_frame.is_some() {
-                self.lines.push_frame(header.tail);
+                self.lines.push_frame(tail);
             }
         }
         let root = self.namer.root(header, &mut self.cache, stacks)?;
-        self.sample =
-            Some(Sample { line, root, weight, own_frame, is_java, is_bare: header.is_bare() });
-        if !header.is_bare() {
+        // Nearly any line passes for an unusual header, so there only frames make a sample.
+        let is_bare = if self.has_unusual_headers {
+            own_frame.is_none() && header.is_bare()
+        } else {
+            header.is_bare()
+        };
+        self.sample = Some(Sample { line, root, weight, own_frame, is_java, is_bare });
+        if !is_bare || self.has_unusual_headers {
             self.settle(false, profile)?;
         }
         Ok(true)
@@ -288,7 +312,7 @@ impl<'a> Parser<'a> {
         if self.wanted.context {
             let Placement { root, is_outside_range, extra_weight } = self.placement;
             if is_outside_range {
-                notes.filter_out(weight);
+                notes.book_filtered(weight);
                 return Ok(());
             }
             if node == root.node {
@@ -310,7 +334,7 @@ impl<'a> Parser<'a> {
                 return Ok(());
             }
             Some(false) if self.frames.is_empty() => {
-                profile.notes.skip(WarningKind::BadRecord, sample.line, CHATTER);
+                skip_chatter(&sample, &mut profile.notes);
                 return Ok(());
             }
             _ => self.settle(true, profile)?,
@@ -354,9 +378,9 @@ impl<'a> Parser<'a> {
                 self.set_placement(placement);
                 profile.notes.records_read += 1;
                 let root = self.root(&sample, &mut profile.stacks)?;
-                self.add(root.node, 1, profile)?;
+                self.add(root.node, sample.weight.unwrap_or(0), profile)?;
             } else {
-                profile.notes.skip(WarningKind::BadRecord, sample.line, CHATTER);
+                skip_chatter(&sample, &mut profile.notes);
             }
         }
         self.set_placement(open);
@@ -418,6 +442,9 @@ impl<'a> Parser<'a> {
             return Err(error.at_line(notes.warnings().first().and_then(|it| it.line).unwrap_or(1)));
         }
         self.events.report(notes.records_read > 0, notes)?;
+        if notes.records_read > 0 {
+            notes.saw_weight_in("samples");
+        }
         if !self.has_period {
             stacks.columns.clear(); // each sample weighs 1 in both metrics
         } else if !self.wanted.periods {
@@ -459,7 +486,7 @@ impl Shard for Parser<'_> {
     }
 
     fn fork(&self) -> Option<Self> {
-        let mut fork = Self::new(self.options, self.wanted);
+        let mut fork = Self::new(self.options, self.wanted, self.has_unusual_headers);
         fork.first_time_ns = self.first_time_ns;
         fork.events.chosen = Some(self.events.chosen.clone()?);
         fork.has_bare_headers = Some(self.has_bare_headers?);

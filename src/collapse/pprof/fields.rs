@@ -8,6 +8,8 @@ pub(super) struct Field<'a> {
     pub number: u64,
     /// `None` unless it is length-delimited.
     pub content: Option<&'a [u8]>,
+    /// With its key and length.
+    pub encoded: &'a [u8],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +31,7 @@ fn varint(bytes: &mut &[u8]) -> Result<u64, Fault> {
 }
 
 fn field<'a>(bytes: &mut &'a [u8], offset: u64) -> Result<Field<'a>, Fault> {
+    let start = *bytes;
     let key = varint(bytes)?;
     let (number, wire_type) = (key >> 3, key & 7);
     let length = match (number, wire_type) {
@@ -42,7 +45,12 @@ fn field<'a>(bytes: &mut &'a [u8], offset: u64) -> Result<Field<'a>, Fault> {
     };
     let content = usize::try_from(length).ok().and_then(|length| bytes.split_off(..length));
     let content = content.ok_or(Fault::Truncated)?;
-    Ok(Field { offset, number, content: (wire_type == LENGTH_DELIMITED).then_some(content) })
+    Ok(Field {
+        offset,
+        number,
+        encoded: &start[..start.len() - bytes.len()],
+        content: (wire_type == LENGTH_DELIMITED).then_some(content),
+    })
 }
 
 /// A fault, with the offset of its field, is the last item.

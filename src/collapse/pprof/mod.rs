@@ -15,6 +15,7 @@
 //! ```
 
 mod fields;
+mod pruning;
 pub(crate) mod schema;
 mod symbols;
 
@@ -23,13 +24,14 @@ use std::io::Read;
 
 use prost::Message;
 
-use crate::collapse::shared::interchange::nanoseconds_per;
+use crate::collapse::shared::interchange::{bytes_per, nanoseconds_per};
 use crate::collapse::shared::signed_sums::SignedSums;
-use crate::diagnostics::{Error, Limit, Result, Unit, limits, quote};
+use crate::diagnostics::{Error, Limit, Result, Unit, WarningKind, limits, quote};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Context, FrameCache, Metric, Occurrences, Profile, Recording, StackEnd};
-use fields::{Fault, fields};
+use crate::model::{Context, Metric, Occurrences, Profile, Recording, StackEnd};
+use fields::{Fault, Field, fields};
+use pruning::Pruning;
 use schema::{SAMPLE_FIELD, Sample, SampleLabels, Tables};
 use symbols::{Symbols, string};
 
@@ -89,6 +91,7 @@ fn choose_values(
         let unit = text(tables.sample_types[index].unit)?;
         Result::<_>::Ok(match (nanoseconds_per(unit.as_bytes()), &*unit) {
             (Some(scale), _) => (Unit::Nanoseconds, scale),
+            (None, size) if let Some(scale) = bytes_per(size) => (Unit::Bytes, scale),
             (None, "count" | "") => (Unit::named(&names[index]), 1),
             (None, other) => (Unit::named(other), 1),
         })
@@ -154,6 +157,20 @@ fn read_whole(input: &mut Input<'_>) -> Result<Vec<u8>> {
     Err(Error::malformed(cause).at_offset(offset))
 }
 
+fn read_tables(bytes: &[u8]) -> Result<Tables> {
+    let mut tables = Tables::default();
+    // An empty mapping, location or function has no id, so nothing can refer to it.
+    let is_needed = |field: &Field<'_>| match field.number {
+        SAMPLE_FIELD => false,
+        3..=5 => field.content != Some(b""),
+        _ => true,
+    };
+    for field in fields(bytes).flatten().filter(is_needed) {
+        tables.merge(field.encoded).map_err(|error| invalid(error).at_offset(field.offset))?;
+    }
+    Ok(tables)
+}
+
 impl Format for Folder {
     fn name(&self) -> &'static str {
         INFO.name
@@ -175,10 +192,11 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let bytes = read_whole(input)?;
-        let tables = Tables::decode(&bytes[..]).map_err(invalid)?;
+        let tables = read_tables(&bytes)?;
         let mut values = choose_values(&tables, self.options.metric.as_deref(), profile)?;
         profile.recording = Some(recording(&tables));
-        let (symbols, mut cache) = (Symbols::new(&tables), FrameCache::default());
+        let mut symbols = Symbols::new(&tables, Pruning::of(&tables, &mut profile.notes)?);
+        let (mut has_weight, mut unnamed) = (vec![false; tables.sample_types.len()], 0i128);
         let mut sample = Sample::default();
         let Profile { stacks, notes, context, .. } = profile;
         for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
@@ -191,22 +209,29 @@ impl Format for Folder {
                     "a sample has {values} values for {types} sample types"
                 ))));
             }
-            let mut at = match context.splits_samples() {
+            let root = match context.splits_samples() {
                 true => root_of(field.content.unwrap_or_default(), &tables, context, stacks)
                     .map_err(place)?,
                 false => StackEnd::ROOT,
             };
-            if sample.location_ids.is_empty() {
-                at.node = stacks.unknown_below(at.node)?;
+            let node = symbols.follow(root, &sample.location_ids, stacks).map_err(place)?;
+            for Value { index, scale, column, sums } in &mut values {
+                let weight = i128::from(sample.values[*index]) * i128::from(*scale);
+                sums.add(node, weight, stacks)?;
+                if column.is_none() {
+                    notes.book_read(weight);
+                    unnamed += if symbols.has_named_leaf { 0 } else { weight };
+                }
             }
-            for &id in sample.location_ids.iter().rev() {
-                let frame = symbols.frame(id, &mut cache, stacks).map_err(place)?;
-                cache.descend(&mut at, frame, stacks)?;
-            }
-            for Value { index, scale, sums, .. } in &mut values {
-                sums.add(at.node, i128::from(sample.values[*index]) * i128::from(*scale), stacks)?;
-            }
+            has_weight.iter_mut().zip(&sample.values).for_each(|(has, &value)| *has |= value > 0);
             notes.records_read += 1;
+        }
+        for (sample_type, _) in tables.sample_types.iter().zip(has_weight).filter(|it| it.1) {
+            notes.saw_weight_in(&String::from_utf8_lossy(string(&tables, sample_type.name)?));
+        }
+        if unnamed > 0 && 2 * unnamed > notes.account().read {
+            let message = "most of the weight is at addresses without names; `pprof -proto BINARY FILE` adds them";
+            notes.warn(WarningKind::Structure, None, message);
         }
         values.into_iter().try_for_each(|value| value.sums.move_into(value.column, profile))
     }

@@ -21,6 +21,10 @@ pub(crate) struct Tables {
     /// Bytes, because a `String` would refuse invalid UTF-8.
     #[prost(bytes = "vec", repeated, tag = "6")]
     pub strings: Vec<Vec<u8>>,
+    #[prost(int64, tag = "7")]
+    pub drop_frames: i64,
+    #[prost(int64, tag = "8")]
+    pub keep_frames: i64,
     #[prost(int64, tag = "9")]
     pub time_nanos: i64,
     #[prost(int64, tag = "10")]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::run::{Measure, Phase, Run};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Notes, Result};
 use crate::model::{Context, NameId, NodeId, Occurrences, TimeRange};
 
 /// A row's value: what the phase did, and what it spent waiting.
@@ -70,7 +70,8 @@ pub(super) struct RunFolder<'a> {
     frames: Vec<NameId>,
     first_ns: Option<i64>,
     /// The weight outside the time range.
-    pub filtered: u64,
+    filtered: u64,
+    read: i128,
 }
 
 impl<'a> RunFolder<'a> {
@@ -81,10 +82,26 @@ impl<'a> RunFolder<'a> {
         context: &'a mut Context,
     ) -> Self {
         context.has_times = true;
-        Self { main, extras, stacks, context, frames: Vec::new(), first_ns: None, filtered: 0 }
+        Self {
+            main,
+            extras,
+            stacks,
+            context,
+            frames: Vec::new(),
+            first_ns: None,
+            filtered: 0,
+            read: 0,
+        }
+    }
+
+    pub fn book(self, notes: &mut Notes) {
+        notes.book_read(self.read);
+        notes.book_filtered(self.filtered);
     }
 
     pub fn add(&mut self, run: &Run) -> Result<()> {
+        self.read +=
+            run.rows.iter().map(|row| i128::from(row.values[self.main as usize])).sum::<i128>();
         for name in run.names.ids().skip(self.frames.len()) {
             self.frames.push(self.stacks.intern(run.names.get(name))?);
         }

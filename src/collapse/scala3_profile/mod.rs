@@ -18,6 +18,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod earlier;
 mod fold;
 mod parse;
 mod plain_row;
@@ -71,7 +72,7 @@ impl Format for Folder {
         let wanted = Wanted { main: Measure::named(metric), everything };
         let mut folder = fold::RunFolder::new(wanted.main, extras, stacks, context);
         read_runs(input, wanted, notes, |run| folder.add(run))?;
-        notes.filter_out(folder.filtered);
+        folder.book(notes);
         Ok(())
     }
 }

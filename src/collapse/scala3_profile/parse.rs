@@ -1,5 +1,7 @@
 //! Reads the lines of a profile into runs, for folding and for the reports.
 
+use super::INFO;
+use super::earlier::EarlierRuns;
 use super::plain_row::PlainRow;
 use super::run::{Measure, Phase, Run, Wanted};
 use crate::collapse::shared::weights::skip_row;
@@ -110,6 +112,10 @@ struct Reader<'a> {
     notes: &'a mut Notes,
     run: Run,
     is_in_run: bool,
+    /// The id of `run`, as the compiler writes it.
+    run_id: Vec<u8>,
+    earlier: EarlierRuns,
+    has_weight: bool,
     /// Phase names as written, and the number of each in the run's names.
     written_names: Interner,
     short_names: Vec<u32>,
@@ -120,7 +126,9 @@ impl Reader<'_> {
     /// The fast path, for most of what the compiler writes. Returns whether it took the line.
     #[inline(always)]
     fn read_plain_line(&mut self, line: &[u8]) -> Result<bool> {
-        let Some(PlainRow { span_ns, name, value }) = PlainRow::split(line, self.wanted.main)
+        let row = PlainRow::split(line, self.wanted.main);
+        let Some(PlainRow { span_ns, name, value, .. }) =
+            row.filter(|row| row.run_id.iter().eq(&self.run_id))
         else {
             return Ok(false);
         };
@@ -163,8 +171,7 @@ impl Reader<'_> {
             Tag::Info => {
                 let Some(id) = self.read_info(cells, line)? else { return Ok(()) };
                 if self.is_in_run {
-                    self.run.merge_pauses();
-                    visit(&self.run)?;
+                    self.earlier.end(&mut self.run, visit)?;
                 }
                 self.start_run(id, cells);
             }
@@ -174,11 +181,13 @@ impl Reader<'_> {
             }
             tag @ (Tag::Main | Tag::Background) => {
                 if let Some(row) = self.read_phase(cells, line) {
-                    self.push_phase(row, tag, cells)?;
+                    self.push_phase(row, tag, cells, line.number)?;
                 }
             }
             // Before the first run: a title, a build tool's chatter, or an early collection.
-            Tag::Gc | Tag::Unknown if !self.is_in_run => {}
+            Tag::Gc | Tag::Unknown if !self.is_in_run => {
+                self.notes.pass_over(line.bytes, line.number)
+            }
             Tag::Gc => _ = self.read_pause(cells, line),
             Tag::Unknown if cells.filled_len() == 0 => {}
             Tag::Unknown => line.skip(self.notes, "unknown kind of row"),
@@ -219,6 +228,7 @@ impl Reader<'_> {
             output.push(b'.');
         }
         (self.run.id, self.is_in_run) = (id, true);
+        itoa::Buffer::new().format(id).as_bytes().clone_into(&mut self.run_id);
     }
 
     #[inline(always)]
@@ -234,8 +244,9 @@ impl Reader<'_> {
         line.warn_if_unterminated(self.notes);
         let span = self.integer(cells.cell(1), line)?..self.integer(cells.cell(2), line)?;
         self.notes.records_read += 1;
-        // ZGC and Shenandoah also report their concurrent cycles, which pause nothing.
-        if cells.cell(6) != b"end of GC cycle" {
+        // ZGC and Shenandoah also report their concurrent cycles, which pause nothing. Before JDK 17,
+        // the collector `ZGC` reported only those, as if they were major collections.
+        if cells.cell(6) != b"end of GC cycle" && cells.cell(5) != b"ZGC" {
             self.run.pauses_ns.push(span);
         }
         Some(())
@@ -264,6 +275,11 @@ impl Reader<'_> {
         }
         self.notes.records_read += 1;
         let values = Measure::ALL.map(|measure| values[measure.column()].max(0) as u64);
+        if !self.has_weight {
+            self.has_weight = value > 0;
+            let metrics = INFO.metrics.iter().zip(values).filter(|(_, value)| *value > 0);
+            metrics.for_each(|(metric, _)| self.notes.saw_weight_in(metric.name));
+        }
         Some(Phase {
             is_background: false,
             span_ns,
@@ -276,7 +292,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>) -> Result<()> {
+    fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>, line: u64) -> Result<()> {
         row.is_background = tag == Tag::Background;
         row.phase = self.phase_name(cells.cell(5))?;
         if row.is_background && !cells.cell(6).is_empty() {
@@ -286,7 +302,18 @@ impl Reader<'_> {
             let name = cells.span(THREAD_NAME..cells.filled_len() - MEASUREMENTS);
             row.thread = Some(self.run.names.intern(name.trim_ascii())?);
         }
-        self.run.rows.push(row);
+        let Some(id) = number::signed(cells.cell(3)).ok().filter(|&id| id != self.run.id) else {
+            self.run.rows.push(row);
+            return Ok(());
+        };
+        if let Some(row) = self.earlier.take(id, row) {
+            if self.earlier.has_forgotten(id) {
+                let message =
+                    format_args!("run {id} began too many runs ago; billed this row to the latest");
+                self.notes.warn(WarningKind::Structure, line, message);
+            }
+            self.run.rows.push(row);
+        }
         Ok(())
     }
 }
@@ -303,6 +330,9 @@ pub(crate) fn read_runs(
         notes,
         run: Run::default(),
         is_in_run: false,
+        run_id: Vec::new(),
+        earlier: EarlierRuns::default(),
+        has_weight: false,
         written_names: Interner::default(),
         short_names: Vec::new(),
         last_name: 0,
@@ -313,7 +343,7 @@ pub(crate) fn read_runs(
     let (mut has_header, mut line_above) = (false, Vec::new());
     let info_middle = memchr::memmem::Finder::new(", version, 2, output,");
     while let Some(mut line) = input.next_line()? {
-        if reader.is_in_run
+        if reader.has_weight
             && !wanted.everything
             && (splitter.delimiter, places.is_none(), line.is_terminated) == (b',', true, true)
             && reader.read_plain_line(line.bytes)?
@@ -349,8 +379,7 @@ pub(crate) fn read_runs(
     if !reader.is_in_run {
         return Err(Error::malformed("found no `info` line, which opens a Scala compiler run"));
     }
-    reader.run.merge_pauses();
-    visit(&reader.run)
+    reader.earlier.end(&mut reader.run, &mut visit)
 }
 
 /// Puts moved columns back. A row that is too short to have been moved stays as it is.

@@ -11,6 +11,7 @@ use crate::scan::number;
 
 pub(super) struct PlainRow<'a> {
     pub span_ns: Range<i64>,
+    pub run_id: &'a [u8],
     pub name: &'a [u8],
     pub value: u64,
 }
@@ -28,7 +29,7 @@ impl<'a> PlainRow<'a> {
         let (head, tail) = (line.first_chunk::<64>()?, line.last_chunk::<64>()?);
         let mut commas = set_bits(mask_of(head, b','..=b','));
         let (tag_end, start_end, end_end) = (commas.next()?, commas.next()?, commas.next()?);
-        let name_start = commas.nth(1)? + 1;
+        let (run_id, name_start) = (&head[end_end + 1..commas.next()?], commas.next()? + 1);
         if !matches!(&head[..tag_end], b"EventType(main)" | b"main" | b"MAIN") {
             return None;
         }
@@ -56,6 +57,6 @@ impl<'a> PlainRow<'a> {
             (byte != b'"').then(|| commas + usize::from(byte == b','))
         })?;
         let has_quote = mask_of(head, b'"'..=b'"') != 0;
-        (commas >= 4 && !has_quote).then_some(Self { span_ns, name, value })
+        (commas >= 4 && !has_quote).then_some(Self { span_ns, run_id, name, value })
     }
 }

@@ -64,6 +64,8 @@ pub(crate) struct Phase {
 #[derive(Default)]
 pub(crate) struct Run {
     pub id: i64,
+    /// Its place among the runs of its input. A run that others interrupted comes in several parts.
+    pub serial: u64,
     pub output: Vec<u8>,
     pub rows: Vec<Phase>,
     /// Sorted and disjoint, once `merge_pauses` has been called.

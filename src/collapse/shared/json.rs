@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::diagnostics::quote::Excerpt;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
 use crate::engine::Verdict;
 use crate::input::{Head, Input};
 use crate::scan::chatter::after_chatter;
@@ -15,7 +15,8 @@ pub(crate) fn sniff(
     head: &Head<'_>,
     is_signature: impl FnOnce(&mut Json<'_, '_>) -> Result<bool>,
 ) -> Verdict {
-    let look = |text: &[u8]| is_signature(&mut Json::new(&mut Input::new(text)?)?);
+    let look =
+        |text: &[u8]| is_signature(&mut Json::new(&mut Input::new(text)?, &mut Notes::default())?);
     Verdict::from_signature(
         after_chatter(head.text(), is_start).is_some_and(|text| look(text).unwrap_or(false)),
         head,
@@ -36,8 +37,8 @@ pub(crate) struct Json<'a, 'r> {
 }
 
 impl<'a, 'r> Json<'a, 'r> {
-    pub fn new(input: &'a mut Input<'r>) -> Result<Self> {
-        input.skip_chatter(is_start)?;
+    pub fn new(input: &'a mut Input<'r>, notes: &mut Notes) -> Result<Self> {
+        input.skip_chatter(is_start, notes)?;
         Ok(Self { input, is_cut: false })
     }
 
@@ -102,22 +103,33 @@ impl<'a, 'r> Json<'a, 'r> {
 
     /// Moves to the value of the open object's next key that is among `keys`, or leaves the object.
     pub fn next_key(&mut self, keys: &[&'static str]) -> Result<Option<&'static str>> {
-        while self.has_more(b'}')? {
-            if self.peek()? != b'"' {
-                return Err(self.expected("a key"));
-            }
-            let name = without_quotes(self.value()?);
-            let key = keys.iter().find(|key| key.as_bytes() == name);
-            if self.peek()? != b':' {
-                return Err(self.expected("`:`"));
-            }
-            self.input.advance(1);
+        while let Some(key) =
+            self.next_key_as(|name| keys.iter().find(|key| key.as_bytes() == name))?
+        {
             match key {
                 Some(key) => return Ok(Some(key)),
                 None => self.skip_value()?,
             }
         }
         Ok(None)
+    }
+
+    /// Moves to the value of the open object's next key, and returns what `convert` makes of that
+    /// key; or leaves the object.
+    #[inline]
+    pub fn next_key_as<T>(&mut self, convert: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
+        if !self.has_more(b'}')? {
+            return Ok(None);
+        }
+        if self.peek()? != b'"' {
+            return Err(self.expected("a key"));
+        }
+        let key = convert(without_quotes(self.value()?));
+        if self.peek()? != b':' {
+            return Err(self.expected("`:`"));
+        }
+        self.input.advance(1);
+        Ok(Some(key))
     }
 
     /// Calls `visit` at each item of the array that comes next, which may be `null`.
@@ -188,7 +200,7 @@ impl<'a, 'r> Json<'a, 'r> {
     /// A number times `scale`.
     #[inline]
     pub fn scaled(&mut self, what: &str, scale: i64) -> Result<i64> {
-        Ok(self.number(what)?.scaled(scale).ok_or(crate::diagnostics::Limit::Sum)?)
+        Ok(self.number(what)?.scaled(scale).ok_or(Limit::Sum)?)
     }
 
     /// An integer, or `None` for `null`.
@@ -201,13 +213,9 @@ impl<'a, 'r> Json<'a, 'r> {
     }
 
     /// Warns if anything follows the document, as when two were joined.
-    pub fn finish(&mut self, notes: &mut crate::diagnostics::Notes) -> Result<()> {
+    pub fn finish(&mut self, notes: &mut Notes) -> Result<()> {
         if !self.is_at_end()? {
-            notes.skip(
-                crate::diagnostics::WarningKind::BadRecord,
-                self.line(),
-                "ignored the text after the JSON",
-            );
+            notes.skip(WarningKind::BadRecord, self.line(), "ignored the text after the JSON");
         }
         self.input.skip_rest()
     }

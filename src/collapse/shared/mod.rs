@@ -12,7 +12,7 @@ pub(super) mod open_stack;
 pub(super) mod outline;
 pub(super) mod paragraph;
 pub(super) mod signed_sums;
-pub(super) mod symbol;
+pub(crate) mod symbol;
 #[cfg(feature = "json")]
 pub(super) mod v8;
 pub(super) mod weights;

@@ -2,7 +2,7 @@
 
 use ahash::HashMap;
 
-use super::ocaml_passes::{Counters, Value, Values, signed_decimal};
+use super::ocaml_passes::{Counters, Value, Values, rounding_of, signed_decimal};
 use crate::diagnostics::{Error, Limit, Notes, Result, Unit, WarningKind};
 use crate::model::{Interner, NodeId, Occurrences, Profile, Request, Tree};
 
@@ -40,6 +40,10 @@ pub(crate) struct Passes<'a> {
     pub has_alloc: bool,
     /// Time, allocation, and then each counter; empty unless further metrics are wanted.
     extras: Vec<Gathered>,
+    /// The most by which the producer rounded one value of the main metric.
+    rounding: u64,
+    /// How many rows beyond its first gave a node a value.
+    repeats: HashMap<NodeId, u64>,
 }
 
 impl<'a> Passes<'a> {
@@ -53,6 +57,8 @@ impl<'a> Passes<'a> {
             counter_names,
             has_time: false,
             has_alloc: false,
+            rounding: 0,
+            repeats: HashMap::default(),
             extras: vec![Gathered::default(); if request.wants_extras() { 2 } else { 0 }],
         }
     }
@@ -74,18 +80,72 @@ impl<'a> Passes<'a> {
         if !values.counters.is_empty() {
             value = self.read_counters(values.counters)?.unwrap_or(value);
         }
+        if self.rounding == 0 || matches!(self.wanted, Wanted::Alloc) || stacks.total() == 0 {
+            self.study(values, stacks.total() > 0, notes);
+        }
         if !self.extras.is_empty() {
             self.add_extras(node, values)?;
         }
         match value {
             Value::Absent => Ok(()),
-            Value::Amount(amount) => stacks.tree.add(node, amount),
+            Value::Amount(amount) => {
+                if stacks.tree.is_listed(node) {
+                    *self.repeats.entry(node).or_default() += 1;
+                }
+                stacks.tree.add(node, amount)
+            }
             Value::Negative => {
                 // `other` is a difference, so it can fall below zero in a clean file.
                 if stacks.frames.names.get(stacks.tree.label(node)) != OTHER {
                     notes.warn(WarningKind::BadWeight, line, "a negative value counts as 0");
                 }
                 stacks.tree.add(node, 0)
+            }
+        }
+    }
+
+    /// Learns how finely values are printed, and which metrics have weight. Times have one precision
+    /// throughout, so the first rows tell all; sizes change their unit.
+    #[inline(never)]
+    fn study(&mut self, values: &Values<'_>, has_weight: bool, notes: &mut Notes) {
+        self.rounding = self.rounding.max(match self.wanted {
+            Wanted::Time => rounding_of(values.time_cell),
+            Wanted::Alloc => rounding_of(values.alloc.0),
+            Wanted::Counter(_) | Wanted::Nothing => 1,
+        });
+        if has_weight {
+            return;
+        }
+        let is_weight = |cell: &[u8]| {
+            !cell.starts_with(b"-") && cell.iter().any(|byte| matches!(byte, b'1'..=b'9'))
+        };
+        if matches!(values.time, Value::Amount(1..)) {
+            notes.saw_weight_in("time");
+        }
+        if is_weight(values.alloc.0) {
+            notes.saw_weight_in("alloc");
+        }
+        for (name, _) in values.counters.iter().filter(|counter| is_weight(counter.1)) {
+            notes.saw_weight_in(&format!("{COUNTER_PREFIX}{}", String::from_utf8_lossy(name)));
+        }
+    }
+
+    /// Books what the rows state as each pass's own, and where sub-passes hold more than their pass.
+    fn book(&self, Profile { stacks: Occurrences { tree, frames, .. }, notes, .. }: &mut Profile) {
+        let rows_of = |node: NodeId| 1 + self.repeats.get(&node).copied().unwrap_or(0);
+        for node in tree.ids().skip(1) {
+            let (stated, below) =
+                (tree.weight(node), tree.children(node).map(|it| tree.weight(it)).sum::<u64>());
+            notes.book_read(stated.saturating_sub(below));
+            if below > stated {
+                let rows: u64 = tree.children(node).chain([node]).map(rows_of).sum();
+                let name = frames.names.get(tree.label(node));
+                notes.book_misfit(
+                    (below - stated).into(),
+                    self.rounding.saturating_mul(rows),
+                    None,
+                    name,
+                );
             }
         }
     }
@@ -140,11 +200,20 @@ impl<'a> Passes<'a> {
                 let mut tree = profile.stacks.tree.clone();
                 tree.ids().try_for_each(|node| tree.set(node, 0))?;
                 self.extras[place].iter().try_for_each(|(&node, &sum)| tree.add(node, sum))?;
+                if !matches!(wanted, Wanted::Counter(_)) {
+                    fill_unmeasured(&mut tree)?;
+                }
                 to_self_weights(&wanted, &mut tree, &is_other)?;
                 tree.ids().try_for_each(|node| {
                     profile.stacks.add_to(Some(column), node, tree.weight(node))
                 })?;
             }
+        }
+        if matches!(self.wanted, Wanted::Counter(_)) {
+            profile.notes.book_read(profile.stacks.total());
+        } else {
+            fill_unmeasured(&mut profile.stacks.tree)?;
+            self.book(profile);
         }
         to_self_weights(&self.wanted, &mut profile.stacks.tree, &is_other)
     }
@@ -185,14 +254,19 @@ fn to_self_weights(metric: &Wanted, tree: &mut Tree, is_other: &[bool]) -> Resul
     }
 }
 
-/// Leaves each pass its value less its sub-passes'. Where rounding makes those exceed it, they
-/// are scaled down, so that the total is exactly that of the roots.
-fn share_out(tree: &mut Tree, is_other: &[bool]) -> Result<()> {
+/// Gives a pass that has no value of its own the sum of its sub-passes.
+fn fill_unmeasured(tree: &mut Tree) -> Result<()> {
     for node in tree.ids().skip(1).rev() {
         if !tree.is_listed(node) {
             tree.set(node, tree.children(node).map(|child| tree.weight(child)).sum())?;
         }
     }
+    Ok(())
+}
+
+/// Leaves each pass its value less its sub-passes'. Where rounding makes those exceed it, they
+/// are scaled down, so that the total is exactly that of the roots.
+fn share_out(tree: &mut Tree, is_other: &[bool]) -> Result<()> {
     let mut children = Vec::new();
     for node in tree.ids().skip(1) {
         let budget = tree.weight(node);

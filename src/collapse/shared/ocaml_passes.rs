@@ -50,6 +50,14 @@ pub(crate) fn time(cell: &[u8]) -> Parsed<Value> {
     })
 }
 
+/// The most by which printing rounded a cell of time or size, in nanoseconds or bytes.
+pub(super) fn rounding_of(cell: &[u8]) -> u64 {
+    let half_step = |(number, unit): (Decimal, &[u8])| {
+        number.half_step().times(bytes_per(unit).unwrap_or(1_000_000_000)).ok()
+    };
+    Decimal::parse(cell).and_then(half_step).unwrap_or(0)
+}
+
 #[inline(always)]
 fn bytes_per(unit: &[u8]) -> Parsed {
     match unit {
@@ -64,7 +72,7 @@ fn bytes_per(unit: &[u8]) -> Parsed {
 
 /// A cell such as `1.42MB`, known to be readable. It is converted only if it is the metric.
 #[derive(Clone, Copy)]
-pub(crate) struct Size<'a>(&'a [u8]);
+pub(crate) struct Size<'a>(pub(super) &'a [u8]);
 
 impl<'a> Size<'a> {
     pub(crate) const NONE: Self = Self(b"");
@@ -125,6 +133,8 @@ impl<'a> Counters<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Values<'a> {
     pub time: Value,
+    /// As it is written.
+    pub time_cell: &'a [u8],
     pub alloc: Size<'a>,
     pub counters: Counters<'a>,
 }

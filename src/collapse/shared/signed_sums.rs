@@ -18,6 +18,10 @@ impl SignedSums {
         Ok(())
     }
 
+    pub fn has_weight(&self) -> bool {
+        self.0.values().any(|&sum| sum > 0)
+    }
+
     /// A flame graph cannot show a negative sum, so those are left out, with a warning.
     /// `column` is `None` for the main metric.
     pub fn move_into(
@@ -32,6 +36,9 @@ impl SignedSums {
             } else {
                 stacks.add_to(column, node, sum.try_into().map_err(|_| Limit::Sum)?)?;
             }
+        }
+        if column.is_none() {
+            notes.book_skipped(lost);
         }
         if count > 0 {
             let metric =

@@ -4,7 +4,7 @@ use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Limit, Notes, Result, WarningKind};
 use crate::scan::number::{BadNumber, Parsed, has_lost_digits};
 
-/// Counts the record as read. Junk is skipped with a warning, and a number past the limit is an error.
+/// Counts the record, and books its weight as read. Junk is skipped with a warning, and a number past the limit is an error.
 #[inline]
 pub(crate) fn weight_or_skip(
     parsed: Parsed,
@@ -15,6 +15,7 @@ pub(crate) fn weight_or_skip(
     match parsed {
         Ok(weight) => {
             notes.records_read += 1;
+            notes.book_read(weight);
             Ok(Some(weight))
         }
         Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),

@@ -21,7 +21,7 @@ use ahash::HashMap;
 
 use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
 use crate::collapse::shared::json::{self, Json};
-use crate::diagnostics::{Error, Limit, Notes, Result};
+use crate::diagnostics::{Error, Limit, MILLIONTHS, Notes, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Occurrences, Parts, Profile, Tree, UNKNOWN};
@@ -52,26 +52,25 @@ pub struct Options {
 struct Summed {
     name: Vec<u8>,
     metric: Metric,
-    weights: HashMap<NodeId, u64>,
+    weights: HashMap<NodeId, u128>,
     /// The weight outside the time range.
-    filtered: u64,
+    filtered: u128,
 }
 
 impl Summed {
     /// `range` is on the thread's own clock.
     fn new(thread: Thread, range: Option<Range<i64>>, notes: &mut Notes) -> Result<Self> {
         let (metric, scale) = thread.metric_and_scale();
-        let (mut weights, mut filtered) = (HashMap::<_, u64>::default(), 0u64);
+        let (mut weights, mut filtered) = (HashMap::<_, u128>::default(), 0);
         thread.weigh(scale, &mut |path, start, weight| {
             notes.records_read += 1;
             let kept = range.as_ref().map_or(weight, |range| {
-                let inside = |ns: i64| ns.clamp(range.start, range.end);
+                let inside = |ns: i128| ns.clamp(range.start.into(), range.end.into());
                 inside(start.saturating_add_unsigned(weight)).abs_diff(inside(start))
             });
-            filtered =
-                filtered.saturating_add(if path == NodeId::ROOT { 0 } else { weight - kept });
-            let sum = weights.entry(path).or_default();
-            Ok(sum.checked_add(kept).map(|more| *sum = more).ok_or(Limit::Sum)?)
+            filtered += if path == NodeId::ROOT { 0 } else { weight - kept };
+            *weights.entry(path).or_default() += kept;
+            Ok(())
         })?;
         Ok(Self { name: thread.name, metric: INFO.metrics[metric], weights, filtered })
     }
@@ -159,19 +158,37 @@ impl Document {
         let Profile { stacks, notes, context, .. } = profile;
         let places = stacks.tree.graft(&self.paths, &self.frames)?;
         let parents = if context.splits_samples() { stacks.tree.parents() } else { Vec::new() };
-        for thread in &self.threads {
-            let Some(&(_, column)) = wanted.iter().find(|it| it.0 == thread.metric.name) else {
-                continue;
+        for thread in self
+            .threads
+            .iter()
+            .filter(|it| it.weights.iter().any(|(&path, &sum)| path != NodeId::ROOT && sum > 0))
+        {
+            notes.saw_weight_in(thread.metric.name);
+        }
+        for (metric, column) in wanted {
+            let parts = if metric == "time" { 1 } else { MILLIONTHS };
+            let whole = |sum: u128| {
+                u64::try_from((sum + u128::from(parts / 2)) / u128::from(parts))
+                    .map_err(|_| Limit::Sum)
             };
-            let root = context.thread_root(&thread.name, stacks)?.node;
-            for (&path, &weight) in thread.weights.iter().filter(|it| *it.0 != NodeId::ROOT) {
-                let node = stacks.copy_below(root, places[path.index()], &parents)?;
-                stacks.add_to(column, node, weight)?;
+            // Each stack is rounded once, after the weights of all its threads are summed.
+            let (mut sums, mut idle, mut filtered) = (HashMap::<_, u128>::default(), 0, 0);
+            for thread in self.threads.iter().filter(|thread| thread.metric.name == metric) {
+                let root = context.thread_root(&thread.name, stacks)?.node;
+                for (&path, &weight) in thread.weights.iter().filter(|it| *it.0 != NodeId::ROOT) {
+                    *sums
+                        .entry(stacks.copy_below(root, places[path.index()], &parents)?)
+                        .or_default() += weight;
+                }
+                idle += thread.weights.get(&NodeId::ROOT).unwrap_or(&0);
+                filtered += thread.filtered;
             }
+            sums.iter().try_for_each(|(&node, &sum)| stacks.add_to(column, node, whole(sum)?))?;
             if column.is_none() {
-                let idle = thread.weights.get(&NodeId::ROOT).copied().unwrap_or(0);
-                notes.weight_idle = notes.weight_idle.checked_add(idle).ok_or(Limit::Sum)?;
-                notes.filter_out(thread.filtered);
+                notes.book_rounding(sums.values().sum(), parts, stacks.total(), stacks.unit(), "");
+                notes.book_read(i128::from(whole(idle)?) + i128::from(whole(filtered)?));
+                notes.book_idle(whole(idle)?, false);
+                notes.book_filtered(whole(filtered)?);
             }
         }
         Ok(())
@@ -205,7 +222,7 @@ impl Format for Folder {
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut document) = (Json::new(input)?, Document::default());
+        let (mut json, mut document) = (Json::new(input, &mut profile.notes)?, Document::default());
         document.read(&mut json, profile)?;
         json.finish(&mut profile.notes)?;
         document.sum_waiting(profile)?;

@@ -3,7 +3,7 @@
 use crate::collapse::shared::interchange::nanoseconds_per;
 use crate::collapse::shared::json::Json;
 use crate::diagnostics::quote::Excerpt;
-use crate::diagnostics::{Error, Limit, Result, limits};
+use crate::diagnostics::{Error, Limit, MILLIONTHS, Result, limits};
 use crate::model::{NodeId, Tree, check_depth};
 use crate::scan::json::Number;
 
@@ -83,12 +83,12 @@ impl Thread {
         Ok(())
     }
 
-    /// The place of its metric in the format's list, and how many of that unit one of its own is.
-    pub fn metric_and_scale(&self) -> (usize, i64) {
+    /// The place of its metric in the format's list, and its unit in nanoseconds if it is a time.
+    pub fn metric_and_scale(&self) -> (usize, Option<i64>) {
         match nanoseconds_per(&self.unit) {
-            Some(scale) => (0, scale),
-            None if self.unit == b"bytes" => (1, 1),
-            None => (2, 1),
+            Some(scale) => (0, Some(scale)),
+            None if self.unit == b"bytes" => (1, None),
+            None => (2, None),
         }
     }
 
@@ -99,12 +99,16 @@ impl Thread {
     }
 
     /// Gives `add` each stack, with its start and its weight. Samples follow one another in time.
+    /// Without a `scale` to nanoseconds, they are in millionths, since fractions must be summed.
     pub fn weigh(
         &self,
-        scale: i64,
-        add: &mut dyn FnMut(NodeId, i64, u64) -> Result<()>,
+        scale: Option<i64>,
+        add: &mut dyn FnMut(NodeId, i128, u128) -> Result<()>,
     ) -> Result<()> {
-        let scaled = |number: Number| number.scaled(scale).ok_or(Limit::Sum);
+        let scaled = |number: Number| match scale {
+            Some(scale) => number.scaled(scale).map(i128::from).ok_or(Limit::Sum),
+            None => Ok(number.in_parts(MILLIONTHS)),
+        };
         match &self.kind[..] {
             b"sampled" if self.samples.len() != self.weights.len() => {
                 let (samples, weights) = (self.samples.len(), self.weights.len());
@@ -114,11 +118,11 @@ impl Thread {
             }
             b"sampled" => {
                 let mut pairs = self.samples.iter().zip(&self.weights);
-                let mut now = self.first_ns().unwrap_or(0);
+                let mut now = i128::from(self.first_ns().unwrap_or(0));
                 pairs.try_for_each(|(&path, &weight)| {
                     let (start, weight) = (now, scaled(weight)?);
                     now = now.saturating_add(weight);
-                    add(path, start, weight as u64)
+                    add(path, start, weight as u128)
                 })
             }
             b"evented" if !self.open.is_empty() => {

@@ -23,10 +23,10 @@ mod rows;
 mod table;
 
 use crate::collapse::shared::flags::NO_MODULES;
-use crate::diagnostics::{Error, Result, WarningKind};
+use crate::diagnostics::{Error, Result};
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::{Metric, Occurrences, Profile};
 use rows::{Columns, Quantity};
 use table::HeaderSearch;
 
@@ -93,14 +93,20 @@ impl Format for Folder {
         let mut search = HeaderSearch::default();
         let (table, line) = loop {
             let Some(line) = input.next_line()? else {
-                return Err(refusal(match search.saw_flat_table {
-                    true => "this is a flat VTune table (hotspots, callstacks or bottom-up)",
-                    false => "found no VTune call tree, which starts with `Function Stack`",
-                }));
+                return Err(match search.saw_flat_table {
+                    true => {
+                        refusal("this is a flat VTune table (hotspots, callstacks or bottom-up)")
+                            .into_no_profile()
+                    }
+                    false => {
+                        refusal("found no VTune call tree, which starts with `Function Stack`")
+                    }
+                });
             };
             if let Some(table) = search.feed(line.bytes) {
                 break (table, line.number);
             }
+            profile.notes.pass_over(line.bytes, line.number);
         };
         let find = |metric, part| table.column(&format!("{}:{part}", column_of(metric).0));
         let mut offered = INFO.metrics.to_vec();
@@ -120,6 +126,12 @@ impl Format for Folder {
             .filter(|it| it.name == "ms" && metric != "ms")
             .for_each(|it| *it = Metric::REAL_TIME);
         let columns = Columns {
+            others: INFO
+                .metrics
+                .iter()
+                .filter(|it| find(it.name, "Self").is_some())
+                .map(|it| (it.name, extra(it.name)))
+                .collect(),
             extras: profile.offer_extras(&offered).into_iter().map(extra).collect(),
             file: table.column("Source File"),
             line: table.column("Source Line"),
@@ -131,32 +143,29 @@ impl Format for Folder {
         };
         rows::fold(input, table, &columns, profile)?;
         match metric {
-            "us" => round_times(profile, |ns| ns / 1000 + u64::from(ns % 1000 >= 500)),
-            "ms" => round_to_milliseconds(profile),
+            "us" => round_times(profile, 1000, " us", |ns| ns / 1000 + u64::from(ns % 1000 >= 500)),
+            // In this order, exact halves fall as they do in inferno.
+            "ms" => round_times(profile, 1_000_000, " ms; use --metric us", |ns| {
+                (ns as f64 / 1e9 * 1000.0).round() as u64
+            }),
             _ => Ok(()),
         }
     }
 }
 
 /// Rounds once, after summing: rounding each row would lose every short one.
-fn round_times(profile: &mut Profile, round: impl Fn(u64) -> u64) -> Result<()> {
-    let tree = &mut profile.stacks.tree;
+fn round_times(
+    profile: &mut Profile,
+    ns_per_unit: u64,
+    remedy: &str,
+    round: impl Fn(u64) -> u64,
+) -> Result<()> {
+    let Profile { stacks: Occurrences { tree, unit, .. }, notes, .. } = profile;
     tree.ids().try_for_each(|node| match tree.weight(node) {
         0 => Ok(()),
         ns => tree.set(node, round(ns)),
-    })
-}
-
-fn round_to_milliseconds(profile: &mut Profile) -> Result<()> {
-    let exact_ms = profile.stacks.total() as f64 / 1e6;
-    // In this order, exact halves fall as they do in inferno.
-    round_times(profile, |ns| (ns as f64 / 1e9 * 1000.0).round() as u64)?;
-    let kept_ms = profile.stacks.total();
-    if (kept_ms as f64) < 0.99 * exact_ms {
-        let message = format_args!(
-            "whole milliseconds keep only {kept_ms} of {exact_ms:.3} ms; use --metric us"
-        );
-        profile.notes.warn(WarningKind::MissingWeight, None, message);
-    }
+    })?;
+    let exact_ns = notes.take_read();
+    notes.book_rounding(exact_ns, ns_per_unit, tree.total(), unit, remedy);
     Ok(())
 }

@@ -27,24 +27,33 @@ pub(super) struct Columns {
     pub file: Option<usize>,
     pub line: Option<usize>,
     pub names_modules: bool,
+    /// Those of every metric, for the warning that this one has no weight.
+    pub others: Vec<(&'static str, (usize, Quantity))>,
     /// Those of the further metrics.
     pub extras: Vec<(usize, Quantity)>,
 }
 
+#[inline(always)]
+fn nanoseconds((number, unit): (Decimal, &[u8])) -> Parsed {
+    number.shifted(match unit.trim_ascii_start() {
+        b"" | b"s" => 9,
+        b"ms" => 6,
+        b"us" | b"usec" => 3,
+        _ => return Err(BadNumber::Junk),
+    })
+}
+
 impl Quantity {
-    #[inline]
+    #[inline(always)]
     fn parse(self, cell: &[u8]) -> Parsed {
         match self {
             _ if matches!(cell, b"" | b"0.0") => Ok(0),
-            Self::Time => {
-                let (number, unit) = Decimal::parse(cell).ok_or(BadNumber::Junk)?;
-                number.shifted(match unit.trim_ascii_start() {
-                    b"" | b"s" => 9,
-                    b"ms" => 6,
-                    b"us" | b"usec" => 3,
-                    _ => return Err(BadNumber::Junk),
-                })
-            }
+            Self::Time => match Decimal::parse(cell).map(nanoseconds) {
+                Some(Err(BadNumber::Junk)) => {
+                    Decimal::parse_grouped(cell).map_or(Err(BadNumber::Junk), nanoseconds)
+                }
+                parsed => parsed.unwrap_or(Err(BadNumber::Junk)),
+            },
             Self::Count => number::count(cell),
         }
     }
@@ -191,6 +200,16 @@ pub(super) fn fold(
                 stacks.add(node, weight)?;
             }
             None => {}
+        }
+        if stacks.total() == 0 {
+            let has_weight = |&(column, quantity): &(usize, Quantity)| {
+                quantity.parse(cells.cell(column)).is_ok_and(|it| it > 0)
+            };
+            columns
+                .others
+                .iter()
+                .filter(|it| has_weight(&it.1))
+                .for_each(|it| notes.saw_weight_in(it.0));
         }
         for (extra, &(column, quantity)) in columns.extras.iter().enumerate() {
             let cell = cells.cell(column);

@@ -27,30 +27,57 @@ pub(super) fn is_tree_column(cell: &[u8]) -> bool {
 #[derive(Default)]
 pub(super) struct HeaderSearch {
     pub saw_flat_table: bool,
-    /// The line before, if it would be the header of aligned text were this one a ruler.
-    above_ruler: Option<Vec<u8>>,
+    /// The one or two lines before, if they would be the header of aligned text were this one a ruler.
+    above_ruler: Vec<Vec<u8>>,
+}
+
+/// `-csv-delimiter` takes any character, so it is whichever follows the tree column's name.
+fn splitter_after_name(line: &[u8]) -> Option<Splitter> {
+    let line = line.strip_prefix(b"\"").unwrap_or(line);
+    let name = TREE_COLUMNS.iter().find(|name| starts_with_ignoring_case(line, name))?;
+    let rest = &line[name.len()..];
+    let delimiter = *rest.strip_prefix(b"\"").unwrap_or(rest).first()?;
+    let is_header = delimiter.is_ascii_punctuation() && find_ignoring_case(rest, ":self").is_some();
+    is_header.then(|| Splitter::new(delimiter))
 }
 
 impl HeaderSearch {
-    pub fn feed(&mut self, line: &[u8]) -> Option<Table> {
+    pub fn feed(&mut self, mut line: &[u8]) -> Option<Table> {
         if line.is_empty() {
             return None;
         }
-        if let Some(header) = self.above_ruler.take()
+        // The progress display does not end its line before the report starts.
+        if is_message(line)
+            && let Some(at) =
+                TREE_COLUMNS.iter().rev().find_map(|name| find_ignoring_case(line, name))
+        {
+            line = &line[at - usize::from(line[..at].ends_with(b"\""))..];
+        }
+        let above = std::mem::take(&mut self.above_ruler);
+        if let [header, more @ ..] = &above[..]
             && is_ruler(line)
         {
             let is_start = |&at: &usize| line[at] == b'-' && (at == 0 || line[at - 1] == b' ');
-            return self.judge(Splitter::new(b','), (0..line.len()).filter(is_start), &header);
+            return self.judge(
+                Splitter::new(b','),
+                (0..line.len()).filter(is_start),
+                header,
+                more.first(),
+            );
         }
-        let mut names = TREE_COLUMNS.iter().chain(&FLAT_COLUMNS);
         if starts_with_ignoring_case(line, "Function ")
             || starts_with_ignoring_case(line, "Source ")
         {
-            self.above_ruler = Some(line.to_vec());
+            self.above_ruler = vec![line.to_vec()];
+        } else if let ([header], [b' ', ..]) = (&above[..], line) {
+            self.above_ruler = vec![header.clone(), line.to_vec()];
         }
         find_ignoring_case(line, "function")?;
-        let splitter = names.find_map(|name| Splitter::for_header(line, name))?;
-        self.judge(splitter, std::iter::empty(), line)
+        let mut names = TREE_COLUMNS.iter().chain(&FLAT_COLUMNS);
+        let splitter = names
+            .find_map(|name| Splitter::for_header(line, name))
+            .or_else(|| splitter_after_name(line))?;
+        self.judge(splitter, std::iter::empty(), line, None)
     }
 
     fn judge(
@@ -58,6 +85,7 @@ impl HeaderSearch {
         splitter: Splitter,
         starts: impl Iterator<Item = usize>,
         header: &[u8],
+        second_line: Option<&Vec<u8>>,
     ) -> Option<Table> {
         let mut table = Table {
             splitter,
@@ -67,19 +95,35 @@ impl HeaderSearch {
             function: 0,
             header: header.to_vec(),
         };
-        let cells = table.cells(header);
-        // The GUI writes `CPU Time: Self`.
-        let tidy = |cell| String::from_utf8_lossy(cell).replace(": ", ":");
-        let names = cells.iter().take(cells.filled_len()).map(tidy).collect();
-        table.names = names;
+        let mut texts = |line| {
+            let cells = table.cells(line);
+            Vec::from_iter(
+                cells
+                    .iter()
+                    .take(cells.filled_len())
+                    .map(|cell| String::from_utf8_lossy(cell).into_owned()),
+            )
+        };
+        let (upper, lower) =
+            (texts(header), second_line.map(|line| texts(line)).unwrap_or_default());
+        // A long name wraps in aligned text, and the GUI writes `CPU Time: Self`.
+        let whole = |(at, upper): (usize, &String)| {
+            format!("{upper} {}", lower.get(at).map_or("", String::as_str))
+                .trim_end()
+                .replace(": ", ":")
+        };
+        table.names = upper.iter().enumerate().map(whole).collect();
 
         let flat = FLAT_COLUMNS.iter().find_map(|name| table.column(name));
         match table.names.iter().position(|name| is_tree_column(name.as_bytes())) {
             // The callstacks report has `Function`, then `Function Stack`.
             Some(function) if function == 0 || flat.is_none() => Some(Table { function, ..table }),
             _ => {
-                let is_cost =
-                    |name: &String| name.starts_with("CPU Time") || name.starts_with("Clockticks");
+                let is_cost = |name: &String| {
+                    ["CPU Time", "Effective Time", "Clockticks"]
+                        .iter()
+                        .any(|it| name.starts_with(it))
+                };
                 self.saw_flat_table |= flat == Some(0) && table.names.iter().any(is_cost);
                 None
             }

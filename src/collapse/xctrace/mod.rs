@@ -102,8 +102,9 @@ impl Format for Folder {
                 "relative" if has_all_weights => sums.weight / divisor.max(1),
                 _ => sums.rows,
             };
+            profile.notes.book_read(weight_in(metric));
             let Some((root, stack)) = place else {
-                profile.notes.filter_out(weight_in(metric));
+                profile.notes.book_filtered(weight_in(metric));
                 continue;
             };
             let node = profile.stacks.copy_below(root, stack, &parents)?;

@@ -14,6 +14,7 @@ use crate::diagnostics::quote::{self, Excerpt};
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind, limits};
 use crate::input::Input;
 use crate::model::{Interner, NameId, NodeId, Occurrences, Parts, UNKNOWN, check_depth};
+use crate::scan::bytes::{count_lines, lines};
 use crate::scan::number::{self, Parsed};
 use crate::scan::xml;
 
@@ -120,7 +121,7 @@ impl Rows {
             "trace-toc" => {
                 let cause =
                     format!("this is the table of contents; export with `{}`", INFO.command);
-                return Err(Error::malformed(cause));
+                return Err(Error::malformed(cause).into_no_profile());
             }
             "text-addresses"
                 if self.open.last().is_some_and(|it| it.element == Element::Backtrace) =>
@@ -266,6 +267,20 @@ impl Rows {
     }
 }
 
+/// What stands outside the document may be another profile. `line` is where the event ends.
+fn pass_over(event: &Event<'_>, line: u64, notes: &mut Notes) {
+    match event {
+        Event::Start(tag) => notes.pass_over(format!("<{}>", tag.name().0).as_bytes(), line),
+        Event::Text(text) => {
+            let first = line.saturating_sub(count_lines(text.as_bytes()));
+            lines(text.as_bytes())
+                .zip(first..)
+                .for_each(|(text, line)| notes.pass_over(text, line));
+        }
+        _ => {}
+    }
+}
+
 /// Returns whether the weights are cycles.
 pub(super) fn read(
     input: &mut Input<'_>,
@@ -274,7 +289,7 @@ pub(super) fn read(
     notes: &mut Notes,
     visit: &mut Visit<'_>,
 ) -> Result<bool> {
-    input.skip_chatter(xml::is_markup)?;
+    input.skip_chatter(xml::is_markup, notes)?;
     if input.next_visible()?.is_none() {
         return Err(Error::malformed("found no XML"));
     }
@@ -291,7 +306,12 @@ pub(super) fn read(
         let input = reader.get_mut().get_mut();
         let row = match event {
             Ok(Event::Eof) => break !rows.open.is_empty(),
-            Ok(event) => rows.event(&event, stacks),
+            Ok(event) => {
+                if rows.open.is_empty() {
+                    pass_over(&event, input.line_ahead(), notes);
+                }
+                rows.event(&event, stacks)
+            }
             Err(quick_xml::Error::Io(error)) => {
                 Err(std::io::Error::new(error.kind(), error).into())
             }

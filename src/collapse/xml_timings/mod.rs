@@ -64,10 +64,15 @@ impl Format for Folder {
     }
 }
 
+/// What rounding to nanoseconds could add up to, over the callees of one call.
+const SLACK_NS: u64 = 100;
+
 struct OpenCall {
     node: NodeId,
     total_ns: Option<u64>,
+    /// What was kept of its callees, and what they state.
     children_ns: u64,
+    children_stated_ns: u64,
 }
 
 struct Calls<'a> {
@@ -82,7 +87,7 @@ impl Calls<'_> {
     fn read(&mut self, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
         let mut tags = TagReader::default();
         let (mut has_seen_root, mut is_in_document) = (false, false);
-        input.skip_chatter(xml::is_markup)?;
+        input.skip_chatter(xml::is_markup, notes)?;
         while let Some(tag) = tags.next(input, &mut self.stacks.frames, notes)? {
             match tag {
                 Tag::Call { site, is_empty } => {
@@ -91,11 +96,18 @@ impl Calls<'_> {
                         self.leave(input, notes)?;
                     }
                 }
-                Tag::Total(ns) => {
-                    if let Some(call) = self.open.last_mut() {
-                        call.total_ns = call.total_ns.or(ns);
+                Tag::Total(None) => {}
+                Tag::Total(Some(ns)) => match self.open.last_mut() {
+                    Some(OpenCall { total_ns: total_ns @ None, .. }) => *total_ns = Some(ns),
+                    call => {
+                        let why = if call.is_some() {
+                            "the call has one already"
+                        } else {
+                            "it is in no call"
+                        };
+                        self.skip_total(ns, why, input.line_ahead(), notes);
                     }
-                }
+                },
                 Tag::CallEnd => self.leave(input, notes)?,
                 // A document that starts inside another follows one that was cut.
                 Tag::Root { is_open } => {
@@ -107,6 +119,9 @@ impl Calls<'_> {
         if !has_seen_root && notes.records_read == 0 {
             return Err(Error::malformed("found no <timings> or <call> element"));
         }
+        if self.stacks.tree.len() > 1 {
+            notes.saw_weight_in("calls");
+        }
         self.close_all(is_in_document, input, notes)
     }
 
@@ -115,7 +130,7 @@ impl Calls<'_> {
         let parent = self.open.last().map_or(NodeId::ROOT, |call| call.node);
         let node = self.stacks.tree.child(parent, site)?;
         self.stacks.add_calls(node, 1)?;
-        self.open.push(OpenCall { node, total_ns: None, children_ns: 0 });
+        self.open.push(OpenCall { node, total_ns: None, children_ns: 0, children_stated_ns: 0 });
         notes.records_read += 1;
         check_depth(self.open.len())
     }
@@ -133,18 +148,30 @@ impl Calls<'_> {
             }
             Some(_) => {}
         }
-        self.close()
+        self.close(input, notes)
     }
 
     #[inline]
-    fn close(&mut self) -> Result<()> {
+    fn close(&mut self, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
         let Some(call) = self.open.pop() else {
             return Ok(());
         };
-        // Children can exceed their parent when times were printed with six digits.
-        let elapsed_ns = call.children_ns.max(call.total_ns.unwrap_or(0));
-        if let Some(parent) = self.open.last_mut() {
-            parent.children_ns = parent.children_ns.checked_add(elapsed_ns).ok_or(Limit::Sum)?;
+        // A caller that is shorter than its callees is raised to fit them.
+        let stated_ns = call.total_ns.unwrap_or(call.children_stated_ns);
+        let elapsed_ns = call.children_ns.max(stated_ns);
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.children_ns =
+                    parent.children_ns.checked_add(elapsed_ns).ok_or(Limit::Sum)?;
+                parent.children_stated_ns += stated_ns;
+            }
+            None if self.folds_time => notes.book_read(stated_ns),
+            None => {}
+        }
+        if !self.folds_time {
+            notes.book_read(1);
+        } else if elapsed_ns > stated_ns || call.children_ns > call.children_stated_ns {
+            self.book_misfit(&call, input.line_ahead(), notes);
         }
         let own_ns = elapsed_ns - call.children_ns;
         let (main, other) = if self.folds_time { (own_ns, 1) } else { (1, own_ns) };
@@ -155,6 +182,33 @@ impl Calls<'_> {
             0 => Ok(()),
             weight => self.stacks.tree.add(call.node, weight),
         }
+    }
+
+    #[cold]
+    fn skip_total(&self, ns: u64, why: &str, line: u64, notes: &mut Notes) {
+        notes.skip(
+            WarningKind::BadWeight,
+            line,
+            format_args!("skipped a <total> of {ns} ns: {why}"),
+        );
+        if self.folds_time {
+            notes.book_read(ns);
+            notes.book_skipped(ns);
+        }
+    }
+
+    /// Books the difference between a call's own time as it is kept, and as the totals state it.
+    #[cold]
+    fn book_misfit(&self, call: &OpenCall, line: u64, notes: &mut Notes) {
+        // What was added to the callees comes out of this call's own time.
+        notes.book_adjusted(i128::from(call.children_ns - call.children_stated_ns));
+        let excess_ns =
+            call.children_ns.saturating_sub(call.total_ns.unwrap_or(call.children_stated_ns));
+        // The producer prints six digits, and each time is then rounded to a nanosecond.
+        let explained_ns =
+            call.children_ns / 100_000 + SLACK_NS + (call.children_ns - call.children_stated_ns);
+        let name = self.stacks.frames.names.get(self.stacks.tree.label(call.node));
+        notes.book_misfit(-i128::from(excess_ns), explained_ns, Some(line), name);
     }
 
     fn close_all(&mut self, is_cut: bool, input: &mut Input<'_>, notes: &mut Notes) -> Result<()> {
@@ -170,6 +224,6 @@ impl Calls<'_> {
                 notes.warn(WarningKind::Cut, line, message);
             }
         }
-        (0..self.open.len()).try_for_each(|_| self.close())
+        (0..self.open.len()).try_for_each(|_| self.close(input, notes))
     }
 }

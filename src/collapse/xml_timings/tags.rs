@@ -56,12 +56,18 @@ impl TagReader {
         loop {
             let text = input.look_ahead(WINDOW)?;
             let text = &text[..text.len().min(WINDOW)];
-            if let Some((tag, length)) = self.producer_line(text)? {
+            if let Some((tag, rest)) = self.producer_line(text.trim_ascii_start())? {
+                let length = text.len() - rest;
                 input.advance(length);
                 return Ok(Some(tag));
             }
             if text.first() != Some(&b'<') {
-                if !input.skip_to(b'<')? {
+                let is_layout = text.trim_ascii_start().starts_with(b"<");
+                if !(if is_layout {
+                    input.skip_to(b'<')?
+                } else {
+                    input.pass_over_to(b'<', notes)?
+                }) {
                     return Ok(None);
                 }
             } else if let Some(tag) = self.any_markup(input, sites, notes)? {
@@ -70,6 +76,7 @@ impl TagReader {
         }
     }
 
+    /// Also returns how much of `text` is left.
     #[inline]
     fn producer_line(&self, text: &[u8]) -> Result<Option<(Tag, usize)>> {
         let (tag, rest) = if let Some(rest) = text.strip_prefix(b"</call>") {
@@ -87,7 +94,7 @@ impl TagReader {
         } else {
             return Ok(None);
         };
-        Ok(Some((tag, text.len() - rest.trim_ascii_start().len())))
+        Ok(Some((tag, rest.len())))
     }
 
     /// Consumes what starts at `<`.
@@ -124,6 +131,10 @@ impl TagReader {
             return Ok(drop_cut_tag(input, notes));
         };
         let is_open = !is_end && !input.unread()[..length].ends_with(b"/>");
+        if found.is_none() && !is_end {
+            let line = input.line_ahead();
+            notes.pass_over(&input.unread()[..length], line);
+        }
         input.advance(length.max(1));
         Ok(if is_root { Some(Tag::Root { is_open }) } else { found })
     }

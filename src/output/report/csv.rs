@@ -1,9 +1,10 @@
 //! CSV output.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 pub(super) use csv::Terminator;
+
+use crate::diagnostics::quote::without_escapes;
 
 pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
 
@@ -25,14 +26,15 @@ impl<W: Write> CsvWriter<W> {
         self.0.write_field(value).map_err(io_error)
     }
 
-    /// Text from the input, kept from running as a formula in a spreadsheet.
+    /// Text from the input, kept from running as a formula in a spreadsheet or driving a terminal.
     pub fn name(&mut self, name: impl AsRef<[u8]>) -> io::Result<()> {
-        self.value(match name.as_ref() {
-            name @ [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => {
-                Cow::Owned([b"'", name].concat())
+        let name = String::from_utf8_lossy(name.as_ref());
+        match without_escapes(&name) {
+            name if name.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
+                self.value(format!("'{name}"))
             }
-            name => Cow::Borrowed(name),
-        })
+            name => self.value(&*name),
+        }
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {

@@ -25,6 +25,17 @@ impl RowOptions {
     }
 }
 
+fn folder_for(format: Option<&str>) -> guess::Folder {
+    guess::Options { format: format.map(str::to_owned), ..Default::default() }.into()
+}
+
+/// Opens a file again, ready to give the text that `read_each` gave.
+pub(super) fn reopen(source: &Source, format: &str) -> Result<Input<'static>> {
+    let mut input = source.open()?;
+    folder_for(Some(format)).detect(&mut input)?;
+    Ok(input)
+}
+
 /// Gives each input of the format `needed` to `read`.
 pub(super) fn read_each(
     sources: &Sources,
@@ -32,14 +43,12 @@ pub(super) fn read_each(
     options: &RowOptions,
     mut read: impl FnMut(&Source, &mut Input<'_>, &mut Notes) -> Result<()>,
 ) -> Result<Notes> {
-    let folder = guess::Folder::default();
+    let folder = folder_for(options.skip_detection.then_some(needed));
     let mut all = Notes::default();
     all.formats.push(needed);
     sources.read_or_skip_each(&mut all, |source, all| {
         let mut input = source.open()?;
-        if !options.skip_detection {
-            require(needed, &folder, &mut input)?;
-        }
+        require(needed, &folder, &mut input)?;
         let mut notes = Notes::default();
         finish_input(read(source, &mut input, &mut notes), &mut input, &mut notes)?;
         all.merge(notes);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 use super::csv::{CsvWriter, Terminator};
-use super::rows::{RowOptions, read_each};
+use super::rows::{self, RowOptions, read_each};
 use crate::collapse::pass_csv::{self, Row};
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::{Input, Source, Sources};
@@ -115,9 +115,8 @@ impl PassSummary {
             Scratch { cell: Vec::new(), counts: vec![Vec::new(); self.counters.len()] };
         for second_read in &self.inputs {
             let mut input = match second_read {
-                SecondRead::File(source) => {
-                    source.open().map_err(|error| error.in_file(source.name()))?
-                }
+                SecondRead::File(source) => rows::reopen(source, Self::FORMAT)
+                    .map_err(|error| error.in_file(source.name()))?,
                 SecondRead::Text(text) => Input::new(&text[..])?,
             };
             pass_csv::read_rows(&mut input, &mut Notes::default(), |row, _| {
@@ -146,7 +145,7 @@ impl PassSummary {
         }
         csv.name(&cell)?;
         if self.has_time {
-            let seconds = row.time_cell.iter().take_while(|&&byte| byte != b's');
+            let seconds = row.values.time_cell.iter().take_while(|&&byte| byte != b's');
             cell.clear();
             cell.extend(seconds.map(|&byte| if byte == b',' { b'.' } else { byte }));
             csv.value(&cell)?;

@@ -32,7 +32,7 @@ fn a_link_acts_as_the_program_that_it_is_named_after() {
         ("inferno-collapse-guess vtune/made-duplicates.csv", "vtune/made-duplicates.folded"),
         ("inferno-collapse-recursive folded/made-recursion.txt", "folded/reports/recursion.out"),
         (
-            "inferno-diff-folded -ns folded/made-before.txt folded/made-after.txt",
+            "inferno-diff-folded -qns folded/made-before.txt folded/made-after.txt",
             "folded/reports/diff-normalize-strip-hex.out",
         ),
     ];

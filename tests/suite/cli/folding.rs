@@ -62,7 +62,8 @@ fn warnings_name_the_line_and_obey_quiet_and_strict() {
 fn stats() {
     let stats = pipe(&["--stats", "-q"], DAMAGED).err;
     let expected = "format: vtune\nmetric: ms\nunit: milliseconds\nbytes read: 62\nrecords read: 1\n\
-                    records skipped: 1\nweight kept: 250\nweight filtered out: 0\ndistinct stacks: 1\n";
+                    records skipped: 1\nweight kept: 250\nweight filtered out: 0\ndistinct stacks: 1\n\
+                    weight read: 250\nweight skipped: 0\nweight adjusted: 0\n";
     assert_eq!(stats, expected);
 }
 

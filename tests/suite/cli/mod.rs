@@ -1,6 +1,8 @@
 //! The binary, end to end.
 
 #[cfg(unix)]
+mod directories;
+#[cfg(unix)]
 mod drop_in;
 mod folding;
 mod grouping;

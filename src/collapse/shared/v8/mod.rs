@@ -44,6 +44,8 @@ pub(crate) struct Target<'a> {
     /// For each metric, whether it is time and not a count, and its column.
     pub metrics: &'a [(bool, Option<usize>)],
     pub root: StackEnd,
+    /// A profile that comes in chunks may have lost some, and their nodes with them.
+    pub may_lack_parents: bool,
     /// The time of the input's first event, on this profile's clock.
     pub first_ns: i64,
 }
@@ -99,15 +101,29 @@ impl V8Profile {
                 ),
             }
         }
+        for node in self.nodes.iter_mut().filter(|_| target.may_lack_parents) {
+            if let Parent::Id(id) = node.parent
+                && !indices.contains_key(&id)
+            {
+                notes.warn(
+                    WarningKind::Structure,
+                    None,
+                    format_args!("parent node {id} is missing, so some stacks lack their callers"),
+                );
+                node.parent = Parent::None;
+            }
+        }
         let mut places = self.places(&indices, target.root, stacks)?;
         let own_of_root = stacks.child_named(target.root.node, ROOT_NAME)?;
         places.iter_mut().filter(|it| **it == target.root.node).for_each(|it| *it = own_of_root);
         if !self.has_samples() {
             notes.records_read += self.nodes.len() as u64;
+            notes.book_read(self.nodes.iter().map(|node| i128::from(node.hits)).sum::<i128>());
             let mut hits = self.nodes.iter().zip(places);
             return hits.try_for_each(|(node, place)| stacks.add_nonzero(place, node.hits));
         }
 
+        notes.saw_weight_in("samples");
         for &(is_time, column) in target.metrics {
             let weights = match is_time {
                 true => durations(&self.times_ns, self.samples.len())?,
@@ -125,6 +141,7 @@ impl V8Profile {
                 );
             }
             notes.records_read += weights.len() as u64;
+            notes.book_read(weights.iter().map(|&weight| i128::from(weight)).sum::<i128>());
             for (index, (id, weight)) in self.samples.iter().zip(weights).enumerate() {
                 let since_first_ns = || {
                     self.times_ns
@@ -132,7 +149,7 @@ impl V8Profile {
                         .map_or(0, |&ns| i128::from(ns) - i128::from(target.first_ns))
                 };
                 if context.time_range.is_some_and(|range| !range.contains(since_first_ns())) {
-                    notes.filter_out(weight);
+                    notes.book_filtered(weight);
                     continue;
                 }
                 let node = match indices.get(id) {

@@ -131,9 +131,9 @@ impl V8Profile {
                 }
                 Some("children") => current.is_in_children = json.enter(b'[')?,
                 Some("selfSize") => {
-                    return Err(
-                        json.error("this is a V8 heap profile; record with `node --cpu-prof`")
-                    );
+                    return Err(json
+                        .error("this is a V8 heap profile; record with `node --cpu-prof`")
+                        .into_no_profile());
                 }
                 Some("callFrame") => {
                     current.has_call_frame = true;

@@ -18,21 +18,24 @@ const LONGEST_NAME_PIXELS: f64 = 2000.0 * svg::CHARACTER_WIDTH;
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("interact.js");
 
+/// The earlier profile, and what to multiply and then divide its weights by.
+pub(super) type Before<'v, 'a> = (&'v View<'a>, [u64; 2]);
+
 struct Graph<'v, 'a> {
     view: &'v View<'a>,
-    before: Option<&'v View<'a>>,
+    before: Option<Before<'v, 'a>>,
     pixels_per_weight: f64,
 }
 
 /// `+12.5%` or `-64.8%`.
-fn change(before: u64, after: u64) -> String {
+fn change([before, after]: [u64; 2]) -> String {
     let sign = if after < before { '-' } else { '+' };
     format!("{sign}{}", percent(after.abs_diff(before).into(), before.into()))
 }
 
 pub(super) fn draw(
     view: &View<'_>,
-    before: Option<&View<'_>>,
+    before: Option<Before<'_, '_>>,
     options: &Options,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -78,7 +81,24 @@ impl Graph<'_, '_> {
 
     /// A node's total in the earlier profile, if there is one.
     fn total_before(&self, node: Node<'_, '_>) -> Option<u64> {
-        Some(self.before?.node(node.id())?.total())
+        Some(self.before?.0.node(node.id())?.total())
+    }
+
+    /// An earlier weight as the picture states it.
+    fn amount_before(&self, weight: u64) -> String {
+        let [times, over] = self.before.map_or([1, 1], |before| before.1).map(u128::from);
+        match ((u128::from(weight) * times + over / 2) / over) as u64 {
+            0 if weight > 0 && times > 0 => format!("under {}", self.amount(1)),
+            scaled => self.amount(scaled),
+        }
+    }
+
+    /// Two numbers in the ratio of an earlier weight, once it is scaled, to a later one.
+    fn ratio(&self, before: u64, after: u64) -> [u64; 2] {
+        let [times, over] = self.before.map_or([1, 1], |before| before.1).map(u128::from);
+        let (before, after) = (u128::from(before) * times, u128::from(after) * over);
+        let excess_bits = 64u32.saturating_sub((before | after).leading_zeros());
+        [before, after].map(|it| (it >> excess_bits) as u64)
     }
 
     fn summary(&self, left_out: usize) -> String {
@@ -87,9 +107,12 @@ impl Graph<'_, '_> {
         let mut parts = match self.total_before(root) {
             None => vec![format!("{total} in all")],
             Some(whole) => {
-                let mut parts = vec![format!("{} before, {total} after", self.amount(whole))];
-                parts
-                    .extend((whole > 0).then(|| format!("{} in all", change(whole, root.total()))));
+                let mut parts =
+                    vec![format!("{} before, {total} after", self.amount_before(whole))];
+                parts.extend(
+                    (whole > 0)
+                        .then(|| format!("{} in all", change(self.ratio(whole, root.total())))),
+                );
                 parts.push("red grew, blue shrank".into());
                 let is_gone = |&(node, depth): &(Node<'_, '_>, usize)| {
                     node.total() == 0
@@ -98,8 +121,9 @@ impl Graph<'_, '_> {
                 let gone: u64 =
                     self.view.walk().filter(is_gone).filter_map(|it| self.total_before(it.0)).sum();
                 parts.extend(
-                    (gone > 0)
-                        .then(|| format!("{} was in frames that are gone", self.amount(gone))),
+                    (gone > 0).then(|| {
+                        format!("{} was in frames that are gone", self.amount_before(gone))
+                    }),
                 );
                 parts
             }
@@ -122,10 +146,14 @@ impl Graph<'_, '_> {
         let share = percent(total.into(), self.view.root().total().into());
         let (fill, more) = match self.total_before(node) {
             None => (style::colour(&frame), format!("self {}", self.amount(node.own()))),
-            Some(0) => (style::colour_of_change(0, total), "new".into()),
+            Some(0) => (style::colour_of_change([0, total]), "new".into()),
             Some(before) => (
-                style::colour_of_change(before, total),
-                format!("was {}, {}", self.amount(before), change(before, total)),
+                style::colour_of_change(self.ratio(before, total)),
+                format!(
+                    "was {}, {}",
+                    self.amount_before(before),
+                    change(self.ratio(before, total))
+                ),
             ),
         };
         let (name, short) = (svg::fit(name, LONGEST_NAME_PIXELS), style::short_name(name));

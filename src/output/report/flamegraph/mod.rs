@@ -42,12 +42,12 @@ pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io:
 
 /// Draws the later profile of a comparison, red where a frame grew and blue where it shrank.
 pub fn write_diff(diff: &Diff, options: &Options, writer: impl Write) -> io::Result<()> {
-    write_buffered(&diff.after(), Some(&diff.before()), options, writer)
+    write_buffered(&diff.after(), Some((&diff.before(), diff.scale())), options, writer)
 }
 
 fn write_buffered(
     view: &View<'_>,
-    before: Option<&View<'_>>,
+    before: Option<draw::Before<'_, '_>>,
     options: &Options,
     writer: impl Write,
 ) -> io::Result<()> {

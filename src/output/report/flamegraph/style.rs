@@ -26,7 +26,7 @@ pub(super) fn colour(frame: &Frame<'_>) -> String {
     hsl(hue, saturation, 0.66 + 0.11 * (own * 7.0).fract())
 }
 
-pub(super) fn colour_of_change(before: u64, after: u64) -> String {
+pub(super) fn colour_of_change([before, after]: [u64; 2]) -> String {
     let change = after.abs_diff(before) as f64 / after.max(before).max(1) as f64;
     match change {
         0.0 => hsl(215.0, 0.08, 0.86),

@@ -54,6 +54,9 @@ pub(super) struct Graph<'a> {
     pub has_calls: bool,
 }
 
+/// More characters than a label shows at either end of a long context.
+const SHOWN_AT_EACH_END: usize = 800;
+
 /// The contexts, as a tree of their parts between slashes: as strings they would take memory
 /// quadratic in the depth. Context 0 is the empty one; context `n` is `parts[n - 1]`.
 #[derive(Default)]
@@ -62,6 +65,9 @@ struct Contexts<'a> {
     /// The length and a hash of each text: an order that is the same however the tree was filled.
     ranks: Vec<(usize, u64)>,
     numbers: HashMap<(usize, &'a str), usize>,
+    /// For each, its length in characters, and the outer context that holds all of its text that is
+    /// shown before the gap.
+    starts: Vec<(usize, usize)>,
 }
 
 impl<'a> Contexts<'a> {
@@ -73,17 +79,34 @@ impl<'a> Contexts<'a> {
                     |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
                 self.ranks.push((length + 1 + part.len(), part.bytes().chain([0]).fold(hash, mix)));
                 self.parts.push((outer, part));
+                let (characters, start) = outer.checked_sub(1).map_or((0, 0), |at| self.starts[at]);
+                let start = if characters > SHOWN_AT_EACH_END { start } else { self.parts.len() };
+                self.starts.push((characters + 1 + part.chars().count(), start));
                 self.parts.len()
             })
         })
     }
 
-    fn text(&self, context: usize) -> String {
-        let part = |context: usize| context.checked_sub(1).map(|at| self.parts[at]);
-        let inner_first = std::iter::successors(part(context), |&(outer, _)| part(outer));
-        let mut parts: Vec<_> = inner_first.map(|(_, text)| text).collect();
+    /// The last parts of a context, as many as make `characters`.
+    fn end_of(&self, mut context: usize, characters: usize) -> String {
+        let length = |context: usize| context.checked_sub(1).map_or(0, |at| self.starts[at].0);
+        let (whole, mut parts) = (length(context), Vec::new());
+        while context > 0 && whole - length(context) < characters {
+            parts.push(self.parts[context - 1].1);
+            context = self.parts[context - 1].0;
+        }
         parts.reverse();
         parts.join("/")
+    }
+
+    /// A long one lacks some of the middle that its label would leave out anyway.
+    fn text(&self, context: usize) -> String {
+        match context.checked_sub(1).map(|at| self.starts[at]) {
+            Some((characters, start)) if characters > 4 * SHOWN_AT_EACH_END && start != context => {
+                self.end_of(start, usize::MAX) + "/" + &self.end_of(context, SHOWN_AT_EACH_END)
+            }
+            _ => self.end_of(context, usize::MAX),
+        }
     }
 }
 

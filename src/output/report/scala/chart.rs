@@ -1,7 +1,11 @@
 //! The Gantt chart.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::io::{self, Write};
 use std::ops::Range;
+
+use ahash::HashMap;
 
 use super::{PhaseTotal, ScalaRuns, TaskRun, length_ns};
 use crate::diagnostics::Unit;
@@ -47,17 +51,22 @@ fn pauses(run: &TaskRun) -> impl Iterator<Item = Range<i64>> {
 fn lanes(runs: &[TaskRun]) -> Vec<Lane<'_>> {
     let mut by_start: Vec<_> = runs.iter().collect();
     by_start.sort_by_cached_key(|&run| extent([run]).start);
-    let mut lanes: Vec<Lane<'_>> = Vec::new();
+    let (mut lanes, mut places) = (Vec::<Lane<'_>>::new(), HashMap::default());
     for run in by_start {
-        let at = lanes.iter().position(|lane| lane.task == run.task).unwrap_or_else(|| {
+        let (at, busy, free) = places.entry(&run.task).or_insert_with(|| {
             lanes.push(Lane { task: &run.task, rows: Vec::new() });
-            lanes.len() - 1
+            (lanes.len() - 1, BinaryHeap::<Reverse<(i64, usize)>>::new(), BinaryHeap::new())
         });
-        let (rows, start) = (&mut lanes[at].rows, extent([run]).start);
-        match rows.iter_mut().find(|row| extent(row.last().copied()).end <= start) {
-            Some(row) => row.push(run),
-            None => rows.push(vec![run]),
+        // The first row that is free takes the run.
+        let (rows, Range { start, end }) = (&mut lanes[*at].rows, extent([run]));
+        while let Some(&Reverse((_, row))) = busy.peek().filter(|Reverse((end, _))| *end <= start) {
+            busy.pop();
+            free.push(Reverse(row));
         }
+        let Reverse(row) = free.pop().unwrap_or(Reverse(rows.len()));
+        rows.resize_with(rows.len().max(row + 1), Vec::new);
+        rows[row].push(run);
+        busy.push(Reverse((end, row)));
     }
     lanes
 }

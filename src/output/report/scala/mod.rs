@@ -7,6 +7,8 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 
+use ahash::HashMap;
+
 use super::rows::{RowOptions, read_each};
 use crate::collapse::scala3_profile::{self, Measure, Run, Wanted};
 use crate::diagnostics::{Notes, Result, WarningKind};
@@ -96,10 +98,11 @@ impl ScalaRuns {
 
     /// Reads the inputs in order. A run without phases is left out.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
-        let (mut runs, mut phase_names) = (Vec::new(), Interner::default());
+        let (mut runs, mut phase_names) = (Vec::<TaskRun>::new(), Interner::default());
         let (needed, filter) = (Self::FORMAT, options.filter()?);
         let notes = read_each(sources, needed, options, |source, input, notes| {
             let (task, first) = (task_of(source.path.as_deref()), runs.len());
+            let mut places = HashMap::default();
             scala3_profile::read_runs(
                 input,
                 Wanted { main: Measure::Wall, everything: false },
@@ -107,12 +110,22 @@ impl ScalaRuns {
                 |run| {
                     let phases = main_phases(run, &filter, &mut phase_names)?;
                     if !phases.is_empty() {
-                        runs.push(TaskRun {
-                            id: run.id,
-                            task: task.clone(),
-                            phases,
-                            pauses_ns: run.pauses_ns.clone(),
+                        let place = *places.entry(run.serial).or_insert_with(|| {
+                            runs.push(TaskRun {
+                                id: run.id,
+                                task: task.clone(),
+                                phases: Vec::new(),
+                                pauses_ns: Vec::new(),
+                            });
+                            runs.len() - 1
                         });
+                        let TaskRun { phases: all, pauses_ns, .. } = &mut runs[place];
+                        all.extend(phases);
+                        pauses_ns.extend_from_slice(&run.pauses_ns);
+                        pauses_ns.sort_unstable_by_key(|pause| {
+                            (pause.start, std::cmp::Reverse(pause.end))
+                        });
+                        pauses_ns.dedup_by_key(|pause| pause.start);
                     }
                     Ok(())
                 },

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{ScalaRuns, length_ns};
+use crate::diagnostics::quote::Escaped;
 use crate::output::report::csv::{CsvWriter, Terminator};
 use crate::output::report::quantity::percent;
 
@@ -16,17 +17,17 @@ fn milliseconds(ns: u128) -> String {
 pub(super) fn phases(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "data:")?;
     for run in &build.runs {
-        writeln!(out, "{RULE}\nprofile run {} for {}", run.id, run.task)?;
+        writeln!(out, "{RULE}\nprofile run {} for {}", run.id, Escaped(&run.task))?;
         for phase in &run.phases {
             let time = milliseconds(length_ns(&phase.span_ns).into());
-            writeln!(out, "{}: {time}", build.phase_names.text(phase.name))?;
+            writeln!(out, "{}: {time}", Escaped(build.phase_names.text(phase.name)))?;
         }
     }
     writeln!(out, "{RULE}\nANALYSIS\n{RULE}")?;
     let totals = build.phase_totals();
     let whole = totals.iter().map(|total| total.ns).sum();
     for total in totals {
-        let name = build.phase_names.text(total.name);
+        let name = Escaped(build.phase_names.text(total.name));
         let (time, share) = (milliseconds(total.ns), percent(total.ns, whole));
         writeln!(out, "{name}: {time}, {share}, in {} of {} runs", total.runs, build.runs.len())?;
     }

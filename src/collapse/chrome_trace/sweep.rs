@@ -1,0 +1,109 @@
+//! Gives each instant of one thread to the spans that cover it.
+//!
+//! Spans may overlap in part: when one ends, those that outlive it move up. Neighbours of one name
+//! are kept as a run, since it makes no difference which of them ends.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use crate::diagnostics::{Result, limits};
+use crate::model::{NameId, NodeId, Occurrences, check_depth};
+
+struct Run {
+    name: NameId,
+    /// How many of its spans are open, and how many spans are outside it.
+    open: usize,
+    outside: usize,
+}
+
+pub(super) struct Sweep {
+    pub root: NodeId,
+    column: Option<usize>,
+    range_ns: Range<i64>,
+    now_ns: i64,
+    /// Outermost first.
+    runs: Vec<Run>,
+    /// The node of each open span.
+    path: Vec<NodeId>,
+    /// The end of each open span, and its run.
+    ends: BinaryHeap<Reverse<(i64, usize)>>,
+    spans: u64,
+    moves: u64,
+    pub covered_ns: i128,
+    /// The part of that outside the range.
+    pub filtered_ns: u64,
+}
+
+impl Sweep {
+    pub fn new(column: Option<usize>, range_ns: Range<i64>) -> Self {
+        let (runs, path, ends) = Default::default();
+        Self {
+            root: NodeId::ROOT,
+            column,
+            range_ns,
+            now_ns: 0,
+            runs,
+            path,
+            ends,
+            spans: 0,
+            moves: 0,
+            covered_ns: 0,
+            filtered_ns: 0,
+        }
+    }
+
+    fn extend_path(&mut self, name: NameId, stacks: &mut Occurrences) -> Result<()> {
+        self.path.push(stacks.child(self.path.last().copied().unwrap_or(self.root), name)?);
+        check_depth(self.path.len())
+    }
+
+    /// Opens a span that starts now.
+    pub fn push(&mut self, name: NameId, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
+        match self.runs.last_mut() {
+            Some(run) if run.name == name => run.open += 1,
+            _ => self.runs.push(Run { name, open: 1, outside: self.path.len() }),
+        }
+        self.spans += 1;
+        self.ends.push(Reverse((end_ns, self.runs.len() - 1)));
+        self.extend_path(name, stacks)
+    }
+
+    pub fn advance(&mut self, to_ns: i64, stacks: &mut Occurrences) -> Result<()> {
+        while let (Some(&node), Some(&Reverse((end_ns, outermost)))) =
+            (self.path.last(), self.ends.peek())
+        {
+            let until_ns = end_ns.min(to_ns);
+            let inside = |ns: i64| ns.clamp(self.range_ns.start, self.range_ns.end);
+            let (all_ns, kept_ns) =
+                (until_ns.abs_diff(self.now_ns), inside(until_ns).abs_diff(inside(self.now_ns)));
+            stacks.add_to(self.column, node, kept_ns)?;
+            self.covered_ns += i128::from(all_ns);
+            self.filtered_ns = self.filtered_ns.saturating_add(all_ns - kept_ns);
+            self.now_ns = until_ns;
+            if end_ns > to_ns {
+                break;
+            }
+            while let Some(&Reverse((_, run))) = self.ends.peek().filter(|next| next.0.0 == end_ns)
+            {
+                self.runs[run].open -= 1;
+                self.ends.pop();
+            }
+            self.move_up_after(outermost, stacks)?;
+        }
+        self.now_ns = to_ns;
+        Ok(())
+    }
+
+    fn move_up_after(&mut self, shortened: usize, stacks: &mut Occurrences) -> Result<()> {
+        self.path.truncate(self.runs[shortened].outside + self.runs[shortened].open);
+        while self.runs.pop_if(|run| run.open == 0).is_some() {}
+        for at in shortened + 1..self.runs.len() {
+            let Run { name, open, .. } = self.runs[at];
+            self.runs[at].outside = self.path.len();
+            (0..open).try_for_each(|_| self.extend_path(name, stacks))?;
+            self.moves += 1 + open as u64;
+        }
+        Ok(limits::check_growth(self.moves, self.spans)?)
+    }
+}

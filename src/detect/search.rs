@@ -1,0 +1,69 @@
+//! Finds an input's format, and what must be taken off its lines for that format to read it.
+
+use super::near_miss;
+use super::ranking::{Claim, strongest_claim};
+use super::registry;
+use crate::diagnostics::{Error, ErrorKind, Result, limits};
+use crate::engine::{Format, Trait, Verdict};
+use crate::input::{Input, Wrapping};
+
+/// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
+const FIRST_HEAD_BYTES: usize = 16 << 10;
+
+fn is_certain(claim: Option<Claim<'_>>) -> bool {
+    claim.is_some_and(|claim| claim.verdict == Verdict::Certain)
+}
+
+/// Looks further if the first bytes leave doubt.
+fn claim<'a>(formats: &[&'a dyn Format], input: &mut Input<'_>) -> Result<Option<Claim<'a>>> {
+    let head = input.head(FIRST_HEAD_BYTES)?;
+    let early = strongest_claim(formats.iter().copied(), &head);
+    if is_certain(early) || !head.can_grow() {
+        return Ok(early);
+    }
+    Ok(strongest_claim(formats.iter().copied(), &input.head(limits::HEAD_BYTES)?).or(early))
+}
+
+/// Leaves the input set to take off a wrapping, if a format claims it as strongly without that.
+pub(super) fn claim_and_unwrap<'a>(
+    formats: &[&'a dyn Format],
+    input: &mut Input<'_>,
+) -> Result<Option<&'a dyn Format>> {
+    input.set_wrapping(None);
+    let as_it_is = claim(formats, input)?;
+    let head = input.head(FIRST_HEAD_BYTES)?;
+    let pads = is_certain(as_it_is)
+        && as_it_is
+            .is_some_and(|it| registry::is_one_with(&[it.format.name()], Trait::PadsItsLines));
+    // Text that nothing claims may be indented between lines of prose. That is the last guess, since
+    // a tree's own indentation looks the same.
+    let guesses = [
+        Wrapping::of(head.text(), false).filter(|it| !pads || !it.could_be_padding(head.text())),
+        as_it_is.is_none().then(|| Wrapping::of(head.text(), true)).flatten(),
+    ];
+    for wrapping in guesses.into_iter().flatten() {
+        input.set_wrapping(Some(wrapping));
+        let unwrapped = claim(formats, input)?;
+        if let Some(claim) = unwrapped.filter(|_| is_certain(unwrapped) || !is_certain(as_it_is)) {
+            return Ok(Some(claim.format));
+        }
+    }
+    input.set_wrapping(None);
+    Ok(as_it_is.map(|claim| claim.format))
+}
+
+pub(super) fn detect<'a>(
+    formats: &[&'a dyn Format],
+    input: &mut Input<'_>,
+) -> Result<&'a dyn Format> {
+    if let Some(what) = near_miss::identify(&input.head(FIRST_HEAD_BYTES)?) {
+        return Err(ErrorKind::Unrecognised(what).into());
+    }
+    match claim_and_unwrap(formats, input)? {
+        Some(format) => Ok(format),
+        None if input.was_cut() => {
+            Err(Error::malformed("the compressed stream is truncated near its start"))
+        }
+        None => Err(near_miss::unrecognised(&input.head(limits::HEAD_BYTES)?)),
+    }
+}

@@ -1,0 +1,56 @@
+use std::os::unix::fs::symlink;
+
+use super::*;
+
+const STACK: &str = "a;b 3\n";
+const REPORT: &str = "Function Stack,CPU Time:Self,Module\nmain,0.25,app\n";
+
+#[test]
+fn a_file_counts_once_however_many_links_lead_to_it() {
+    let scratch = Scratch::new();
+    let file = scratch.file("run1/p.folded", STACK);
+    symlink("run1", scratch.path("latest")).unwrap();
+    symlink(&file, scratch.path("last.folded")).unwrap();
+    symlink("..", scratch.path("run1/up")).unwrap();
+    assert_eq!(run(&[&scratch.path("")]).clean(), STACK);
+    assert_eq!(run(&[&scratch.path(""), &file]).clean(), STACK);
+}
+
+#[test]
+fn strays_are_skipped_and_hidden_ones_in_silence() {
+    let scratch = Scratch::new();
+    scratch.file("p.csv", REPORT);
+    scratch.file(".DS_Store", b"\0\0\0\x01Bud1");
+    assert_eq!(run(&["--strict", &scratch.path("")]).clean(), "app`main 250\n");
+
+    symlink("nowhere", scratch.path("dangling")).unwrap();
+    scratch.file("flat.csv", "Function,CPU Time,Module\nmain,0.5,app\n");
+    let Run { code, out, err } = run(&[&scratch.path("")]);
+    assert_eq!((code, out.as_str()), (0, "app`main 250\n"));
+    assert!(err.contains("dangling: warning: skipped") && err.contains("flat.csv"), "{err}");
+}
+
+#[test]
+fn an_earlier_result_is_named_and_include_leaves_it_out() {
+    let scratch = Scratch::new();
+    scratch.file("run/p.csv", REPORT);
+    scratch.file("run/p.folded", "app`main 250\n");
+    let all = scratch.path("");
+    assert!(run(&[&all]).err.contains("p.folded: warning: folded text is summed with raw"));
+    for glob in ["*.csv", "run/*.csv"] {
+        assert_eq!(run(&[&all, "--include", glob]).clean(), "app`main 250\n");
+    }
+    run(&[&all, "--include", "*.xml"]).fails(3, "--include");
+}
+
+#[test]
+fn detect_lists_what_it_knows_beside_what_it_does_not() {
+    let scratch = Scratch::new();
+    let (unknown, known) = (scratch.file("a.txt", "Notes.\n"), scratch.file("b.csv", REPORT));
+    let listed = run(&["detect", &unknown, &known]);
+    assert_eq!((listed.code, listed.out), (3, format!("{known}\tvtune\n")));
+    let json: serde_json::Value =
+        serde_json::from_str(&run(&["detect", "--json", &unknown, &known]).out).unwrap();
+    let expected = serde_json::json!([{ "path": unknown, "format": null }, { "path": known, "format": "vtune" }]);
+    assert_eq!(json, expected);
+}

@@ -1,0 +1,69 @@
+//! Profiles among other text: joined to another, or wrapped by a build log or a message.
+
+use crate::support::*;
+
+/// The smallest plain sample of each format that is read line by line.
+fn samples() -> Vec<(&'static str, String)> {
+    let formats = "vtune ghcprof scala3-profile xml-timings pass-csv ocaml-timings perf dtrace \
+                   sample vsprof bpftrace";
+    let all: Vec<_> = readable_fixtures().collect();
+    let is_plain = |it: &&Fixture| {
+        let text = &it.bytes;
+        str::from_utf8(text).is_ok_and(|text| text.ends_with('\n') && !text.starts_with('\u{FEFF}'))
+            && !text.starts_with(b"{")
+            && it.beside("warns").is_none()
+            && read(text).is_ok_and(|profile| profile.stacks.len() > 1)
+    };
+    let smallest = |format: &'static str| {
+        let of_format = all.iter().filter(|it| it.format == format).filter(is_plain);
+        let bytes = of_format.min_by_key(|it| it.bytes.len()).expect(format).bytes.clone();
+        (format, String::from_utf8(bytes).unwrap())
+    };
+    formats.split_whitespace().map(smallest).collect()
+}
+
+#[test]
+fn a_second_profile_is_summed_or_named() {
+    let samples = samples();
+    let total = |text: &str| read(text).unwrap().stacks.total();
+    for (first_format, first) in &samples {
+        for (second_format, second) in samples.iter().filter(|it| it.0 != *first_format) {
+            if let Ok(both) = read(format!("{first}{second}")) {
+                let is_sum = both.stacks.total() == total(first) + total(second);
+                assert!(is_sum || both.notes.warning_count() > 0, "{first_format} {second_format}");
+            }
+        }
+    }
+}
+
+#[test]
+fn wrapped_text_folds_as_the_clean_text_does() {
+    let prefixes = [
+        "2026-03-01T10:20:30.1234567Z ",
+        "[10:20:30] ",
+        "build\tRun make\t2026-03-01T10:20:30.1234567Z ",
+        "    ",
+        "\t",
+    ];
+    for (format, clean) in samples() {
+        let prefixed = |prefix| clean.lines().map(|line| format!("{prefix}{line}\n")).collect();
+        let fenced = format!("```text\n{clean}```\n");
+        for wrapped in prefixes.map(prefixed).into_iter().chain([fenced]) {
+            assert_eq!(fold(&wrapped), fold(&clean), "{format}: {wrapped}");
+        }
+    }
+}
+
+#[test]
+fn the_output_of_diff_is_not_taken_for_stacks_in_silence() {
+    fold_warned("main;a 10 20\nmain;b 5 7\n", None, "output of `diff`");
+    assert_eq!(fold("main;a 10 20\nmain;b 7\n"), "main;a 10 20\nmain;b 7\n");
+}
+
+#[cfg(feature = "json")]
+#[test]
+fn a_trace_inside_one_that_never_ended_is_named() {
+    let event = r#"{"ph":"X","name":"a","ts":0,"dur":1}"#;
+    let joined = format!("[{event},\n{{\"traceEvents\":[{event}]}}\n");
+    assert_eq!(fold_warned(joined, 2, "second trace"), "a 1000\n");
+}
