@@ -82,6 +82,27 @@ fn numbers(text: &[u8]) {
     compare("integers", "`str::parse`", ours, theirs);
 }
 
+fn digits(text: &[u8]) {
+    let cells = text.split(|byte| b",\n".contains(byte));
+    let numbers = Vec::from_iter(cells.filter_map(|cell| scan::number::unsigned(cell).ok()));
+    let length = |write: fn(u64, &mut [u8]) -> usize| {
+        let mut room = [0; 2 * scan::number::MOST_DIGITS];
+        numbers.iter().map(|&number| write(number, black_box(&mut room)) as u64).sum()
+    };
+    let with_itoa = |number, room: &mut [u8]| {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(number).as_bytes();
+        room[..digits.len()].copy_from_slice(digits);
+        digits.len()
+    };
+    compare(
+        "writing integers",
+        "itoa",
+        || length(scan::number::write_unsigned),
+        || length(with_itoa),
+    );
+}
+
 fn xml(text: &[u8]) {
     use quick_xml::events::Event;
     let ours =
@@ -123,6 +144,36 @@ fn json(text: &[u8]) {
     compare("the end of a JSON value, in a stream", "serde_json", ours, theirs);
 }
 
+fn members(text: &[u8]) {
+    #[derive(serde::Deserialize)]
+    struct Event<'a> {
+        #[serde(borrow)]
+        dur: Option<&'a serde_json::value::RawValue>,
+    }
+    let text = String::from_utf8_lossy(text).replace("}},{", "}}\n{") + &" ".repeat(99);
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect::<Vec<_>>();
+    let events = || ends.windows(2).map(|ends| ends[0] + 1..ends[1]);
+    let ours = || {
+        scan::vector::vectorised!(simd => {
+            let mut digits = 0;
+            for event in events() {
+                let mut members = scan::json_object::Members::new(simd, &text.as_bytes()[event.start..]);
+                let mut has_more = members.enter();
+                while let Some(true) = has_more && let Some((key, value)) = members.key().zip(members.value()) {
+                    digits += if key == scan::json_object::key("dur") { value.len() as u64 } else { 0 };
+                    has_more = members.has_more();
+                }
+            }
+            digits
+        })
+    };
+    let theirs = || {
+        let duration = |event| serde_json::from_str::<Event>(&text[event]).ok()?.dur;
+        events().filter_map(duration).map(|it| it.get().len() as u64).sum()
+    };
+    compare("the members of a trace event", "serde_json", ours, theirs);
+}
+
 fn main() {
     let megabytes = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(50);
     let generated = |format| {
@@ -134,6 +185,8 @@ fn main() {
     lines(&generated("perf"));
     cells(&generated("pass-csv"));
     numbers(&generated("scala3-profile"));
+    digits(&generated("scala3-profile"));
     xml(&generated("xml-timings"));
     json(&generated("vtune"));
+    members(&generated("chrome-trace"));
 }

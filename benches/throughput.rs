@@ -5,7 +5,7 @@ mod generate;
 
 use std::io;
 
-use collapse_any::collapse::guess;
+use collapse_any::collapse::{formats, guess};
 use collapse_any::{Format, Input};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
@@ -15,7 +15,7 @@ fn throughput(criterion: &mut Criterion) {
     let mut options = guess::Options::default();
     options.nthreads = 1;
     let folder = guess::Folder::from(options);
-    for format in generate::FORMATS {
+    for format in formats().iter().map(|info| info.name) {
         let mut text = Vec::new();
         generate::write(format, INPUT_BYTES, &mut text).expect("memory takes any write");
         let input = || Input::new(&text[..]).expect("memory gives any read");

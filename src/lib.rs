@@ -48,8 +48,19 @@ pub use model::{NameId, NodeId, Occurrences, Profile};
 #[cfg(any(feature = "json", feature = "pprof"))]
 pub use output::export;
 pub use output::report;
-#[doc(inline)]
-pub use transform::differential;
+/// Compares two profiles: `stack before after`, the input of a differential flame graph.
+///
+/// ```
+/// use collapse_any::differential::{Options, from_readers};
+///
+/// let mut lines = Vec::new();
+/// from_readers(Options::default(), &b"a;b 1\na;c 2\n"[..], &b"a;b 5\n"[..], &mut lines)?;
+/// assert_eq!(lines, b"a;b 1 5\na;c 2 0\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub mod differential {
+    pub use crate::transform::differential::{Diff, Options, from_files, from_readers};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -61,6 +61,7 @@ fn allocations([start, body, end]: [&str; 3], megabytes: usize) -> u64 {
 fn allocations_do_not_follow_the_lines() {
     for &input in INPUTS {
         let (few, many) = (allocations(input, 1), allocations(input, 10));
-        assert!(many <= few, "{few} allocations grew to {many} for {:?}", input[1]);
+        // A buffer may double once more, depending on where the blocks are cut.
+        assert!(many <= few + 2, "{few} allocations grew to {many} for {:?}", input[1]);
     }
 }

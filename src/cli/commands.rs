@@ -80,7 +80,9 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     };
     warn_of_extension(&reading.common, written, fitting);
     match target {
-        Target::Folded => output.write(|out| profile.stacks.write(out)),
+        Target::Folded => {
+            output.write(|out| profile.stacks.write_on_threads(reading.threads(), out))
+        }
         #[cfg(feature = "pprof")]
         Target::Pprof => output.write(|out| collapse_any::export::pprof(&profile, out)),
         #[cfg(feature = "json")]

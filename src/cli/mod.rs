@@ -11,6 +11,7 @@ mod listing;
 mod logger;
 mod manual;
 mod output;
+mod pipes;
 mod progress;
 mod read;
 mod replace;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use collapse_any::collapse::{Detail, Metric, guess};
+use collapse_any::collapse::{DEFAULT_NTHREADS, Detail, Metric, guess};
 use collapse_any::report::RowOptions;
 use collapse_any::transform::{self, GroupBy, Transform};
 use collapse_any::{Notes, Occurrences, Profile, SourceOptions, Sources};
@@ -11,7 +11,7 @@ use collapse_any::{Notes, Occurrences, Profile, SourceOptions, Sources};
 use super::args::{self, Common, Group, Inputs, Opening, Reading, Rows};
 use super::failure::{Failure, Outcome};
 use super::output::Output;
-use super::{logger, progress};
+use super::{logger, pipes, progress};
 
 /// What a command needs besides the stacks in one metric.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +26,12 @@ pub struct Needs {
 impl Needs {
     pub const PICTURE: Self =
         Self { detail: Detail::Modules, calls: false, all_metrics: false, real_time: true };
+}
+
+impl Reading {
+    pub fn threads(&self) -> usize {
+        self.nthreads.unwrap_or_else(|| *DEFAULT_NTHREADS).max(1)
+    }
 }
 
 fn group_by(reading: &Reading) -> GroupBy {
@@ -77,7 +83,7 @@ fn folder(reading: &Reading, needs: Needs) -> guess::Folder {
     options.metric = reading.metric.clone();
     options.format = reading.common.format.clone();
     options.flags = reading.flags.0.clone();
-    options.nthreads = reading.nthreads.unwrap_or(options.nthreads).max(1);
+    options.nthreads = reading.threads();
     (options.count_calls, options.all_metrics) = (needs.calls, needs.all_metrics);
     options.detail =
         needs.detail.max(if reading.shape.demangle { Detail::Modules } else { Detail::Names });
@@ -113,6 +119,7 @@ pub fn profiles<const N: usize>(
     let list = |paths| sources(paths, &reading.common.opening, false);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
+    pipes::widen();
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = progress::show(sources, |sources| folder.read_all(sources))?;

@@ -36,8 +36,19 @@ use std::path::Path;
 // These live further along the flow of data, and are named here because inferno's users expect it.
 pub use crate::detect::guess;
 pub use crate::detect::registry::formats;
-#[doc(inline)]
-pub use crate::transform::recursive;
+/// Merges direct recursion in folded stacks.
+///
+/// ```
+/// use collapse_any::collapse::{Collapse, recursive};
+///
+/// let mut merged = Vec::new();
+/// recursive::Folder::default().collapse(&b"a;b;b;b;c 1\na;b;c 2\n"[..], &mut merged)?;
+/// assert_eq!(merged, b"a;b;c 3\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub mod recursive {
+    pub use crate::transform::recursive::{Folder, Options};
+}
 
 pub use crate::engine::{DEFAULT_NTHREADS, Flag, FormatInfo};
 pub use crate::model::{Detail, Metric, Part, SplitBy, TimeRange};

@@ -45,5 +45,5 @@ impl<F: Format + ?Sized> Collapse for F {
 
 fn log_and_write(profile: &Profile, writer: impl Write) -> io::Result<()> {
     profile.notes.log();
-    profile.stacks.write(writer)
+    profile.stacks.write_on_threads(profile.nthreads, writer)
 }

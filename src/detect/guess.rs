@@ -205,7 +205,7 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let format = self.find_format(input)?;
-        input.use_threads(self.options.nthreads);
+        profile.nthreads = input.use_threads(self.options.nthreads);
         profile.notes.formats.push(format.name());
         profile.notes.judge_chatter_with(ranking::other_profile_in, format.name());
         self.options.brief(profile);

@@ -212,6 +212,12 @@ impl Notes {
         self.warn(WarningKind::NoWeight, None, message);
     }
 
+    /// For notes on a part of an input that follows `lines` others.
+    pub(crate) fn shift_lines(&mut self, lines: u64) {
+        self.warnings.iter_mut().filter_map(|it| it.line.as_mut()).for_each(|line| *line += lines);
+        self.shift_findings(lines);
+    }
+
     /// Adds the notes of another part of the same input, as if one reader had read both.
     pub(crate) fn interleave(&mut self, mut other: Notes) {
         self.warnings.append(&mut other.warnings);

@@ -47,6 +47,7 @@ impl PassedOver {
     pub fn merge(&mut self, mut other: PassedOver) {
         self.end_paragraph();
         other.end_paragraph();
+        self.spent_bytes += other.spent_bytes;
         self.found = self.found.into_iter().chain(other.found).min();
     }
 }
@@ -59,7 +60,8 @@ impl Notes {
     /// Empty notes for another part of the same input.
     pub(crate) fn fork(&self) -> Self {
         let mut fork = Self::default();
-        fork.passed_over.judge = self.passed_over.judge;
+        let PassedOver { judge, spent_bytes, found, .. } = self.passed_over;
+        fork.passed_over.judge = judge.filter(|_| found.is_none() && spent_bytes <= BUDGET_BYTES);
         fork
     }
 
@@ -80,6 +82,11 @@ impl Notes {
             passed.paragraph.extend_from_slice(&text[..text.len().min(PARAGRAPH_BYTES)]);
             passed.paragraph.push(b'\n');
         }
+    }
+
+    pub(super) fn shift_findings(&mut self, lines: u64) {
+        self.passed_over.end_paragraph();
+        self.passed_over.found.iter_mut().for_each(|found| found.0 += lines);
     }
 
     pub(crate) fn warn_of_passed_over(&mut self) {

@@ -1,7 +1,7 @@
 //! The layer that every format reads through: sources, decompression and decoding, and then
-//! access as lines, as raw bytes, or as a file that can seek.
+//! access as lines, as blocks, as raw bytes, or as a file that can seek.
 
-mod chunk;
+mod block;
 mod decode;
 mod decompress;
 mod head;
@@ -9,6 +9,7 @@ mod line;
 mod listing;
 mod open;
 mod peek;
+mod plain_file;
 mod raw;
 mod read_ahead;
 mod reader;
@@ -18,10 +19,11 @@ mod text;
 mod tokens;
 mod wrapping;
 
-pub(crate) use chunk::Chunk;
+pub(crate) use block::Block;
 pub use head::Head;
 pub use line::Line;
 pub use listing::SourceOptions;
+pub(crate) use plain_file::PlainFile;
 pub use reader::Input;
 pub(crate) use sources::Source;
 pub use sources::Sources;

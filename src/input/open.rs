@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::decode::Encoding;
 use super::decompress::{Decompress, FaultSlot};
+use super::plain_file::{Counted, PlainFile, Progress};
 use super::read_ahead::{Permit, ReadAhead};
 use super::reader::Input;
 use super::text::TextSource;
@@ -20,13 +21,13 @@ impl Input<'static> {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display();
         let file = File::open(&path).map_err(Error::from);
-        let input = file.and_then(|file| Self::from_file(file, |reader| reader));
+        let input = file.and_then(|file| Self::from_file(file, None));
         Ok(input.map_err(|error| error.in_file(&name))?.named(name.to_string()))
     }
 
     /// Reads standard input.
     pub fn stdin() -> Result<Self> {
-        Ok(Self::from_owned(io::stdin()).map_err(|error| error.in_file("stdin"))?.named("stdin"))
+        Ok(Self::from_stdin(None).map_err(|error| error.in_file("stdin"))?.named("stdin"))
     }
 
     /// As [`Input::new`], for a reader that another thread may take over to decompress it.
@@ -34,21 +35,27 @@ impl Input<'static> {
         Self::from_reader_of(None, reader)
     }
 
-    /// Reads a file from its start, through whatever `wrap` puts around it.
-    pub(super) fn from_file<R: Read + Send + 'static>(
-        file: File,
-        wrap: impl FnOnce(Arc<File>) -> R,
-    ) -> Result<Self> {
+    /// Reads a file from its start.
+    pub(super) fn from_file(file: File, progress: Option<Progress>) -> Result<Self> {
         let file = Arc::new(file);
-        Self::from_reader_of(Some(file.clone()), wrap(file))
+        let reader = Counted(file.clone(), progress.clone());
+        Self::from_reader_of(Some(PlainFile { file, progress }), reader)
     }
 
-    fn from_reader_of(file: Option<Arc<File>>, reader: impl Read + Send + 'static) -> Result<Self> {
+    pub(super) fn from_stdin(progress: Option<Progress>) -> Result<Self> {
+        match PlainFile::stdin(progress.clone()) {
+            Some(plain) => Self::from_reader_of(Some(plain.clone()), Counted(plain.file, progress)),
+            None => Self::from_owned(Counted(io::stdin(), progress)),
+        }
+    }
+
+    fn from_reader_of(file: Option<PlainFile>, reader: impl Read + Send + 'static) -> Result<Self> {
         let (fault, read_ahead) = (FaultSlot::default(), Permit::default());
         let outer = Decompress::new(reader, &fault)?;
         if !outer.is_compressed() {
-            let source = TextSource::new(Box::new(outer));
-            return Ok(Self { plain_file: file, ..Self::over(source, fault) });
+            let mut source = TextSource::new(Box::new(outer));
+            source.plain_file = file;
+            return Ok(Self::over(source, fault));
         }
         let reader = Box::new(ReadAhead::new(outer, read_ahead.clone()));
         Ok(Self { read_ahead, ..Self::decompressing(reader, fault)? })

@@ -42,7 +42,7 @@ impl Input<'_> {
     /// which has no name and so is never left behind.
     pub fn seekable(&mut self) -> Result<impl Read + Seek + Send + use<>> {
         let is_unread = self.source.notes.bytes_read == 0 && !self.source.has_started_text();
-        let mut file = match self.plain_file.take() {
+        let mut file = match self.source.plain_file.take().map(|plain| plain.file) {
             Some(file) if is_unread && file.metadata()?.is_file() => {
                 self.source.replace_bytes(Box::new(io::empty()));
                 self.source.notes.bytes_read = file.metadata()?.len();

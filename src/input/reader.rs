@@ -1,8 +1,6 @@
 //! The rolling buffer that lends out an input's text.
 
-use std::fs::File;
 use std::io::{self, BufRead, Read};
-use std::sync::Arc;
 
 use super::decompress::{Fault, FaultSlot};
 use super::head::Head;
@@ -43,8 +41,8 @@ pub struct Input<'r> {
     /// Lowered when several inputs are read side by side.
     pub(crate) most_threads: usize,
     pub(super) read_ahead: Permit,
-    /// The file that is being read, if its bytes need no decompression.
-    pub(super) plain_file: Option<Arc<File>>,
+    /// It is being fed from blocks.
+    pub(super) is_paused: bool,
 }
 
 impl<'r> Input<'r> {
@@ -63,7 +61,7 @@ impl<'r> Input<'r> {
             read_size: READ_BYTES,
             most_threads: usize::MAX,
             read_ahead: Permit::default(),
-            plain_file: None,
+            is_paused: false,
         }
     }
 
@@ -142,11 +140,11 @@ impl<'r> Input<'r> {
 
     #[inline(never)]
     fn next_line_slowly(&mut self) -> Result<Option<Line<'_>>> {
-        let mut follows_hole = false;
+        let mut follows_hole = std::mem::take(&mut self.ends_in_hole);
         loop {
             let (length, is_terminated) = self.buffer_line()?;
-            if length == 0 && !is_terminated {
-                self.ends_in_hole |= follows_hole;
+            if !is_terminated && (length == 0 || self.is_paused) {
+                self.ends_in_hole = follows_hole;
                 return Ok(None);
             }
             let has_hole = self.has_hole_in(length);
@@ -225,7 +223,7 @@ impl<'r> Input<'r> {
 
     /// Makes `unread` longer. Returns false at the end of the input.
     pub(crate) fn read_more(&mut self) -> Result<bool> {
-        if self.source.has_ended {
+        if self.source.has_ended || self.is_paused {
             return Ok(false);
         }
         let line = self.line_ahead();
@@ -242,7 +240,7 @@ impl<'r> Input<'r> {
     /// Moves the unread text to the front, so that the next read starts on a cache line. Some AMD
     /// processors copy from the kernel five times more slowly if a read is not aligned, or does not
     /// take whole pages.
-    fn roll(&mut self, room: usize) {
+    pub(super) fn roll(&mut self, room: usize) {
         let length = self.end - self.start;
         if self.start < CACHE_LINE_BYTES && length > room {
             return; // a long record, which must not be moved again for every read

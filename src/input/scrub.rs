@@ -4,6 +4,7 @@ use anstream::adapter::StripBytes;
 
 use crate::diagnostics::{Notes, WarningKind};
 use crate::scan::bytes::count_lines;
+use crate::scan::vector::is_plain;
 
 /// Stands in the text for a run of NUL bytes inside a line: what was there is lost.
 pub(super) const HOLE: u8 = 0;
@@ -14,11 +15,15 @@ const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
 
 /// The length of a prefix that certainly needs no scrubbing. Clean input costs only this.
 pub(super) fn clean_prefix(bytes: &[u8]) -> usize {
-    // A block is scanned twice, while it is in the fastest cache.
     const BLOCK: usize = 8 << 10;
-    let is_plain = |block: &[u8]| memchr::memchr2(0, ESCAPE, block).is_none() && block.is_ascii();
     let plain_blocks = bytes.chunks(BLOCK).take_while(|block| is_plain(block)).count();
     bytes.len().min(plain_blocks * BLOCK)
+}
+
+/// Whether scrubbing would leave these whole lines as they are, and say nothing of them.
+pub(super) fn is_clean(lines: &[u8]) -> bool {
+    let rest = &lines[clean_prefix(lines)..];
+    memchr::memchr3(0, ESCAPE, BOM.as_bytes()[0], rest).is_none() && str::from_utf8(rest).is_ok()
 }
 
 enum Escape {

@@ -1,13 +1,12 @@
 //! The files, directories and standard input that one run reads.
 
-use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::Encoding;
 use super::listing::{Lister, SourceOptions};
+use super::plain_file::Progress;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::Input;
 
@@ -27,25 +26,6 @@ pub(crate) struct Source {
     pub is_in_directory: bool,
     progress: Option<Progress>,
     encoding: Option<Encoding>,
-}
-
-#[derive(Clone)]
-struct Progress(Arc<dyn Fn(u64) + Send + Sync>);
-
-impl fmt::Debug for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Progress")
-    }
-}
-
-struct Counted<R>(R, Option<Progress>);
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = self.0.read(into)?;
-        self.1.iter().for_each(|progress| progress.0(length as u64));
-        Ok(length)
-    }
 }
 
 impl Sources {
@@ -153,9 +133,9 @@ impl Source {
             Some(path) => {
                 let file =
                     File::open(path).map_err(|error| Error::from(error).into_no_profile())?;
-                Input::from_file(file, |file| Counted(file, progress))?
+                Input::from_file(file, progress)?
             }
-            None => Input::from_owned(Counted(io::stdin(), progress))?,
+            None => Input::from_stdin(progress)?,
         };
         input.source.named_encoding = self.encoding;
         Ok(input.named(self.name()))

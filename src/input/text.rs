@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::decode::{self, Encoding};
 use super::head::{LINE_END_PROBE_BYTES, has_cr_lines, replace_cr};
 use super::peek::Peek;
+use super::plain_file::PlainFile;
 use super::scrub::{self, Output, Scrubber};
 use super::wrapping::Wrapping;
 use crate::diagnostics::Notes;
@@ -18,6 +19,8 @@ pub(super) struct TextSource<'r> {
     pub scrubber: Scrubber,
     pub named_encoding: Option<Encoding>,
     pub wrapping: Option<Wrapping>,
+    /// The file that is being read, as long as `raw` gives its bytes unchanged.
+    pub plain_file: Option<PlainFile>,
     /// `None` until the first text is read.
     has_cr_lines: Option<bool>,
     /// The end of the last read, if it was half a character or half a colour code.
@@ -31,6 +34,7 @@ impl<'r> TextSource<'r> {
             raw: Peek::new(bytes),
             named_encoding: None,
             wrapping: None,
+            plain_file: None,
             notes: Notes::default(),
             has_ended: false,
             scrubber: Scrubber::default(),
@@ -44,8 +48,13 @@ impl<'r> TextSource<'r> {
         self.has_cr_lines.is_some()
     }
 
+    pub fn has_cr_lines(&self) -> bool {
+        self.has_cr_lines == Some(true)
+    }
+
     /// Returns the bytes that were there.
     pub fn replace_bytes(&mut self, bytes: Box<dyn Read + 'r>) -> impl io::BufRead + use<'r> {
+        self.plain_file = None;
         std::mem::replace(&mut self.raw, Peek::new(bytes))
     }
 
@@ -81,32 +90,58 @@ impl<'r> TextSource<'r> {
     pub fn read(
         &mut self,
         buffer: &mut Vec<u8>,
-        Range { start, end: at }: Range<usize>,
+        unread: Range<usize>,
         wanted: usize,
         first_line: u64,
     ) -> io::Result<usize> {
         if !self.has_started_text() {
             self.start_text()?;
         }
-        let from = at + self.held.len();
+        let from = unread.end + self.held.len();
         grow(buffer, from + wanted);
         let length = self.raw.read(&mut buffer[from..from + wanted])?;
+        Ok(self.make_text(buffer, unread, length, first_line))
+    }
+
+    /// As `read`, for bytes that were read elsewhere.
+    pub fn append(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        unread: Range<usize>,
+        bytes: &[u8],
+        first_line: u64,
+    ) -> usize {
+        let from = unread.end + self.held.len();
+        grow(buffer, from + bytes.len());
+        buffer[from..from + bytes.len()].copy_from_slice(bytes);
+        self.make_text(buffer, unread, bytes.len(), first_line)
+    }
+
+    /// Scrubs `length` new bytes, which lie after the unread text and room for what was held.
+    fn make_text(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        Range { start, end: at }: Range<usize>,
+        length: usize,
+        first_line: u64,
+    ) -> usize {
+        let from = at + self.held.len();
         buffer[at..from].copy_from_slice(&self.held);
         self.held.clear();
         self.has_ended = length == 0;
         self.notes.bytes_read += length as u64;
         let end = from + length;
-        if self.has_cr_lines == Some(true) {
+        if self.has_cr_lines() {
             self.has_cr_lines = Some(replace_cr(&mut buffer[at..end]));
         }
 
         let clean_end = at + scrub::clean_prefix(&buffer[at..end]);
         self.scrubber.passed(&buffer[at..clean_end]);
         if clean_end == end {
-            return Ok(end);
+            return end;
         }
         self.scrubbed.clear();
-        self.scrubbed.reserve(2 * wanted);
+        self.scrubbed.reserve(2 * length);
         self.held.reserve(scrub::LONGEST_ESCAPE);
         let line = first_line + count_lines(&buffer[start..clean_end]);
         let mut output = Output { text: &mut self.scrubbed, notes: &mut self.notes, line };
@@ -115,7 +150,7 @@ impl<'r> TextSource<'r> {
         let end = clean_end + self.scrubbed.len();
         grow(buffer, end);
         buffer[clean_end..end].copy_from_slice(&self.scrubbed);
-        Ok(end)
+        end
     }
 }
 

@@ -87,6 +87,10 @@ impl Input<'_> {
             let text = &text[..text.len().min(SHOWN_BYTES)];
             let end = memchr::memchr2(byte, b'\n', text).unwrap_or(text.len());
             let next = text.get(end).copied();
+            if next.is_none() && end < SHOWN_BYTES && self.is_paused() {
+                return Ok(false);
+            }
+            let text = self.unread();
             notes.pass_over(&text[..end], line);
             self.advance(end + usize::from(next == Some(b'\n')));
             if next == Some(byte) || (end == 0 && next.is_none()) {

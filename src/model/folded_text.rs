@@ -3,35 +3,118 @@
 use std::io::{self, Write};
 
 use super::frame_table::FrameTable;
-use super::order::Rows;
+use super::order::{Order, Rows};
 use super::tree::{NodeId, Tree};
+use crate::scan::number::{MOST_DIGITS, write_unsigned};
 
 /// Large enough to make system calls rare, small enough to stay in the processor's cache.
-const BLOCK_BYTES: usize = 64 << 10;
+pub(crate) const BLOCK_BYTES: usize = 256 << 10;
 
-/// Writes each stack, in order, followed by the numbers that `columns` gives for it.
-pub(crate) fn write_rows<const N: usize>(
-    frames: &FrameTable,
-    tree: &Tree,
-    writer: &mut dyn Write,
-    columns: impl Fn(NodeId) -> [u64; N],
-) -> io::Result<()> {
-    let mut rows = Rows::new(frames, tree);
-    let mut block = Vec::with_capacity(2 * BLOCK_BYTES);
-    let mut digits = itoa::Buffer::new();
-    while let Some(row) = rows.next_row(frames, tree) {
-        block.extend_from_slice(row.prefix);
-        block.extend_from_slice(row.leaf);
-        for number in columns(row.node) {
-            block.push(b' ');
-            block.extend_from_slice(digits.format(number).as_bytes());
+/// A name up to this long is copied with whatever follows it, which needs no call.
+const SHORT_BYTES: usize = 32;
+
+/// Lines, in a buffer that has room after them.
+#[derive(Default)]
+pub(crate) struct Text {
+    buffer: Vec<u8>,
+    length: usize,
+}
+
+impl Text {
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    /// `name` is the leaf with what follows it in memory, and its length.
+    #[inline(always)]
+    fn push_line<const N: usize>(
+        &mut self,
+        callers: &[u8],
+        (name, name_length): (&[u8], usize),
+        numbers: [u64; N],
+    ) {
+        let most = callers.len() + name_length + SHORT_BYTES + N * (1 + MOST_DIGITS) + 1;
+        if self.buffer.len() < self.length + most {
+            self.buffer.resize(self.length + most + (16 << 10), 0);
         }
-        block.push(b'\n');
-        if block.len() >= BLOCK_BYTES {
-            writer.write_all(&block)?;
-            block.clear();
+        let (room, mut at) = (&mut self.buffer[self.length..], callers.len());
+        room[..at].copy_from_slice(callers);
+        match name.first_chunk::<SHORT_BYTES>() {
+            Some(short) if name_length <= SHORT_BYTES => {
+                room[at..at + SHORT_BYTES].copy_from_slice(short)
+            }
+            _ => room[at..at + name_length].copy_from_slice(&name[..name_length]),
+        }
+        at += name_length;
+        for number in numbers {
+            room[at] = b' ';
+            at += 1 + write_unsigned(number, &mut room[at + 1..]);
+        }
+        room[at] = b'\n';
+        self.length += at + 1;
+    }
+}
+
+/// The lines of a tree: each stack, followed by the numbers that `columns` gives for it.
+pub(crate) struct Lines<'a, C> {
+    pub frames: &'a FrameTable,
+    pub tree: &'a Tree,
+    pub order: Order,
+    columns: C,
+}
+
+impl<'a, const N: usize, C: Fn(NodeId) -> [u64; N]> Lines<'a, C> {
+    pub fn new(frames: &'a FrameTable, tree: &'a Tree, columns: C) -> Self {
+        Self { frames, tree, order: Order::of_listed(frames), columns }
+    }
+
+    pub fn rows(&self) -> Rows {
+        self.order.rows(self.frames, self.tree)
+    }
+
+    /// Fills `block` until it has `limit` bytes. Returns false if the rows ran out first.
+    pub fn render(&self, rows: &mut Rows, block: &mut Text, limit: usize) -> bool {
+        block.length = 0;
+        let Self { order, frames, tree, columns } = self;
+        while block.length < limit {
+            let row = rows.visit_next(
+                order,
+                frames,
+                tree,
+                #[inline(always)]
+                |callers, node| {
+                    block.push_line(
+                        callers,
+                        frames.names.get_padded(tree.label(node)),
+                        columns(node),
+                    );
+                },
+            );
+            if row.is_none() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Writes what is left of `rows`.
+    pub fn write_rest(
+        &self,
+        rows: &mut Rows,
+        block: &mut Text,
+        writer: &mut dyn Write,
+    ) -> io::Result<()> {
+        loop {
+            let has_more = self.render(rows, block, BLOCK_BYTES / 2);
+            writer.write_all(block.bytes())?;
+            if !has_more {
+                return Ok(());
+            }
         }
     }
-    writer.write_all(&block)?;
-    writer.flush()
+
+    pub fn write(&self, writer: &mut dyn Write) -> io::Result<()> {
+        self.write_rest(&mut self.rows(), &mut Text::default(), writer)?;
+        writer.flush()
+    }
 }

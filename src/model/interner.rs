@@ -6,6 +6,7 @@ use ahash::RandomState;
 use hashbrown::HashTable;
 
 use crate::diagnostics::{Limit, Result, limits};
+use crate::scan::vector::prefetch;
 
 /// Numbers distinct byte strings from 0, and stores each once, in one arena.
 #[derive(Clone, Debug)]
@@ -13,7 +14,8 @@ pub(crate) struct Interner {
     arena: Vec<u8>,
     /// String `n` is `arena[offsets[n]..offsets[n + 1]]`.
     offsets: Vec<usize>,
-    table: HashTable<u32>,
+    /// Each string's hash and number. With the hash here, growing never reads the strings.
+    table: HashTable<(u32, u32)>,
     state: RandomState,
 }
 
@@ -25,10 +27,16 @@ impl Default for Interner {
 }
 
 #[inline]
-fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
+fn hash(state: &RandomState, bytes: &[u8]) -> u32 {
     let mut hasher = state.build_hasher();
     hasher.write(bytes);
-    hasher.finish()
+    hasher.finish() as u32
+}
+
+/// A table takes its tags from the high bits, and its places from the low.
+#[inline]
+pub(crate) fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Interner {
@@ -39,6 +47,19 @@ impl Interner {
     #[inline]
     pub fn get(&self, id: u32) -> &[u8] {
         &self.arena[self.offsets[id as usize]..self.offsets[id as usize + 1]]
+    }
+
+    /// A string with all that follow it, and its length.
+    #[inline(always)]
+    pub fn get_padded(&self, id: u32) -> (&[u8], usize) {
+        let start = self.offsets[id as usize];
+        (&self.arena[start..], self.offsets[id as usize + 1] - start)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        prefetch(&self.arena, self.offsets[id as usize]);
+        prefetch(&self.arena, self.offsets[id as usize + 1]);
     }
 
     /// For strings that are known to be UTF-8.
@@ -72,7 +93,8 @@ impl Interner {
 
     #[inline]
     pub fn find(&self, bytes: &[u8]) -> Option<u32> {
-        self.table.find(hash(&self.state, bytes), |&id| self.get(id) == bytes).copied()
+        let hash = hash(&self.state, bytes);
+        self.table.find(widen(hash), |it| it.0 == hash && self.get(it.1) == bytes).map(|it| it.1)
     }
 
     /// As `find`, for strings that tend to come back in the order in which they first came.
@@ -106,10 +128,8 @@ impl Interner {
     /// Adds a string that `find` did not find.
     pub fn push(&mut self, bytes: &[u8]) -> Result<u32> {
         let id = self.push_unfindable(bytes)?;
-        let Self { arena, offsets, table, state } = self;
-        table.insert_unique(hash(state, bytes), id, |&id| {
-            hash(state, &arena[offsets[id as usize]..offsets[id as usize + 1]])
-        });
+        let hash = hash(&self.state, bytes);
+        self.table.insert_unique(widen(hash), (hash, id), |it| widen(it.0));
         Ok(id)
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use frame::Parts;
 pub use frame::{Detail, Frame, FrameKind, GroupBy, Part};
 pub(crate) use frame_cache::{CachedFrame, FrameCache, NewNames, StackEnd};
 pub(crate) use frame_table::FrameTable;
-pub(crate) use interner::Interner;
+pub(crate) use interner::{Interner, widen};
 pub use metric::Metric;
 pub use occurrences::{NameId, Occurrences};
 pub(crate) use occurrences::{UNKNOWN, check_depth};

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::columns::{Column, Weights};
-use super::folded_text::write_rows;
+use super::folded_text::Lines;
 use super::frame::{Detail, Frame, Parts};
 use super::frame_table::FrameTable;
-use super::order::Rows;
+use super::order::Order;
 use super::tree::{NodeId, Tree};
 use crate::diagnostics::{Error, ErrorKind, Limit, Result, Unit, limits};
 
@@ -288,18 +288,21 @@ impl Occurrences {
     /// [`View::for_each_row`](crate::view::View::for_each_row) needs no `String` for each.
     pub fn iter(&self) -> impl Iterator<Item = (String, u64)> {
         let stacks = self.by_name();
-        let mut rows = Rows::new(&stacks.frames, &stacks.tree);
+        let order = Order::of_listed(&stacks.frames);
+        let mut rows = order.rows(&stacks.frames, &stacks.tree);
         std::iter::from_fn(move || {
-            let row = rows.next_row(&stacks.frames, &stacks.tree)?;
-            let stack = String::from_utf8_lossy(row.prefix) + String::from_utf8_lossy(row.leaf);
-            Some((stack.into_owned(), stacks.tree.weight(row.node)))
+            let Self { frames, tree, .. } = &*stacks;
+            rows.visit_next(&order, frames, tree, |callers, node| {
+                let stack = String::from_utf8_lossy(callers) + frames.names.text(tree.label(node));
+                (stack.into_owned(), tree.weight(node))
+            })
         })
     }
 
     /// Writes folded text in bytewise order of the stacks, and flushes. It needs no buffer.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
         let Self { frames, tree, .. } = &*self.by_name();
-        write_rows(frames, tree, &mut writer, |node| [tree.weight(node)])
+        Lines::new(frames, tree, |node| [tree.weight(node)]).write(&mut writer)
     }
 }
 

@@ -16,22 +16,29 @@ struct Ranks {
 /// The labels, in bytewise order of their names and then of their parts.
 fn sorted_labels(frames: &FrameTable) -> Vec<u32> {
     let names = &frames.names;
-    // Most comparisons are settled by the first bytes, without a visit to the arena.
-    let start = |name: &[u8]| {
-        let mut bytes = [0; 12];
-        let length = name.len().min(bytes.len());
-        bytes[..length].copy_from_slice(&name[..length]);
-        bytes.iter().fold(0, |key, &byte| key << 8 | u128::from(byte))
+    // Keys hold twelve bytes of a name at a time, so that comparing them never visits the arena.
+    // No name has a NUL, so one in a key means that the name has ended.
+    let key = |id: u32, from: usize| {
+        let (name, mut bytes) = (names.get(id).get(from..).unwrap_or_default(), [0; 16]);
+        match name.first_chunk::<12>() {
+            Some(whole) => bytes[..12].copy_from_slice(whole),
+            None => bytes[..name.len()].copy_from_slice(name),
+        }
+        u128::from_be_bytes(bytes) | u128::from(id)
     };
-    let mut keys: Vec<u128> =
-        names.ids().map(|id| start(names.get(id)) << 32 | u128::from(id)).collect();
-    keys.sort_unstable();
-    for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-        match frames.has_parts() {
-            true => {
-                tied.sort_unstable_by_key(|&key| (names.get(key as u32), frames.packed(key as u32)))
+    let mut keys: Vec<u128> = names.ids().map(u128::from).collect();
+    let mut unsorted = vec![(0..keys.len(), 0)];
+    while let Some((range, from)) = unsorted.pop() {
+        let (mut at, keys) = (range.start, &mut keys[range]);
+        keys.iter_mut().for_each(|it| *it = key(*it as u32, from));
+        keys.sort_unstable();
+        for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            match (tied.len(), (tied[0] >> 32) as u8) {
+                (1, _) => {}
+                (_, 0) => tied.sort_unstable_by_key(|&key| frames.packed(key as u32)),
+                (count, _) => unsorted.push((at..at + count, from + 12)),
             }
-            false => tied.sort_unstable_by_key(|&key| names.get(key as u32)),
+            at += tied.len();
         }
     }
     keys.into_iter().map(|key| key as u32).collect()
@@ -65,60 +72,71 @@ fn ranks(frames: &FrameTable) -> Vec<Ranks> {
 struct Step {
     rank: u32,
     node: NodeId,
-    is_subtree: bool,
     /// The length of the path above the node, with its last `;`.
     prefix_length: usize,
+    has_row: bool,
+    /// Its subtree comes next.
+    enters: bool,
+    /// That has no steps yet.
+    opens_subtree: bool,
 }
 
-/// A cursor over the listed nodes of one tree. It does not borrow the tree, so that an iterator can
-/// own both.
-pub(crate) struct Rows {
+/// How the nodes of one tree are ordered.
+pub(crate) struct Order {
     /// By node, if the rows are not just those that the tree lists.
     has_row: Option<Vec<bool>>,
     ranks: Vec<Ranks>,
+}
+
+/// A cursor over the rows of one tree. It does not borrow the tree, so that an iterator can own both.
+#[derive(Default)]
+pub(crate) struct Rows {
     /// What is left to visit, the next step last.
     steps: Vec<Step>,
     path: Vec<u8>,
 }
 
-/// A stack, whose text is `prefix` followed by `leaf`.
-pub(crate) struct Row<'a> {
-    pub prefix: &'a [u8],
-    pub leaf: &'a [u8],
-    pub node: NodeId,
-}
-
-impl Rows {
-    pub fn new(frames: &FrameTable, tree: &Tree) -> Self {
-        Self::start(frames, tree, None)
+impl Order {
+    pub fn of_listed(frames: &FrameTable) -> Self {
+        Self { has_row: None, ranks: ranks(frames) }
     }
 
     pub fn of_nodes(frames: &FrameTable, tree: &Tree, has_row: impl Fn(NodeId) -> bool) -> Self {
-        Self::start(frames, tree, Some(tree.ids().map(has_row).collect()))
+        Self { has_row: Some(tree.ids().map(has_row).collect()), ranks: ranks(frames) }
     }
 
-    fn start(frames: &FrameTable, tree: &Tree, has_row: Option<Vec<bool>>) -> Self {
-        let ranks = ranks(frames);
-        let mut rows = Self { has_row, ranks, steps: Vec::new(), path: Vec::new() };
-        rows.open(NodeId::ROOT, tree);
+    pub fn rows(&self, frames: &FrameTable, tree: &Tree) -> Rows {
+        let mut rows = Rows::default();
+        rows.open(NodeId::ROOT, self, frames, tree);
         rows
     }
+}
 
-    #[inline]
-    fn open(&mut self, parent: NodeId, tree: &Tree) {
+impl Rows {
+    #[inline(always)]
+    fn open(&mut self, parent: NodeId, order: &Order, frames: &FrameTable, tree: &Tree) {
         let (first, prefix_length) = (self.steps.len(), self.path.len());
         for node in tree.children(parent) {
-            let ranks = self.ranks[tree.label(node) as usize];
-            if tree.has_children(node) {
-                self.steps.push(Step {
-                    rank: ranks.subtree,
-                    node,
-                    is_subtree: true,
-                    prefix_length,
-                });
-            }
-            if self.has_row.as_ref().map_or(tree.is_listed(node), |it| it[node.index()]) {
-                self.steps.push(Step { rank: ranks.row, node, is_subtree: false, prefix_length });
+            let label = tree.label(node);
+            frames.names.prefetch(label);
+            let Ranks { row, subtree } = order.ranks[label as usize];
+            let has_row =
+                order.has_row.as_ref().map_or(tree.is_listed(node), |it| it[node.index()]);
+            let opens_subtree = tree.has_children(node);
+            let step = Step {
+                rank: row,
+                node,
+                prefix_length,
+                has_row,
+                enters: opens_subtree,
+                opens_subtree,
+            };
+            // Nearly always, no name sorts between a row and its subtree.
+            if subtree == row + 1 {
+                self.steps.push(step);
+            } else {
+                self.steps.push(Step { enters: false, opens_subtree: false, ..step });
+                self.steps.push(Step { rank: subtree, has_row: false, ..step });
             }
         }
         if self.steps.len() > first + 1 {
@@ -127,17 +145,71 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn next_row<'a>(&'a mut self, frames: &'a FrameTable, tree: &Tree) -> Option<Row<'a>> {
+    fn enter(&mut self, step: Step, order: &Order, frames: &FrameTable, tree: &Tree) {
+        self.path.truncate(step.prefix_length);
+        self.path.extend_from_slice(frames.names.get(tree.label(step.node)));
+        self.path.push(b';');
+        if step.opens_subtree {
+            self.open(step.node, order, frames, tree);
+        }
+    }
+
+    /// Gives the next row to `visit`: the text of its callers, with a last `;`, and its node.
+    #[inline(always)]
+    pub fn visit_next<T>(
+        &mut self,
+        order: &Order,
+        frames: &FrameTable,
+        tree: &Tree,
+        mut visit: impl FnMut(&[u8], NodeId) -> T,
+    ) -> Option<T> {
         loop {
             let step = self.steps.pop()?;
-            let name = frames.names.get(tree.label(step.node));
-            self.path.truncate(step.prefix_length);
-            if !step.is_subtree {
-                return Some(Row { prefix: &self.path, leaf: name, node: step.node });
+            let visited = step.has_row.then(|| visit(&self.path[..step.prefix_length], step.node));
+            if step.enters {
+                // Among many siblings, those that come next lie anywhere.
+                if let Some([later, next]) =
+                    self.steps.last_chunk().filter(|it| it[0].prefix_length == step.prefix_length)
+                {
+                    tree.prefetch_from(later.node);
+                    frames.names.prefetch(tree.label(next.node));
+                }
+                self.enter(step, order, frames, tree);
             }
-            self.path.extend_from_slice(name);
-            self.path.push(b';');
-            self.open(step.node, tree);
+            if visited.is_some() {
+                return visited;
+            }
         }
+    }
+
+    /// Moves the next rows to `part`: those of `budget` nodes at most, and of at least half as many
+    /// unless there are no more. `sizes` has the number of nodes in each subtree. Returns how many.
+    pub fn split_off(
+        &mut self,
+        part: &mut Rows,
+        budget: usize,
+        sizes: &[u32],
+        order: &Order,
+        frames: &FrameTable,
+        tree: &Tree,
+    ) -> usize {
+        part.path.clone_from(&self.path);
+        part.steps.clear();
+        let mut taken = 0;
+        while 2 * taken < budget
+            && let Some(step) = self.steps.pop()
+        {
+            let size = if step.opens_subtree { sizes[step.node.index()] as usize } else { 1 };
+            if taken + size <= budget {
+                part.steps.push(step);
+                taken += size;
+            } else {
+                part.steps.push(Step { opens_subtree: false, ..step });
+                self.enter(step, order, frames, tree);
+                taken += 1;
+            }
+        }
+        part.steps.reverse();
+        taken
     }
 }

@@ -18,6 +18,8 @@ pub struct Profile {
     pub(crate) request: Request,
     pub(crate) context: Context,
     pub(crate) recording: Option<Recording>,
+    /// How many threads its reader was allowed, and so its writer is.
+    pub(crate) nthreads: usize,
 }
 
 /// Which metrics a parser is to keep. It pays for no others.
@@ -60,7 +62,7 @@ impl Profile {
             notes: self.notes.fork(),
             request,
             context,
-            recording: None,
+            ..Self::default()
         }
     }
 

@@ -4,6 +4,7 @@ use ahash::RandomState;
 use hashbrown::HashTable;
 
 use crate::diagnostics::{Limit, Result, limits};
+use crate::scan::vector::prefetch;
 
 /// A call path in one [`Occurrences`](crate::Occurrences).
 ///
@@ -120,6 +121,17 @@ impl Tree {
         })
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, node: NodeId) {
+        prefetch(&self.nodes, node.index());
+    }
+
+    /// Prefetches a node, and those made just after it, which are mostly its subtree.
+    #[inline(always)]
+    pub fn prefetch_from(&self, node: NodeId) {
+        (0..6).for_each(|line| prefetch(&self.nodes, node.index() + 3 * line));
+    }
+
     /// Finds or creates a child.
     #[inline(always)]
     pub fn child(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
@@ -127,14 +139,10 @@ impl Tree {
             return self.child_of_wide(parent, label);
         }
         let mut walked = 0;
-        for child in self.children(parent) {
-            if self.label(child) == label {
-                return Ok(child);
-            }
-            walked += 1;
-        }
-        let child = self.push(parent, label)?;
-        if walked == MOST_CHILDREN_WALKED {
+        let found =
+            self.children(parent).inspect(|_| walked += 1).find(|&it| self.label(it) == label);
+        let child = found.map_or_else(|| self.push(parent, label), Ok)?;
+        if walked >= MOST_CHILDREN_WALKED {
             self.make_wide(parent);
         }
         Ok(child)
@@ -151,8 +159,9 @@ impl Tree {
         Ok(child)
     }
 
-    #[inline]
-    fn push(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
+    /// Creates a child that is known not to be there, below a node on which `child` was never called.
+    #[inline(always)]
+    pub fn push(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
         if self.nodes.len() == self.nodes.capacity() {
             self.grow()?;
         }
@@ -197,6 +206,18 @@ impl Tree {
         Ok(())
     }
 
+    /// As `add`, without a branch on whether there is anything to add. Returns whether the node was
+    /// listed already.
+    #[inline(always)]
+    pub fn add_and_list_if(&mut self, node: NodeId, weight: u64, lists: bool) -> Result<bool> {
+        self.total = self.total.checked_add(weight).ok_or(Limit::Sum)?;
+        let node = &mut self.nodes[node.index()];
+        let was_listed = node.label_and_flags & LISTED != 0;
+        node.weight += weight;
+        node.label_and_flags |= LISTED * u32::from(lists);
+        Ok(was_listed)
+    }
+
     /// Replaces a node's weight. At 0 the node is no longer listed.
     #[inline]
     pub fn set(&mut self, node: NodeId, weight: u64) -> Result<()> {
@@ -207,6 +228,19 @@ impl Tree {
         if weight > 0 { self.add(node, weight) } else { Ok(()) }
     }
 
+    /// As `set` for every node that has weight. `round` must keep 0.
+    pub fn round_weights(&mut self, round: impl Fn(u64) -> u64) -> Result<()> {
+        let mut total = 0;
+        for node in &mut self.nodes {
+            let weight = round(node.weight);
+            node.label_and_flags &= !(LISTED * u32::from(weight == 0 && node.weight > 0));
+            node.weight = weight;
+            total += u128::from(weight);
+        }
+        self.total = total.try_into().map_err(|_| Limit::Sum)?;
+        Ok(())
+    }
+
     /// Each node's weight with that of all below it, by index. The sum must be known to fit.
     pub fn totals_of(&self, weight: impl Fn(NodeId) -> u64) -> Vec<u64> {
         let mut totals = vec![0; self.len()];
@@ -215,6 +249,15 @@ impl Tree {
             totals[node.index()] = weight(node) + below;
         }
         totals
+    }
+
+    /// The number of nodes in each subtree, by index.
+    pub fn sizes(&self) -> Vec<u32> {
+        let mut sizes = vec![0; self.len()];
+        for node in self.ids().rev() {
+            sizes[node.index()] = 1 + self.children(node).map(|it| sizes[it.index()]).sum::<u32>();
+        }
+        sizes
     }
 
     /// Each node's parent, by index. The root is its own.

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 use super::columns::Weights;
 pub use super::frame::{Frame, FrameKind};
 use super::occurrences::Occurrences;
-use super::order::Rows;
+use super::order::Order;
 use super::tree::NodeId;
 use crate::diagnostics::Unit;
 
@@ -106,22 +106,27 @@ impl<'a> View<'a> {
         is_chosen: impl Fn(Node<'v, 'a>) -> bool,
     ) -> Vec<Node<'v, 'a>> {
         let Occurrences { frames, tree, .. } = self.stacks;
-        let mut rows = Rows::of_nodes(frames, tree, |id| is_chosen(Node { view: self, id }));
-        std::iter::from_fn(|| Some(Node { view: self, id: rows.next_row(frames, tree)?.node }))
-            .collect()
+        let order = Order::of_nodes(frames, tree, |id| is_chosen(Node { view: self, id }));
+        let mut rows = order.rows(frames, tree);
+        std::iter::from_fn(|| {
+            Some(Node { view: self, id: rows.visit_next(&order, frames, tree, |_, id| id)? })
+        })
+        .collect()
     }
 
     /// Calls `visit` with each line of the folded text: its stack, from one reused buffer, and its node.
     pub fn for_each_row(&self, mut visit: impl FnMut(&str, Node<'_, 'a>)) {
         let Occurrences { frames, tree, .. } = self.stacks;
-        let mut rows =
-            Rows::of_nodes(frames, tree, |node| tree.is_listed(node) || self.own(node) > 0);
+        let order =
+            Order::of_nodes(frames, tree, |node| tree.is_listed(node) || self.own(node) > 0);
+        let mut rows = order.rows(frames, tree);
         let mut stack = String::new();
-        while let Some(row) = rows.next_row(frames, tree) {
+        let mut visit_row = |callers: &[u8], id| {
             stack.clear();
-            stack.extend([row.prefix, row.leaf].map(String::from_utf8_lossy));
-            visit(&stack, Node { view: self, id: row.node });
-        }
+            stack.extend([callers, frames.names.get(tree.label(id))].map(String::from_utf8_lossy));
+            visit(&stack, Node { view: self, id });
+        };
+        while rows.visit_next(&order, frames, tree, &mut visit_row).is_some() {}
     }
 }
 

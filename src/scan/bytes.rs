@@ -6,7 +6,10 @@ use wide::u8x16;
 
 #[inline]
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+    match text.len() {
+        ..8 => text.iter().filter(|&&byte| byte == b'\n').count() as u64,
+        _ => memchr::memchr_iter(b'\n', text).count() as u64,
+    }
 }
 
 /// Drops CRs: one from CRLF, or more from a file that was converted twice.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::number;
+
 /// Whether `text` starts like a JSON profile, and not like `[info] compiling`.
 pub(crate) fn is_start(text: &[u8]) -> bool {
     let Some((first, rest)) = text.split_first() else { return false };
@@ -53,6 +55,13 @@ impl Number {
     /// Takes a number, or a string that holds one.
     #[inline]
     pub fn parse(value: &[u8]) -> Option<Self> {
+        if let Ok(Ok(whole)) = number::unsigned(value).map(i64::try_from) {
+            return Some(Self { whole, fraction: 0.0 });
+        }
+        Self::parse_any(value)
+    }
+
+    fn parse_any(value: &[u8]) -> Option<Self> {
         let text = str::from_utf8(without_quotes(value)).ok()?;
         if let Ok(whole) = text.parse() {
             return Some(Self { whole, fraction: 0.0 });
@@ -92,7 +101,7 @@ pub(crate) fn without_quotes(value: &[u8]) -> &[u8] {
 #[inline]
 pub(crate) fn text(value: &[u8]) -> Option<Cow<'_, [u8]>> {
     let [b'"', inner @ .., b'"'] = value else { return None };
-    if !inner.contains(&b'\\') {
+    if memchr::memchr(b'\\', inner).is_none() {
         return Some(inner.into());
     }
     // As a `String`, serde_json would refuse such halves. As bytes, it encodes them like characters.

@@ -5,6 +5,10 @@ pub(crate) mod chatter;
 pub(crate) mod csv;
 #[cfg(feature = "json")]
 pub(crate) mod json;
+#[cfg(feature = "json")]
+pub(crate) mod json_object;
+pub(crate) mod marks;
 pub(crate) mod number;
 pub(crate) mod pattern;
+pub(crate) mod vector;
 pub(crate) mod xml;

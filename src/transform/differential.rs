@@ -1,13 +1,4 @@
 //! Compares two profiles: `stack before after`, the input of a differential flame graph.
-//!
-//! ```
-//! use collapse_any::differential::{Options, from_readers};
-//!
-//! let mut lines = Vec::new();
-//! from_readers(Options::default(), &b"a;b 1\na;c 2\n"[..], &b"a;b 5\n"[..], &mut lines)?;
-//! assert_eq!(lines, b"a;b 1 5\na;c 2 0\n");
-//! # Ok::<(), std::io::Error>(())
-//! ```
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Write};
@@ -17,7 +8,7 @@ use crate::collapse::folded;
 use crate::diagnostics::{Notes, Result};
 use crate::engine::Format;
 use crate::input::Input;
-use crate::model::folded_text::write_rows;
+use crate::model::folded_text::Lines;
 use crate::model::view::View;
 use crate::model::{Column, NodeId, Occurrences, Weights};
 
@@ -108,7 +99,8 @@ impl Diff {
     /// Writes `stack before after` lines in bytewise order of the stacks, and flushes.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
         let Occurrences { frames, tree, .. } = &self.after;
-        write_rows(frames, tree, &mut writer, |node| [self.scaled_before(node), tree.weight(node)])
+        Lines::new(frames, tree, |node| [self.scaled_before(node), tree.weight(node)])
+            .write(&mut writer)
     }
 }
 

@@ -14,12 +14,10 @@
 //! ```
 
 mod demangle;
-#[doc(hidden)]
-pub mod differential;
+pub(crate) mod differential;
 mod grouping;
 mod patterns;
-#[doc(hidden)]
-pub mod recursive;
+pub(crate) mod recursive;
 mod reshape;
 
 use patterns::Patterns;

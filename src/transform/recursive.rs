@@ -1,13 +1,4 @@
 //! Merges direct recursion in folded stacks.
-//!
-//! ```
-//! use collapse_any::collapse::{Collapse, recursive};
-//!
-//! let mut merged = Vec::new();
-//! recursive::Folder::default().collapse(&b"a;b;b;b;c 1\na;b;c 2\n"[..], &mut merged)?;
-//! assert_eq!(merged, b"a;b;c 3\n");
-//! # Ok::<(), std::io::Error>(())
-//! ```
 
 use crate::collapse::folded;
 use crate::diagnostics::Result;

@@ -66,19 +66,13 @@ pub fn check(data: &[u8]) {
         }
     }
 
-    // A small buffer takes the plain paths where a large one takes the fast ones, and cuts the
-    // input into many chunks for the threads.
+    // The plain parser reads an input that fits the buffer, and what lies between the runs that
+    // scouts find in blocks. Tiny blocks hold no runs, and turn other fast paths off too.
     let [.., strategy] = choices.map(usize::from);
     options.nthreads = 1 + strategy % 3;
-    let plain = fold(&options, input, 3 + strategy / 3);
+    let plain = fold(&options, input, 3 + (strategy / 3).pow(1 + strategy as u32 % 2));
     let outcome = |result: Result<(String, Profile)>| match result {
         Ok((text, profile)) => Ok((text, profile.notes.warnings().to_vec())),
-        // Which chunk takes a sum past the limit depends on the threads, and so does its line.
-        Err(error)
-            if matches!(error.kind(), collapse_any::ErrorKind::Limit(collapse_any::Limit::Sum)) =>
-        {
-            Err(error.kind().to_string())
-        }
         Err(error) => Err(error.to_string()),
     };
     assert_eq!(outcome(plain), outcome(fast));

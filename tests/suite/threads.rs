@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use collapse_any::*;
+use proptest::prelude::*;
+use proptest::sample::Index;
 
 use crate::support::*;
 
@@ -14,10 +16,14 @@ fn outcome(result: Result<Profile>) -> std::result::Result<(String, Notes), Stri
     result.map(|profile| (text(&profile.stacks), profile.notes)).map_err(|error| error.to_string())
 }
 
-fn generated(format: &str) -> String {
+fn generated_bytes(format: &str, length: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
-    generate::write(format, 3_000_000, &mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
+    generate::write(format, length, &mut bytes).unwrap();
+    bytes
+}
+
+fn generated(format: &str) -> String {
+    String::from_utf8(generated_bytes(format, 3_000_000)).unwrap()
 }
 
 /// Replaces every `period`-th line.
@@ -28,9 +34,65 @@ fn damaged(text: &str, period: usize, junk: &str) -> String {
 
 #[test]
 fn generated_profiles_are_clean_and_detected() {
-    for format in generate::FORMATS {
-        let notes = read(generated(format)).unwrap().notes;
+    for format in collapse::formats().iter().map(|info| info.name) {
+        let Profile { notes, stacks, .. } = read(generated_bytes(format, 300_000)).unwrap();
         assert_eq!((&notes.formats[..], notes.warnings()), (&[format][..], &[][..]));
+        assert!(stacks.iter().count() > 50, "{format}");
+    }
+}
+
+/// The reference takes the input in at once, so that only the plain parser reads it.
+#[test]
+fn blocks_threads_and_the_source_change_nothing() {
+    let formats =
+        ["vtune", "ghcprof", "scala3-profile", "xml-timings", "pass-csv", "perf", "dtrace"];
+    let inputs = formats.map(|format| generated_bytes(format, 60_000));
+    let insertion =
+        prop::collection::vec(prop::sample::select(&b"\n\r \0\xff\"',;</=-.0199"[..]), 0..3);
+    let edits = prop::collection::vec(
+        (any::<Index>(), prop_oneof![0..3usize, 0..300usize], insertion),
+        0..6,
+    );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    proptest!(seeded(700), |(which: Index, edits in edits, crlf in prop::bool::weighted(0.1), metric in 0..6usize,
+        lines: bool, threads in 1..6usize, block in prop_oneof![16..600usize, 600..9000usize], is_file: bool)| {
+        let (format, mut bytes) = (*which.get(&formats), which.get(&inputs).clone());
+        if crlf {
+            bytes = String::from_utf8(bytes).unwrap().replace('\n', "\r\n").into();
+        }
+        for (place, removed, inserted) in edits {
+            let start = place.index(bytes.len());
+            bytes.splice(start..bytes.len().min(start + removed), inserted);
+        }
+        let info = collapse::formats().iter().find(|info| info.name == format).unwrap();
+        let read = |nthreads, input: Input| {
+            let folder = with(|options| {
+                (options.format, options.nthreads) = (Some(format.into()), nthreads);
+                options.metric = info.metrics.get(metric).map(|metric| metric.name.into());
+                options.detail = if lines { collapse::Detail::Modules } else { collapse::Detail::Names };
+            });
+            outcome(folder.read(input.named("input")))
+        };
+        let piped = || Input::new(&bytes[..]).unwrap();
+        std::fs::write(&file, &bytes).unwrap();
+        let input = if is_file { Input::open(file.path()).unwrap() } else { piped() };
+        prop_assert_eq!(read(threads, input.with_read_size(block)), read(1, piped().with_read_size(1 << 20)));
+    });
+}
+
+#[test]
+fn rendering_on_threads_gives_the_same_bytes() {
+    let mut stacks = read(generated("vtune")).unwrap().stacks;
+    // Rows far longer than those before them overflow a block.
+    let long = format!("Total;m{}", "x".repeat(300_000));
+    let long = (0..9).map(|leaf| format!("{long};{leaf} 1\n")).collect::<String>();
+    stacks.merge(&read(long).unwrap().stacks).unwrap();
+    for threads in [2, 3, 16] {
+        let mut folded = Vec::new();
+        stacks.write_on_threads(threads, &mut folded).unwrap();
+        assert!(folded == text(&stacks).as_bytes());
+        let error = stacks.write_on_threads(threads, &mut [0; 999_999][..]).unwrap_err();
+        assert_eq!(error.kind(), std::io::ErrorKind::WriteZero);
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads one event at a time.
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
+use super::fields::{Event, Field};
 use super::sampled::Sampled;
 use super::spans::{Edge, Spans};
 use super::threads::Threads;
@@ -14,59 +14,7 @@ use crate::input::Input;
 use crate::model::{Detail, Interner, NameId, Occurrences, Profile, UNKNOWN};
 use crate::scan::bytes::join;
 use crate::scan::json::{self, Number};
-
-/// A field as it is written. Producers disagree about types, so none is assumed.
-#[derive(Clone, Copy, Default, Deserialize)]
-struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
-
-impl<'a> Field<'a> {
-    fn raw(self) -> &'a [u8] {
-        self.0.map_or(b"", |value| value.get().as_bytes())
-    }
-
-    fn bare(self) -> &'a [u8] {
-        json::without_quotes(self.raw())
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Event<'a> {
-    ph: Field<'a>,
-    name: Field<'a>,
-    cat: Field<'a>,
-    ts: Field<'a>,
-    dur: Field<'a>,
-    tdur: Field<'a>,
-    pid: Field<'a>,
-    tid: Field<'a>,
-    id: Field<'a>,
-    args: Field<'a>,
-    #[serde(rename = "traceEvents")]
-    trace_events: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Args<'a> {
-    detail: Field<'a>,
-    path: Field<'a>,
-    #[serde(rename = "fileName")]
-    file_name: Field<'a>,
-    #[serde(rename = "avg ms")]
-    average: Field<'a>,
-    name: Field<'a>,
-    data: Field<'a>,
-}
-
-impl<'a> Event<'a> {
-    fn args(&self) -> Args<'a> {
-        match self.args.raw() {
-            raw @ [b'{', _, _, ..] => serde_json::from_slice(raw).unwrap_or_default(),
-            _ => Args::default(),
-        }
-    }
-}
+use crate::scan::vector::vectorised;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -99,16 +47,24 @@ pub(super) struct Trace {
 
 impl Trace {
     pub fn read_event(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
-        let line = json.line();
+        let (line, mut event) = (json.line(), Event::default());
+        let buffered = json.buffered();
+        if let Some(length) = vectorised!(simd => event.read_quickly(simd, buffered)) {
+            let added = self.add_event(&event, line, profile);
+            json.advance(length);
+            return added;
+        }
         let text = json.value()?;
-        let event =
-            serde_json::from_slice::<Event<'_>>(text).ok().filter(|_| text.starts_with(b"{"));
-        let Some(event) = event else {
+        let Some(event) = Event::read(text) else {
             let message =
                 format_args!("skipped an event that is not valid JSON: {}", Excerpt(text));
             profile.notes.skip(WarningKind::BadRecord, line, message);
             return Ok(());
         };
+        self.add_event(&event, line, profile)
+    }
+
+    fn add_event(&mut self, event: &Event<'_>, line: u64, profile: &mut Profile) -> Result<()> {
         if profile.context.time_range.is_some() && event.ph.bare() != b"M" {
             let time_ns = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
             self.first_ns = self.first_ns.into_iter().chain(time_ns).min();
@@ -117,7 +73,7 @@ impl Trace {
             self.spans.see_metadata();
         }
         match (event.ph.bare(), event.name.bare()) {
-            (b"", _) if event.trace_events.0.is_some() => {
+            (b"", _) if event.trace_events.is_present() => {
                 let message = "skipped a second trace, which starts inside one that never ended";
                 profile.notes.skip(WarningKind::MissingWeight, line, message);
                 Ok(())
@@ -125,22 +81,22 @@ impl Trace {
             (b"M", b"thread_name") => {
                 let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
                 self.threads
-                    .set_name(thread, &json::text(event.args().name.raw()).unwrap_or_default());
+                    .set_name(thread, &json::text(event.args.name.raw()).unwrap_or_default());
                 Ok(())
             }
             (b"P", b"Profile") => {
                 let data: ProfileData<'_> =
-                    serde_json::from_slice(event.args().data.raw()).unwrap_or_default();
-                let embedded = self.embedded_for(&event, true, profile.stacks.detail)?;
+                    serde_json::from_slice(event.args.data.raw()).unwrap_or_default();
+                let embedded = self.embedded_for(event, true, profile.stacks.detail)?;
                 embedded.start_us = Number::parse(data.start_time.raw());
                 Ok(())
             }
-            (b"X" | b"B" | b"E", _) => self.read_span(&event, line, &mut profile.stacks),
+            (b"X" | b"B" | b"E", _) => self.read_span(event, line, &mut profile.stacks),
             (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
-                self.read_span(&event, line, &mut profile.stacks)
+                self.read_span(event, line, &mut profile.stacks)
             }
             (_, b"ProfileChunk" | b"CpuProfile") => {
-                self.read_samples(&event, profile.stacks.detail).or_else(|error| {
+                self.read_samples(event, profile.stacks.detail).or_else(|error| {
                     let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
                     profile.notes.skip(
                         WarningKind::BadRecord,
@@ -154,14 +110,10 @@ impl Trace {
         }
     }
 
-    fn name(
-        &mut self,
-        event: &Event<'_>,
-        args: &Args<'_>,
-        stacks: &mut Occurrences,
-    ) -> Result<NameId> {
+    fn name(&mut self, event: &Event<'_>, stacks: &mut Occurrences) -> Result<NameId> {
         let name = json::text(event.name.raw()).unwrap_or(event.name.raw().into());
         let name = if name.is_empty() { UNKNOWN.as_bytes() } else { &name };
+        let args = &event.args;
         let details = [args.detail, args.path, args.file_name].into_iter();
         match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty()) {
             Some(detail) => stacks.intern(join(name, b' ', &detail, &mut self.scratch)),
@@ -170,12 +122,12 @@ impl Trace {
     }
 
     fn read_span(&mut self, event: &Event<'_>, line: u64, stacks: &mut Occurrences) -> Result<()> {
-        let (phase, args) = (event.ph.bare(), event.args());
+        let (phase, args) = (event.ph.bare(), &event.args);
         // clang's summaries, on threads that do not exist, repeat time that is counted already.
-        if phase == b"X" && args.average.0.is_some() && event.name.bare().starts_with(b"Total ") {
+        if phase == b"X" && args.average.is_present() && event.name.bare().starts_with(b"Total ") {
             return Ok(());
         }
-        let duration = match [event.dur, event.tdur].into_iter().find(|field| field.0.is_some()) {
+        let duration = match [event.dur, event.tdur].into_iter().find(|field| field.is_present()) {
             Some(field) if phase == b"X" => {
                 Number::parse(field.raw()).and_then(|us| us.scaled(1000)).filter(|&ns| ns >= 0)
             }
@@ -192,9 +144,9 @@ impl Trace {
         let edge = match phase {
             b"E" => Edge::End,
             b"e" => Edge::AsyncEnd,
-            b"B" => Edge::Begin(self.name(event, &args, stacks)?),
-            b"b" => Edge::AsyncBegin(self.name(event, &args, stacks)?),
-            _ => Edge::Whole(self.name(event, &args, stacks)?),
+            b"B" => Edge::Begin(self.name(event, stacks)?),
+            b"b" => Edge::AsyncBegin(self.name(event, stacks)?),
+            _ => Edge::Whole(self.name(event, stacks)?),
         };
         self.span_notes.records_read += 1;
         self.spans.add(thread, span, edge, line, &mut self.span_notes);
@@ -275,12 +227,12 @@ impl Trace {
     }
 
     fn read_samples(&mut self, event: &Event<'_>, detail: Detail) -> Result<()> {
-        if !event.args.raw().starts_with(b"{") {
+        if event.args.whole.is_empty() {
             return Ok(());
         }
         let v8 = self.embedded_for(event, event.name.bare() == b"ProfileChunk", detail)?;
         let whole_samples = v8.sample_count();
-        let read = Json::new(&mut Input::new(event.args.raw())?, &mut Notes::default())?
+        let read = Json::new(&mut Input::new(event.args.whole)?, &mut Notes::default())?
             .for_each_key(&["data"], |json, _| {
                 json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
                     "cpuProfile" => v8.read(json),

@@ -14,6 +14,7 @@
 //! ```
 
 mod events;
+mod fields;
 mod sampled;
 mod sorter;
 mod spans;

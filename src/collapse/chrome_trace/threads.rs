@@ -11,13 +11,20 @@ pub(super) struct Threads {
     /// Ids may be numbers or strings, and are compared as text.
     ids: Interner,
     names: HashMap<u32, Vec<u8>>,
+    /// The last id, and its number.
     scratch: Vec<u8>,
+    last: u32,
 }
 
 impl Threads {
     #[inline]
     pub fn number(&mut self, pid: &[u8], tid: &[u8]) -> Result<u32> {
-        self.ids.intern(join(pid, b'\n', tid, &mut self.scratch))
+        // Events come in long runs of one thread, whose ids are short.
+        let id = pid.iter().chain(b"\n").chain(tid);
+        if self.scratch.is_empty() || !id.eq(&self.scratch) {
+            self.last = self.ids.intern(join(pid, b'\n', tid, &mut self.scratch))?;
+        }
+        Ok(self.last)
     }
 
     pub fn set_name(&mut self, thread: u32, name: &[u8]) {

@@ -1,7 +1,7 @@
 //! Groups lines into stacks.
 
 use super::line::{self, Kind};
-use crate::collapse::shared::memo::{CallerMemo, LineKind};
+use crate::collapse::shared::memo::{CallerMemo, Callers, LineKind};
 use crate::collapse::shared::open_stack::OpenStack;
 use crate::collapse::shared::paragraph::{self, ParagraphFinder, split_last_line};
 use crate::collapse::shared::symbol::split_offset;
@@ -142,8 +142,13 @@ impl Parser {
         // On an error, the line-by-line parser meets it again, and knows its line.
         if let (Ok(weight), Kind::Frame) = (number::unsigned(trim(count)), line::kind_of(leaf))
             && leaf.len() < stack.first_line.len()
-            && let Ok(Some((caller, lines))) =
-                self.memo.follow(StackEnd::ROOT, callers, &mut self.cache, stacks, &mut read_caller)
+            && let Ok(Some((caller, lines))) = self.memo.follow(
+                StackEnd::ROOT,
+                Callers { onwards: stack.onwards, length: callers.len() },
+                &mut self.cache,
+                stacks,
+                &mut read_caller,
+            )
             && let Ok(at) = self.memo.follow_leaf(caller, split_offset(leaf).0, |at| {
                 let frame = line::frame(leaf, false, &mut self.cache, stacks)?;
                 self.cache.descend(at, frame, stacks)
@@ -180,12 +185,20 @@ impl Shard for Parser {
                 {}
             }
         }
+        if input.is_paused() {
+            return Ok(());
+        }
         self.settle_doubtful(b"", profile)?;
         if !self.frames.is_empty() {
             let message = "the input ends inside a stack; dtrace prints the hottest stacks last, \
                            so those are the ones missing";
             profile.notes.skip(WarningKind::Cut, input.current_line(), message);
         }
+        Ok(())
+    }
+
+    fn end_record(&mut self, _: &mut Profile) -> Result<()> {
+        self.paragraphs.start_again();
         Ok(())
     }
 

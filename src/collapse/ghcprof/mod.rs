@@ -18,9 +18,11 @@
 mod centre;
 mod json;
 mod row;
+mod scout;
 mod text;
 
 use crate::diagnostics::{Notes, Result, WarningKind, Worth};
+use crate::engine::DEFAULT_NTHREADS;
 use crate::engine::{Flag, Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Profile};
@@ -41,6 +43,7 @@ declare_format! {
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -P",
     metrics: &[TIME, ALLOC, TICKS, BYTES, ENTRIES, NS],
     parts: [Module, File: "GHC 8.0.2 and later write them", Line: "GHC 8.0.2 and later write them", Calls],
+    threads: nthreads,
     flags: [
         Flag::switch("time", "fold %time, in thousandths").conflicting(&["ticks", "bytes", "metric"])
             => |options, _| options.metric = Some(TIME.name.into()),
@@ -65,13 +68,21 @@ pub enum Source {
 }
 
 /// How to fold a GHC report.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// The column to fold, unless `metric` is set.
     pub source: Source,
     /// `time`, `alloc`, `ticks`, `bytes`, `entries` or `ns`.
     pub metric: Option<String>,
+    /// The most threads to use.
+    pub nthreads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { source: Source::default(), metric: None, nthreads: *DEFAULT_NTHREADS }
+    }
 }
 
 impl Format for Folder {
@@ -99,7 +110,7 @@ impl Format for Folder {
         profile.offer_calls();
         match input.next_visible()? {
             Some(b'{') => json::fold(input, asked, profile)?,
-            _ => text::fold(input, asked, profile)?,
+            _ => text::fold(input, asked, self.options.nthreads, profile)?,
         }
         Ok(())
     }

@@ -18,9 +18,10 @@ pub(super) const BYTES: usize = 7;
 const OLD_ID_WIDTH: usize = 6;
 
 /// Where the tree header puts the columns, in characters.
+#[derive(Clone, Copy)]
 pub(super) struct Layout {
-    module: usize,
-    src: Option<usize>,
+    pub module: usize,
+    pub src: Option<usize>,
     id_end: usize,
     pub width: usize,
     pub has_ticks: bool,
@@ -46,8 +47,20 @@ pub(super) fn permille(word: &[u8]) -> Parsed {
     }
 }
 
+/// The number at a place of a row.
+#[inline(always)]
+pub(super) fn value(word: &[u8], place: usize) -> Parsed {
+    match place {
+        OWN_TIME..=INHERITED_ALLOC => permille(word),
+        _ => number::unsigned(word),
+    }
+}
+
+/// The place of each metric that has its own, in the order of the metrics.
+pub(super) const METRIC_PLACES: [usize; 5] = [OWN_TIME, OWN_ALLOC, TICKS, BYTES, ENTRIES];
+
 #[inline]
-fn is_module(word: &[u8]) -> bool {
+pub(super) fn is_module(word: &[u8]) -> bool {
     let name = word.strip_prefix(b":").unwrap_or(word);
     matches!(name, [b'A'..=b'Z' | 0x80..=0xff, ..])
         && !name.iter().fold(false, |found, &byte| found | (byte == b' '))

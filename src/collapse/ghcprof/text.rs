@@ -1,13 +1,16 @@
 //! Folds a text report.
 
 use super::row::{self, Layout, Row};
+use super::scout::{Brief, Facts, RowScout, Rows};
 use super::{BYTES, INFO, NS, RunTotals, TICKS, centre, check_total, state_worth};
+use crate::collapse::shared::grafter::Grafter;
 use crate::collapse::shared::outline::Outline;
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
+use crate::engine::{Run, Stitch, parse_in_blocks};
 use crate::input::Input;
-use crate::model::Profile;
-use crate::scan::bytes::{first_word, split_once};
+use crate::model::{Detail, Occurrences, Profile};
+use crate::scan::bytes::{first_word, split_once, trim_padding};
 use crate::scan::number::{self, BadNumber, Parsed};
 
 /// The totals at the top of a report, and what its rows add up to.
@@ -60,8 +63,8 @@ pub(super) fn is_start(text: &[u8]) -> bool {
 
 /// Which of a row's numbers gives a metric, and what to multiply it by.
 #[derive(Clone, Copy)]
-struct Measure {
-    column: usize,
+pub(super) struct Measure {
+    pub column: usize,
     scale: u64,
 }
 
@@ -80,7 +83,7 @@ impl Measure {
     }
 
     #[inline]
-    fn scale(self, value: Parsed) -> Parsed {
+    pub fn scale(self, value: Parsed) -> Parsed {
         value?.checked_mul(self.scale).ok_or(BadNumber::TooLarge)
     }
 }
@@ -112,28 +115,35 @@ fn choose_measures(
 
 #[inline(always)]
 fn value(row: &Row<'_>, column: usize) -> Parsed {
-    match column {
-        row::OWN_TIME..=row::INHERITED_ALLOC => row::permille(row.numbers[column]),
-        _ => number::unsigned(row.numbers[column]),
-    }
+    row::value(row.numbers[column], column)
 }
 
-/// For the warning that the metric has no weight. In a large tree every share is 0.0, so a metric
-/// that is known to have some is not looked at again.
-#[inline(never)]
-fn note_other_weights(row: &Row<'_>, has_weight: &mut [bool; 5], notes: &mut Notes) {
-    let columns = [row::OWN_TIME, row::OWN_ALLOC, row::TICKS, row::BYTES, row::ENTRIES];
-    for ((metric, column), has_weight) in INFO.metrics.iter().zip(columns).zip(has_weight) {
-        if !*has_weight && row.numbers[column].iter().any(|byte| matches!(byte, b'1'..=b'9')) {
-            *has_weight = true;
-            notes.saw_weight_in(metric.name);
-        }
-    }
+/// For the warning that the metric has no weight.
+fn note_other_weights(has_weight: [bool; 5], notes: &mut Notes) {
+    INFO.metrics
+        .iter()
+        .zip(has_weight)
+        .filter(|it| it.1)
+        .for_each(|it| notes.saw_weight_in(it.0.name));
+}
+
+struct Parser {
+    layout: Layout,
+    main: Measure,
+    extras: Vec<Measure>,
+    totals: Totals,
+    outline: Outline,
+    grafter: Grafter,
+    scratch: Vec<u8>,
+    has_weight: [bool; 5],
+    /// Once the tree has ended: the first line after it that has text, and how many have.
+    tail: Option<(Option<u64>, u64)>,
 }
 
 pub(super) fn fold(
     input: &mut Input<'_>,
     asked: Option<&str>,
+    nthreads: usize,
     profile: &mut Profile,
 ) -> Result<()> {
     let mut totals = Totals::default();
@@ -151,93 +161,169 @@ pub(super) fn fold(
         profile.notes.pass_over(line.bytes, line.number);
     };
     let (main, extras) = choose_measures(asked, &layout, &totals.stated, profile)?;
-    let column = main.column;
-
-    let Profile { stacks, notes, .. } = profile;
-    let mut outline = Outline::default();
-    let mut scratch = Vec::new();
-    let (mut first_stray_line, mut has_weight) = (None, [false; 5]);
-    while let Some(line) = input.next_line()? {
-        let previous = outline.indent();
-        if !line.is_terminated && line.bytes.len() < layout.width && !line.bytes.is_empty() {
-            line.skip(notes, "it is shorter than the header");
-            break;
-        }
-        let is_second_root =
-            |row: &Row<'_>| previous.is_some() && row.indent == 0 && !row.label.is_empty();
-        let Some(row) = layout.split(line.bytes).filter(|row| !is_second_root(row)) else {
-            match (previous, line.is_blank()) {
-                (None, true) => continue,
-                (None, false) => return Err(line.expected("the first row of the tree")),
-                (Some(_), is_blank) => first_stray_line = (!is_blank).then_some(line.number),
-            }
-            break;
-        };
-
-        let below_previous = previous.map_or(0, |indent| indent + 1);
-        let mut indent = row.indent;
-        if row.label.is_empty() {
-            let message = "an empty label hides this row's depth; put it under the row above";
-            notes.warn(WarningKind::Structure, line.number, message);
-            indent = below_previous;
-        } else if indent > below_previous {
-            let message = "a level is missing; the parent is taken to be the nearest outer row";
-            notes.warn(WarningKind::Structure, line.number, message);
-        }
-        outline.enter(
-            indent,
-            centre::intern([row.module, row.label, row.source], &mut scratch, stacks)?,
-        )?;
-        let node = outline.node(stacks)?;
-        let unscaled = value(&row, column);
-        let weight = main.scale(unscaled);
-        if let Some(weight) = weight_or_skip(weight, row.numbers[column], line.number, notes)? {
-            stacks.add(node, weight)?;
-        }
-
-        let ticks =
-            if column == row::TICKS { unscaled } else { number::unsigned(row.numbers[row::TICKS]) };
-        totals.ticks = totals.ticks.saturating_add(ticks.unwrap_or(0));
-        if previous.is_none() && matches!(column, row::OWN_TIME | row::OWN_ALLOC) {
-            totals.root_permille = value(&row, column + row::INHERITED_TIME - row::OWN_TIME).ok();
-        }
-        if stacks.total() == 0 {
-            note_other_weights(&row, &mut has_weight, notes);
-        }
-        if let Some(calls) = &mut stacks.calls {
-            calls.add(node, value(&row, row::ENTRIES).unwrap_or(0))?;
-        }
-        for (extra, measure) in extras.iter().enumerate() {
-            let cell = row.numbers[measure.column];
-            stacks.add_extra(
-                extra,
-                node,
-                extra_weight(measure.scale(value(&row, measure.column)), cell, line.number, notes)?,
-            )?;
-        }
-    }
-    if outline.indent().is_none() {
+    let (outline, grafter, scratch, has_weight, tail) = Default::default();
+    let mut parser =
+        Parser { layout, main, extras, totals, outline, grafter, scratch, has_weight, tail };
+    parse_in_blocks(&mut parser, input, profile, nthreads)?;
+    if parser.outline.indent().is_none() {
         return Err(Error::malformed("the cost-centre tree has no rows; the report may be cut"));
     }
-    skip_tail(input, first_stray_line, notes)?;
-    totals.check(&layout, main, profile);
+    if let Some((first, count @ 1..)) = parser.tail {
+        profile.notes.records_skipped += count;
+        let message = format_args!("the tree has ended; ignored {count} lines from here on");
+        profile.notes.warn(WarningKind::BadRecord, first, message);
+    }
+    note_other_weights(parser.has_weight, &mut profile.notes);
+    parser.totals.check(&layout, main, profile);
     Ok(())
 }
 
-/// Two processes that write one file leave the longer report's tail behind. Its rows look valid,
-/// so reading must not resume.
-fn skip_tail(input: &mut Input<'_>, mut first: Option<u64>, notes: &mut Notes) -> Result<()> {
-    let mut count = u64::from(first.is_some());
-    while let Some(line) = input.next_line()? {
-        if !line.is_blank() {
-            first.get_or_insert(line.number);
-            count += 1;
+impl Stitch for Parser {
+    type Scout = RowScout;
+
+    fn parse(
+        &mut self,
+        input: &mut Input<'_>,
+        Profile { stacks, notes, .. }: &mut Profile,
+    ) -> Result<()> {
+        let Self { layout, main, extras, totals, outline, scratch, has_weight, tail, .. } = self;
+        let column = main.column;
+        while tail.is_none()
+            && let Some(line) = input.next_line()?
+        {
+            let previous = outline.indent();
+            if !line.is_terminated && line.bytes.len() < layout.width && !line.bytes.is_empty() {
+                line.skip(notes, "it is shorter than the header");
+                break;
+            }
+            let is_second_root =
+                |row: &Row<'_>| previous.is_some() && row.indent == 0 && !row.label.is_empty();
+            let Some(row) = layout.split(line.bytes).filter(|row| !is_second_root(row)) else {
+                match (previous, line.is_blank()) {
+                    (None, true) => continue,
+                    (None, false) => return Err(line.expected("the first row of the tree")),
+                    (Some(_), is_blank) => {
+                        *tail = Some(((!is_blank).then_some(line.number), u64::from(!is_blank)))
+                    }
+                }
+                break;
+            };
+
+            let below_previous = previous.map_or(0, |indent| indent + 1);
+            let mut indent = row.indent;
+            if row.label.is_empty() {
+                let message = "an empty label hides this row's depth; put it under the row above";
+                notes.warn(WarningKind::Structure, line.number, message);
+                indent = below_previous;
+            } else if indent > below_previous {
+                let message = "a level is missing; the parent is taken to be the nearest outer row";
+                notes.warn(WarningKind::Structure, line.number, message);
+            }
+            outline.enter(
+                indent,
+                centre::intern([row.module, row.label, row.source], scratch, stacks)?,
+            )?;
+            let node = outline.node(stacks)?;
+            let unscaled = value(&row, column);
+            let weight = main.scale(unscaled);
+            if let Some(weight) = weight_or_skip(weight, row.numbers[column], line.number, notes)? {
+                stacks.add(node, weight)?;
+            }
+
+            let ticks = if column == row::TICKS {
+                unscaled
+            } else {
+                number::unsigned(row.numbers[row::TICKS])
+            };
+            totals.ticks = totals.ticks.saturating_add(ticks.unwrap_or(0));
+            if previous.is_none() && matches!(column, row::OWN_TIME | row::OWN_ALLOC) {
+                totals.root_permille =
+                    value(&row, column + row::INHERITED_TIME - row::OWN_TIME).ok();
+            }
+            if stacks.total() == 0 {
+                for (has_weight, place) in has_weight.iter_mut().zip(row::METRIC_PLACES) {
+                    *has_weight = *has_weight || number::is_nonzero(row.numbers[place]);
+                }
+            }
+            if let Some(calls) = &mut stacks.calls {
+                calls.add(node, value(&row, row::ENTRIES).unwrap_or(0))?;
+            }
+            for (extra, measure) in extras.iter().enumerate() {
+                let cell = row.numbers[measure.column];
+                stacks.add_extra(
+                    extra,
+                    node,
+                    extra_weight(
+                        measure.scale(value(&row, measure.column)),
+                        cell,
+                        line.number,
+                        notes,
+                    )?,
+                )?;
+            }
         }
+        // Two processes that write one file leave the longer report's tail behind. Its rows look
+        // valid, so reading must not resume.
+        while let Some((first, count)) = tail
+            && let Some(line) = input.next_line()?
+        {
+            if !line.is_blank() {
+                first.get_or_insert(line.number);
+                *count += 1;
+            }
+        }
+        Ok(())
     }
-    if count > 0 {
-        notes.records_skipped += count;
-        let message = format_args!("the tree has ended; ignored {count} lines from here on");
-        notes.warn(WarningKind::BadRecord, first, message);
+
+    fn scout(&self, Profile { stacks, .. }: &Profile) -> Option<RowScout> {
+        let calls = stacks.calls.as_ref().map(|_| Measure { column: row::ENTRIES, scale: 1 });
+        let further = self.extras.iter().copied().chain(calls).collect();
+        RowScout::new(self.layout, self.main, further, stacks.detail == Detail::Lines)
     }
-    Ok(())
+
+    fn brief(&mut self, Profile { stacks, .. }: &Profile) -> Brief {
+        Brief { names: self.grafter.brief(), seeks_weight: stacks.total() == 0 }
+    }
+
+    fn stitch(
+        &mut self,
+        run: Run<Facts>,
+        Rows { batch, further }: &mut Rows,
+        text: &[u8],
+        _: u64,
+        Profile { stacks, notes, .. }: &mut Profile,
+    ) -> Result<bool> {
+        let Self { layout, outline, grafter, scratch, .. } = self;
+        let Facts { rows, ticks, further_total, has_weight } = run.facts;
+        let sums = stacks.columns.iter().map(|it| &it.weights).chain(&stacks.calls);
+        let has_room = sums.clone().all(|it| it.total().checked_add(further_total).is_some());
+        if self.tail.is_some()
+            || !outline.is_even_to(batch.rows[rows.start].depth.into())
+            || !has_room
+        {
+            return Ok(false);
+        }
+        let count = sums.count();
+        let intern = |[label, rest]: [&[u8]; 2], stacks: &mut Occurrences| {
+            let module_width = layout.src.map_or(0, |src| src - layout.module);
+            let (module, source) = rest.split_at(module_width.min(rest.len()));
+            let names =
+                Some([trim_padding(module), label, source]).filter(|it| row::is_module(it[0]));
+            names.map(|names| centre::intern(names, scratch, stacks)).transpose()
+        };
+        let Some(weight) = grafter.resolve(batch, rows.clone(), text, stacks, intern)? else {
+            return Ok(false);
+        };
+        let Occurrences { tree, columns, calls, .. } = stacks;
+        outline.graft(&batch.rows[rows.clone()], grafter, tree, |index, node, _| {
+            let sums = columns.iter_mut().map(|it| &mut it.weights).chain(calls.as_mut());
+            sums.zip(&further[(rows.start + index) * count..])
+                .try_for_each(|(sum, &it)| sum.add(node, it))
+        })?;
+        self.totals.ticks = self.totals.ticks.saturating_add(ticks);
+        self.has_weight = std::array::from_fn(|at| self.has_weight[at] || has_weight[at]);
+        notes.records_read += run.lines;
+        notes.book_read(weight);
+        Ok(true)
+    }
 }

@@ -14,18 +14,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod fold;
 mod parse;
+mod scout;
 
 pub(crate) use parse::{Row, read_rows};
 
 use crate::collapse::shared::ocaml_folding::Passes;
 use crate::collapse::shared::ocaml_passes::METRICS;
 use crate::diagnostics::{Result, WarningKind};
+use crate::engine::DEFAULT_NTHREADS;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{
-    CachedFrame, Detail, FrameCache, NodeId, Occurrences, Parts, Profile, StackEnd, check_depth,
-};
+use crate::model::Profile;
 
 declare_format! {
     name: "pass-csv",
@@ -33,14 +34,23 @@ declare_format! {
     command: "OCAMLPARAM=_,profile=1,dump-into-csv=1,dump-dir=DIR dune build",
     metrics: METRICS,
     parts: [File],
+    threads: nthreads,
 }
 
 /// How to fold a pass profile.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// `time` (the default), `alloc` or `counter:NAME`.
     pub metric: Option<String>,
+    /// The most threads to use.
+    pub nthreads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { metric: None, nthreads: *DEFAULT_NTHREADS }
+    }
 }
 
 impl Format for Folder {
@@ -54,11 +64,7 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let mut passes = Passes::new(self.options.metric.as_deref(), &profile.request);
-        let mut paths = Paths::default();
-        let Profile { stacks, notes, .. } = profile;
-        let columns = read_rows(input, notes, |row, notes| {
-            passes.add(paths.node(row, stacks)?, &row.values, row.line, stacks, notes)
-        })?;
+        let columns = fold::fold(input, &mut passes, self.options.nthreads, profile)?;
         (passes.has_time, passes.has_alloc) = (columns.time > 0, columns.alloc > 0);
         let with_metric = match self.options.metric.as_deref() {
             None | Some("time") => columns.time,
@@ -67,55 +73,8 @@ impl Format for Folder {
         };
         if with_metric < columns.headers {
             let message = "some of the joined files lack the metric's column, and add no weight";
-            notes.warn(WarningKind::MissingWeight, None, message);
+            profile.notes.warn(WarningKind::MissingWeight, None, message);
         }
         passes.finish(profile)
     }
-}
-
-/// Finds the node of a row. A build has the same few passes for each of many files.
-#[derive(Default)]
-struct Paths {
-    last_file: Vec<u8>,
-    last_file_node: Option<NodeId>,
-    passes: FrameCache,
-    last_passes: CachedFrame,
-}
-
-impl Paths {
-    #[inline]
-    fn node(&mut self, row: &Row<'_>, stacks: &mut Occurrences) -> Result<NodeId> {
-        if stacks.detail == Detail::Lines {
-            return node_with_file(row, stacks);
-        }
-        let node = match (row.file, self.last_file_node) {
-            (None, _) => Occurrences::ROOT,
-            (Some(file), Some(node)) if file == self.last_file => node,
-            (Some(file), _) => {
-                file.clone_into(&mut self.last_file);
-                *self.last_file_node.insert(stacks.child_named(Occurrences::ROOT, file)?)
-            }
-        };
-        self.last_passes = match self.passes.find_after(self.last_passes, row.path) {
-            Some(known) => known,
-            None => self.passes.get_or_add(row.path, stacks, |names| {
-                row.passes().try_for_each(|pass| names.push(pass))
-            })?,
-        };
-        let mut at = StackEnd { node, depth: usize::from(row.file.is_some()) };
-        self.passes.descend(&mut at, self.last_passes, stacks)?;
-        Ok(at.node)
-    }
-}
-
-/// With files kept, a pass is another frame in each file, so there is nothing to remember.
-#[inline(never)]
-fn node_with_file(row: &Row<'_>, stacks: &mut Occurrences) -> Result<NodeId> {
-    let parts = || Parts { file: row.file.unwrap_or_default(), ..Parts::default() };
-    let mut names = row.file.into_iter().chain(row.passes()).zip(1..);
-    names.try_fold(Occurrences::ROOT, |node, (name, depth)| {
-        check_depth(depth)?;
-        let name = stacks.intern_with(name, parts)?;
-        stacks.child(node, name)
-    })
 }

@@ -43,9 +43,11 @@ impl Present {
 }
 
 /// Where the columns are. A missing one is at `usize::MAX`, and so always empty.
-struct Header {
-    width: usize,
-    name: usize,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Header {
+    pub delimiter: u8,
+    pub width: usize,
+    pub name: usize,
     time: usize,
     alloc: usize,
     counters: usize,
@@ -57,12 +59,12 @@ pub(super) fn is_header(line: &[u8]) -> bool {
 }
 
 impl Header {
-    fn parse(line: &[u8]) -> Option<(Self, Splitter)> {
+    fn parse(line: &[u8]) -> Option<Self> {
         let mut splitter = Splitter::for_header(line, NAME_COLUMN)?;
-        let cells = splitter.split(line);
+        let (delimiter, cells) = (splitter.delimiter, splitter.split(line));
         let [name, time, alloc, counters] = [NAME_COLUMN, "time", "alloc", "counters"]
             .map(|column| cells.position(column).unwrap_or(usize::MAX));
-        Some((Self { width: cells.filled_len(), name, time, alloc, counters }, splitter))
+        Some(Self { delimiter, width: cells.filled_len(), name, time, alloc, counters })
     }
 
     #[inline(always)]
@@ -74,19 +76,23 @@ impl Header {
         }
         let (file, path) =
             split_name(cells.cell(self.name)).ok_or(Fault::Shape("it has no name"))?;
-        let (time_cell, alloc_cell) = (cells.cell(self.time), cells.cell(self.alloc));
-        let counters = cells.cell(self.counters);
-        let values = Values {
+        Ok(Row { line, file, path, values: self.values(|column| cells.cell(column))? })
+    }
+
+    #[inline(always)]
+    pub fn values<'a>(&self, cell: impl Fn(usize) -> &'a [u8]) -> Result<Values<'a>, Fault<'a>> {
+        let (time_cell, alloc_cell, counters) =
+            (cell(self.time), cell(self.alloc), cell(self.counters));
+        Ok(Values {
             time_cell,
             time: ocaml_passes::time(time_cell).map_err(|bad| Fault::Cell(time_cell, bad))?,
             alloc: Size::parse(alloc_cell).ok_or(Fault::Cell(alloc_cell, BadNumber::Junk))?,
             counters: Counters::parse(counters).ok_or(Fault::Cell(counters, BadNumber::Junk))?,
-        };
-        Ok(Row { line, file, path, values })
+        })
     }
 }
 
-enum Fault<'a> {
+pub(super) enum Fault<'a> {
     Shape(&'static str),
     Cell(&'a [u8], BadNumber),
 }
@@ -140,42 +146,66 @@ fn split_name(name: &[u8]) -> Option<(Option<&[u8]>, &[u8])> {
 pub(crate) fn read_rows(
     input: &mut Input<'_>,
     notes: &mut Notes,
-    mut visit: impl FnMut(&Row<'_>, &mut Notes) -> Result<()>,
+    visit: impl FnMut(&Row<'_>, &mut Notes) -> Result<()>,
 ) -> Result<Present> {
-    let (mut header, mut splitter) = loop {
-        let no_header = || Error::malformed("found no header with the column `pass name`");
-        let line = input.next_line()?.ok_or_else(no_header)?;
-        if let Some(found) = Header::parse(line.bytes) {
-            line.warn_if_unterminated(notes);
-            break found;
-        }
-        notes.pass_over(line.bytes, line.number);
-    };
-    let mut present = Present::default();
-    present.add(&header);
-    while let Some(line) = input.next_line()? {
-        let cells = splitter.split(line.bytes);
-        let row = header.row(cells, line.number);
-        let may_be_header = match &row {
-            Ok(row) => row.file.is_none() && starts_with_ignoring_case(row.path, NAME_COLUMN),
-            Err(_) => true,
-        };
-        if may_be_header && let Some(later) = Header::parse(line.bytes) {
-            (header, splitter) = later;
-            present.add(&header);
-            continue;
-        }
-        match row {
-            Ok(row) => {
-                if !line.bytes.ends_with(b"]") {
-                    line.warn_if_unterminated(notes);
-                }
-                notes.records_read += 1;
-                visit(&row, notes)?;
+    let mut reader = Reader::new(input, notes)?;
+    reader.read(input, notes, visit).map(|()| reader.present)
+}
+
+pub(super) struct Reader {
+    pub header: Header,
+    pub present: Present,
+    splitter: Splitter,
+}
+
+impl Reader {
+    /// Reads up to the first header.
+    pub fn new(input: &mut Input<'_>, notes: &mut Notes) -> Result<Self> {
+        let header = loop {
+            let no_header = || Error::malformed("found no header with the column `pass name`");
+            let line = input.next_line()?.ok_or_else(no_header)?;
+            if let Some(found) = Header::parse(line.bytes) {
+                line.warn_if_unterminated(notes);
+                break found;
             }
-            Err(_) if cells.filled_len() == 0 => {}
-            Err(fault) => fault.report(&line, notes)?,
-        }
+            notes.pass_over(line.bytes, line.number);
+        };
+        let mut present = Present::default();
+        present.add(&header);
+        Ok(Self { header, present, splitter: Splitter::new(header.delimiter) })
     }
-    Ok(present)
+
+    pub fn read(
+        &mut self,
+        input: &mut Input<'_>,
+        notes: &mut Notes,
+        mut visit: impl FnMut(&Row<'_>, &mut Notes) -> Result<()>,
+    ) -> Result<()> {
+        let Self { header, present, splitter } = self;
+        while let Some(line) = input.next_line()? {
+            let cells = splitter.split(line.bytes);
+            let row = header.row(cells, line.number);
+            let may_be_header = match &row {
+                Ok(row) => row.file.is_none() && starts_with_ignoring_case(row.path, NAME_COLUMN),
+                Err(_) => true,
+            };
+            if may_be_header && let Some(later) = Header::parse(line.bytes) {
+                (*header, splitter.delimiter) = (later, later.delimiter);
+                present.add(header);
+                continue;
+            }
+            match row {
+                Ok(row) => {
+                    if !line.bytes.ends_with(b"]") {
+                        line.warn_if_unterminated(notes);
+                    }
+                    notes.records_read += 1;
+                    visit(&row, notes)?;
+                }
+                Err(_) if cells.filled_len() == 0 => {}
+                Err(fault) => fault.report(&line, notes)?,
+            }
+        }
+        Ok(())
+    }
 }

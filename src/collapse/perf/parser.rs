@@ -6,7 +6,7 @@ use super::fields::{self, is_source_line};
 use super::frame::{self, Frame, Namer};
 use super::header::{Header, SIDE_BAND};
 use super::sources::SampleLines;
-use crate::collapse::shared::memo::{CallerMemo, LineKind};
+use crate::collapse::shared::memo::{CallerMemo, Callers, LineKind};
 use crate::collapse::shared::open_stack::OpenStack;
 use crate::collapse::shared::paragraph::{self, ParagraphFinder};
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
@@ -419,8 +419,13 @@ impl<'a> Parser<'a> {
         let memo = &mut self.memos[usize::from(is_java)];
         // On an error, the line-by-line parser meets it again, and knows its line.
         if let Some(leaf) = Frame::split(chain.first_line).filter(is_whole)
-            && let Ok(Some((caller, lines))) =
-                memo.follow(root, chain.rest, &mut self.cache, stacks, &mut read_line)
+            && let Ok(Some((caller, lines))) = memo.follow(
+                root,
+                Callers { onwards: chain.onwards, length: chain.rest.len() },
+                &mut self.cache,
+                stacks,
+                &mut read_line,
+            )
             && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.cache, stacks)
         {
             let length = chain.length;
@@ -469,7 +474,7 @@ impl Shard for Parser<'_> {
             let line = text[start..end].trim_ascii_end();
             let is_header =
                 !matches!(line, [b'\t' | b'#' | b'P', ..]) && Header::timed(line).is_some();
-            (is_header && memchr::memchr(0, text).is_none()).then_some(start)
+            is_header.then_some(start)
         })
     }
 
@@ -479,9 +484,17 @@ impl Shard for Parser<'_> {
                 self.read_call_chain(input, profile)?;
             }
         }
+        if input.is_paused() {
+            return Ok(());
+        }
         if input.lost_its_end() && !self.frames.is_empty() {
             self.drop_sample("a cut", &mut profile.notes);
         }
+        self.close(profile)
+    }
+
+    fn end_record(&mut self, profile: &mut Profile) -> Result<()> {
+        self.paragraphs.start_again();
         self.close(profile)
     }
 

@@ -23,6 +23,8 @@ struct Earlier {
 #[derive(Default)]
 pub(super) struct EarlierRuns {
     runs: VecDeque<Earlier>,
+    /// For its buffers.
+    spare: Earlier,
     has_late_rows: bool,
     /// The ids of the runs that are no longer remembered lie in here.
     forgotten: Option<(i64, i64)>,
@@ -45,32 +47,40 @@ impl EarlierRuns {
     pub fn end(&mut self, run: &mut Run, visit: &mut impl FnMut(&Run) -> Result<()>) -> Result<()> {
         run.merge_pauses();
         visit(run)?;
-        let mut ended = match self.runs.len() {
-            MOST_RUNS => self.runs.pop_front().unwrap_or_default(),
-            _ => Earlier::default(),
-        };
-        if self.runs.len() + 1 == MOST_RUNS && !ended.output.is_empty() {
-            let (first, last) = self.forgotten.unwrap_or((ended.id, ended.id));
-            self.forgotten = Some((first.min(ended.id), last.max(ended.id)));
-        }
-        (ended.id, ended.serial) = (run.id, run.serial);
-        ended.output.clone_from(&run.output);
-        ended.pauses_ns.clone_from(&run.pauses_ns);
-
+        self.remember(run.id, run.serial, &run.output, &run.pauses_ns);
+        let next_serial = run.serial + 1;
         if std::mem::take(&mut self.has_late_rows) {
+            let pauses_ns = run.pauses_ns.clone();
             for earlier in self.runs.iter_mut().filter(|it| !it.late_rows.is_empty()) {
                 // A pause stops every run of the process.
                 (run.id, run.serial, run.rows) =
                     (earlier.id, earlier.serial, std::mem::take(&mut earlier.late_rows));
                 run.output.clone_from(&earlier.output);
                 run.pauses_ns.clone_from(&earlier.pauses_ns);
-                run.pauses_ns.extend_from_slice(&ended.pauses_ns);
+                run.pauses_ns.extend_from_slice(&pauses_ns);
                 run.merge_pauses();
                 visit(run)?;
             }
         }
-        run.serial = ended.serial + 1;
-        self.runs.push_back(ended);
+        run.serial = next_serial;
+        self.forget_oldest();
         Ok(())
+    }
+
+    pub fn remember(&mut self, id: i64, serial: u64, output: &[u8], pauses_ns: &[Range<i64>]) {
+        let mut ended = Earlier { id, serial, ..std::mem::take(&mut self.spare) };
+        output.clone_into(&mut ended.output);
+        pauses_ns.clone_into(&mut ended.pauses_ns);
+        self.runs.push_back(ended);
+    }
+
+    pub fn forget_oldest(&mut self) {
+        if self.runs.len() > MOST_RUNS
+            && let Some(oldest) = self.runs.pop_front()
+        {
+            let (first, last) = self.forgotten.unwrap_or((oldest.id, oldest.id));
+            self.forgotten = Some((first.min(oldest.id), last.max(oldest.id)));
+            self.spare = oldest;
+        }
     }
 }

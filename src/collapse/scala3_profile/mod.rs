@@ -21,13 +21,14 @@
 mod earlier;
 mod fold;
 mod parse;
-mod plain_row;
 mod run;
+mod scout;
 
 pub(crate) use parse::read_runs;
 pub(crate) use run::{Measure, Run, Wanted};
 
 use crate::diagnostics::Result;
+use crate::engine::DEFAULT_NTHREADS;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Profile};
@@ -43,14 +44,23 @@ declare_format! {
         Metric::new("alloc", "bytes"),
     ],
     parts: [Thread, Time],
+    threads: nthreads,
 }
 
 /// How to fold a Scala profile.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// `time` (the default), `cpu`, `user` or `alloc`.
     pub metric: Option<String>,
+    /// The most threads to use.
+    pub nthreads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { metric: None, nthreads: *DEFAULT_NTHREADS }
+    }
 }
 
 impl Format for Folder {
@@ -67,12 +77,8 @@ impl Format for Folder {
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
         let extras: Vec<_> =
             profile.offer_extras(INFO.metrics).into_iter().map(Measure::named).collect();
-        let Profile { stacks, notes, context, .. } = profile;
-        let everything = !extras.is_empty() || context.splits_samples();
+        let everything = !extras.is_empty() || profile.context.splits_samples();
         let wanted = Wanted { main: Measure::named(metric), everything };
-        let mut folder = fold::RunFolder::new(wanted.main, extras, stacks, context);
-        read_runs(input, wanted, notes, |run| folder.add(run))?;
-        folder.book(notes);
-        Ok(())
+        fold::fold(input, wanted, extras, self.options.nthreads, profile)
     }
 }

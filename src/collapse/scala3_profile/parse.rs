@@ -1,8 +1,11 @@
 //! Reads the lines of a profile into runs, for folding and for the reports.
 
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
 use super::INFO;
 use super::earlier::EarlierRuns;
-use super::plain_row::PlainRow;
 use super::run::{Measure, Phase, Run, Wanted};
 use crate::collapse::shared::weights::skip_row;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
@@ -31,7 +34,8 @@ const PHASE_COLUMNS: [&str; 16] = [
     "heapSize",
 ];
 const THREAD_NAME: usize = 9;
-const GC_FIELDS: usize = 9;
+pub(super) const INFO_MIDDLE: &str = ", version, 2, output,";
+pub(super) const GC_FIELDS: usize = 9;
 /// A thread's name may hold commas, so the measurements are counted from the right.
 const MEASUREMENTS: usize = 6;
 
@@ -58,6 +62,12 @@ fn tag_of(cell: &[u8]) -> Tag {
     }
 }
 
+/// ZGC and Shenandoah also report their concurrent cycles, which pause nothing. Before JDK 17, the
+/// collector `ZGC` reported only those, as if they were major collections.
+pub(super) fn is_pause(collection: Cells<'_>) -> bool {
+    collection.cell(6) != b"end of GC cycle" && collection.cell(5) != b"ZGC"
+}
+
 /// The delimiter of a line that opens a run: `info`, then a number.
 pub(super) fn delimiter_of(line: &[u8]) -> Option<u8> {
     let line = line.trim_ascii_start();
@@ -72,7 +82,7 @@ pub(super) fn delimiter_of(line: &[u8]) -> Option<u8> {
 }
 
 /// `MegaPhase{a  b  c}` becomes `[a..c]`. A member may hold single spaces.
-fn shorten(phase: &[u8]) -> Vec<u8> {
+pub(super) fn shorten(phase: &[u8]) -> Vec<u8> {
     let Some(members) = phase.strip_prefix(b"MegaPhase{").and_then(|rest| rest.strip_suffix(b"}"))
     else {
         return phase.to_vec();
@@ -107,13 +117,17 @@ impl Columns {
     }
 }
 
-struct Reader<'a> {
+#[inline(always)]
+fn integer(cell: &[u8], line: &Line<'_>, notes: &mut Notes) -> Option<i64> {
+    number::signed(cell).map_err(|_| skip_row(cell, line.number, notes)).ok()
+}
+
+pub(super) struct Reader {
     wanted: Wanted,
-    notes: &'a mut Notes,
     run: Run,
     is_in_run: bool,
-    /// The id of `run`, as the compiler writes it.
-    run_id: Vec<u8>,
+    /// `run` has not been visited yet.
+    is_run_open: bool,
     earlier: EarlierRuns,
     has_weight: bool,
     /// Phase names as written, and the number of each in the run's names.
@@ -122,32 +136,7 @@ struct Reader<'a> {
     last_name: u32,
 }
 
-impl Reader<'_> {
-    /// The fast path, for most of what the compiler writes. Returns whether it took the line.
-    #[inline(always)]
-    fn read_plain_line(&mut self, line: &[u8]) -> Result<bool> {
-        let row = PlainRow::split(line, self.wanted.main);
-        let Some(PlainRow { span_ns, name, value, .. }) =
-            row.filter(|row| row.run_id.iter().eq(&self.run_id))
-        else {
-            return Ok(false);
-        };
-        let phase = self.phase_name(name)?;
-        self.notes.records_read += 1;
-        let mut values = [0; 4];
-        values[self.wanted.main as usize] = value;
-        self.run.rows.push(Phase {
-            is_background: false,
-            span_ns,
-            phase,
-            purpose: None,
-            thread: None,
-            values,
-            idle_ns: 0,
-        });
-        Ok(true)
-    }
-
+impl Reader {
     #[inline(always)]
     fn phase_name(&mut self, written: &[u8]) -> Result<u32> {
         self.last_name = match self.written_names.find_after(self.last_name, written) {
@@ -165,48 +154,50 @@ impl Reader<'_> {
         &mut self,
         cells: Cells<'_>,
         line: &Line<'_>,
+        notes: &mut Notes,
         visit: &mut impl FnMut(&Run) -> Result<()>,
     ) -> Result<()> {
         match tag_of(cells.cell(0)) {
             Tag::Info => {
-                let Some(id) = self.read_info(cells, line)? else { return Ok(()) };
-                if self.is_in_run {
-                    self.earlier.end(&mut self.run, visit)?;
-                }
+                let Some(id) = self.read_info(cells, line, notes)? else { return Ok(()) };
+                self.end_run(visit)?;
                 self.start_run(id, cells);
             }
-            Tag::Header => line.warn_if_unterminated(self.notes),
+            Tag::Header => line.warn_if_unterminated(notes),
             Tag::Main | Tag::Background if !self.is_in_run => {
-                line.skip(self.notes, "a phase before any `info` line");
+                line.skip(notes, "a phase before any `info` line");
             }
             tag @ (Tag::Main | Tag::Background) => {
-                if let Some(row) = self.read_phase(cells, line) {
-                    self.push_phase(row, tag, cells, line.number)?;
+                if let Some(row) = self.read_phase(cells, line, notes) {
+                    self.push_phase(row, tag, cells, line.number, notes)?;
                 }
             }
             // Before the first run: a title, a build tool's chatter, or an early collection.
-            Tag::Gc | Tag::Unknown if !self.is_in_run => {
-                self.notes.pass_over(line.bytes, line.number)
-            }
-            Tag::Gc => _ = self.read_pause(cells, line),
+            Tag::Gc | Tag::Unknown if !self.is_in_run => notes.pass_over(line.bytes, line.number),
+            Tag::Gc => _ = self.read_pause(cells, line, notes),
             Tag::Unknown if cells.filled_len() == 0 => {}
-            Tag::Unknown => line.skip(self.notes, "unknown kind of row"),
+            Tag::Unknown => line.skip(notes, "unknown kind of row"),
         }
         Ok(())
     }
 
     /// Returns the run's id, or `None` if the line was skipped.
-    fn read_info(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Result<Option<i64>> {
+    fn read_info(
+        &mut self,
+        cells: Cells<'_>,
+        line: &Line<'_>,
+        notes: &mut Notes,
+    ) -> Result<Option<i64>> {
         let (Ok(id), 3..) = (number::signed(cells.cell(1)), cells.len()) else {
-            line.skip(self.notes, "expected `info`, a run's id and a version");
+            line.skip(notes, "expected `info`, a run's id and a version");
             return Ok(None);
         };
         let says = |at, word: &str| cells.cell(at).eq_ignore_ascii_case(word.as_bytes());
         if says(2, "version") && says(3, "2") && says(4, "output") {
-            line.warn_if_unterminated(self.notes);
+            line.warn_if_unterminated(notes);
             Ok(Some(id))
         } else if !line.is_terminated && self.is_in_run {
-            line.skip(self.notes, "expected `version, 2, output`");
+            line.skip(notes, "expected `version, 2, output`");
             Ok(None)
         } else {
             Err(line.expected("`version, 2, output`: only version 2 of this layout can be read"))
@@ -227,58 +218,69 @@ impl Reader<'_> {
         if output.is_empty() {
             output.push(b'.');
         }
-        (self.run.id, self.is_in_run) = (id, true);
-        itoa::Buffer::new().format(id).as_bytes().clone_into(&mut self.run_id);
+        (self.run.id, self.is_in_run, self.is_run_open) = (id, true, true);
     }
 
-    #[inline(always)]
-    fn integer(&mut self, cell: &[u8], line: &Line<'_>) -> Option<i64> {
-        number::signed(cell).map_err(|_| skip_row(cell, line.number, self.notes)).ok()
+    pub fn end_run(&mut self, visit: &mut impl FnMut(&Run) -> Result<()>) -> Result<()> {
+        match std::mem::take(&mut self.is_run_open) {
+            true => self.earlier.end(&mut self.run, visit),
+            false => Ok(()),
+        }
     }
 
-    fn read_pause(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<()> {
+    /// Takes note of a run that was read elsewhere, after `end_run`.
+    pub fn remember(&mut self, id: i64, output: &[u8], pauses_ns: &[Range<i64>]) {
+        self.earlier.remember(id, self.run.serial, output, pauses_ns);
+        self.earlier.forget_oldest();
+        self.run.serial += 1;
+    }
+
+    fn read_pause(&mut self, cells: Cells<'_>, line: &Line<'_>, notes: &mut Notes) -> Option<()> {
         if cells.len() < GC_FIELDS {
-            line.skip(self.notes, "a GC row has 9 fields");
+            line.skip(notes, "a GC row has 9 fields");
             return None;
         }
-        line.warn_if_unterminated(self.notes);
-        let span = self.integer(cells.cell(1), line)?..self.integer(cells.cell(2), line)?;
-        self.notes.records_read += 1;
-        // ZGC and Shenandoah also report their concurrent cycles, which pause nothing. Before JDK 17,
-        // the collector `ZGC` reported only those, as if they were major collections.
-        if cells.cell(6) != b"end of GC cycle" && cells.cell(5) != b"ZGC" {
+        line.warn_if_unterminated(notes);
+        let span = integer(cells.cell(1), line, notes)?..integer(cells.cell(2), line, notes)?;
+        notes.records_read += 1;
+        if is_pause(cells) {
             self.run.pauses_ns.push(span);
         }
         Some(())
     }
 
     #[inline(always)]
-    fn read_phase(&mut self, cells: Cells<'_>, line: &Line<'_>) -> Option<Phase> {
+    fn read_phase(
+        &mut self,
+        cells: Cells<'_>,
+        line: &Line<'_>,
+        notes: &mut Notes,
+    ) -> Option<Phase> {
         let fields = cells.filled_len();
         if fields < PHASE_COLUMNS.len() {
-            line.skip(self.notes, "a phase row has 16 fields");
+            line.skip(notes, "a phase row has 16 fields");
             return None;
         }
         // The compiler ends a phase row with a space, so that shows it to be whole.
         if !line.bytes.ends_with(b" ") {
-            line.warn_if_unterminated(self.notes);
+            line.warn_if_unterminated(notes);
         }
-        let span_ns = self.integer(cells.cell(1), line)?..self.integer(cells.cell(2), line)?;
+        let span_ns = integer(cells.cell(1), line, notes)?..integer(cells.cell(2), line, notes)?;
         let mut values = [0; MEASUREMENTS];
         for (value, at) in values.iter_mut().zip(fields - MEASUREMENTS..) {
-            *value = self.integer(cells.cell(at), line)?;
+            *value = integer(cells.cell(at), line, notes)?;
         }
         let (value, [_, idle, ..]) = (values[self.wanted.main.column()], values);
         if value < 0 {
             let message = format_args!("the negative measurement {value} counts as 0");
-            self.notes.warn(WarningKind::BadWeight, line.number, message);
+            notes.warn(WarningKind::BadWeight, line.number, message);
         }
-        self.notes.records_read += 1;
+        notes.records_read += 1;
         let values = Measure::ALL.map(|measure| values[measure.column()].max(0) as u64);
         if !self.has_weight {
             self.has_weight = value > 0;
             let metrics = INFO.metrics.iter().zip(values).filter(|(_, value)| *value > 0);
-            metrics.for_each(|(metric, _)| self.notes.saw_weight_in(metric.name));
+            metrics.for_each(|(metric, _)| notes.saw_weight_in(metric.name));
         }
         Some(Phase {
             is_background: false,
@@ -292,7 +294,14 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn push_phase(&mut self, mut row: Phase, tag: Tag, cells: Cells<'_>, line: u64) -> Result<()> {
+    fn push_phase(
+        &mut self,
+        mut row: Phase,
+        tag: Tag,
+        cells: Cells<'_>,
+        line: u64,
+        notes: &mut Notes,
+    ) -> Result<()> {
         row.is_background = tag == Tag::Background;
         row.phase = self.phase_name(cells.cell(5))?;
         if row.is_background && !cells.cell(6).is_empty() {
@@ -310,7 +319,7 @@ impl Reader<'_> {
             if self.earlier.has_forgotten(id) {
                 let message =
                     format_args!("run {id} began too many runs ago; billed this row to the latest");
-                self.notes.warn(WarningKind::Structure, line, message);
+                notes.warn(WarningKind::Structure, line, message);
             }
             self.run.rows.push(row);
         }
@@ -325,61 +334,103 @@ pub(crate) fn read_runs(
     notes: &mut Notes,
     mut visit: impl FnMut(&Run) -> Result<()>,
 ) -> Result<()> {
-    let mut reader = Reader {
-        wanted,
-        notes,
-        run: Run::default(),
-        is_in_run: false,
-        run_id: Vec::new(),
-        earlier: EarlierRuns::default(),
-        has_weight: false,
-        written_names: Interner::default(),
-        short_names: Vec::new(),
-        last_name: 0,
-    };
-    let [mut splitter, mut reordered] = [b','; 2].map(Splitter::new);
-    let mut places = None;
-    // Moved columns show only in the header, and the first `info` line is above that.
-    let (mut has_header, mut line_above) = (false, Vec::new());
-    let info_middle = memchr::memmem::Finder::new(", version, 2, output,");
-    while let Some(mut line) = input.next_line()? {
-        if reader.has_weight
+    let mut lines = Lines::new(wanted);
+    lines.read(input, notes, &mut visit)?;
+    lines.finish(&mut visit)
+}
+
+/// Cuts lines into cells for a [`Reader`].
+pub(super) struct Lines {
+    pub reader: Reader,
+    splitter: Splitter,
+    reordered: Splitter,
+    places: Option<[usize; 16]>,
+    has_header: bool,
+    /// Moved columns show only in the header, and the first `info` line is above that.
+    line_above: Vec<u8>,
+    info_middle: Finder<'static>,
+}
+
+impl Lines {
+    pub fn new(wanted: Wanted) -> Self {
+        let reader = Reader {
+            wanted,
+            run: Run::default(),
+            is_in_run: false,
+            is_run_open: false,
+            earlier: EarlierRuns::default(),
+            has_weight: false,
+            written_names: Interner::default(),
+            short_names: Vec::new(),
+            last_name: 0,
+        };
+        let [splitter, reordered] = [b','; 2].map(Splitter::new);
+        let info_middle = Finder::new(INFO_MIDDLE);
+        Self {
+            reader,
+            splitter,
+            reordered,
+            places: None,
+            has_header: false,
+            line_above: Vec::new(),
+            info_middle,
+        }
+    }
+
+    /// Whether the rest of the input will be cut as the compiler wrote it, and only the main measure matters.
+    pub fn are_plain(&self) -> bool {
+        let Reader { wanted, has_weight, .. } = self.reader;
+        self.has_header
+            && self.splitter.delimiter == b','
+            && self.places.is_none()
+            && has_weight
             && !wanted.everything
-            && (splitter.delimiter, places.is_none(), line.is_terminated) == (b',', true, true)
-            && reader.read_plain_line(line.bytes)?
-        {
-            continue;
-        }
-        // After a killed run, the next one is appended to the line that was cut.
-        if let Some(middle) = info_middle.find(line.bytes)
-            && let Some(start @ 1..) = memchr::memmem::rfind(&line.bytes[..middle], b"info, ")
-            && reader.is_in_run
-            && !line.bytes[..start].trim_ascii().is_empty()
-        {
-            let cut = Line { bytes: &line.bytes[..start], ..line };
-            cut.skip(reader.notes, "it was cut, and another run follows");
-            line.bytes = &line.bytes[start..];
-        }
-        if !has_header && reader.run.rows.is_empty() {
-            if let Some(columns) = Columns::from_header(line.bytes) {
-                (has_header, splitter.delimiter, places) =
-                    (true, columns.delimiter, columns.places);
-                if !reader.is_in_run {
-                    let cells = reorder(splitter.split(&line_above), places, &mut reordered);
-                    reader.read_row(cells, &line, &mut visit)?;
-                }
-            } else if !reader.is_in_run && !line.is_blank() {
-                splitter.delimiter = delimiter_of(line.bytes).unwrap_or(b',');
-                line.bytes.clone_into(&mut line_above);
+    }
+
+    pub fn read(
+        &mut self,
+        input: &mut Input<'_>,
+        notes: &mut Notes,
+        visit: &mut impl FnMut(&Run) -> Result<()>,
+    ) -> Result<()> {
+        let Self { reader, splitter, reordered, places, has_header, line_above, info_middle } =
+            self;
+        while let Some(mut line) = input.next_line()? {
+            // After a killed run, the next one is appended to the line that was cut.
+            if let Some(middle) = info_middle.find(line.bytes)
+                && let Some(start @ 1..) = memchr::memmem::rfind(&line.bytes[..middle], b"info, ")
+                && reader.is_in_run
+                && !line.bytes[..start].trim_ascii().is_empty()
+            {
+                let cut = Line { bytes: &line.bytes[..start], ..line };
+                cut.skip(notes, "it was cut, and another run follows");
+                line.bytes = &line.bytes[start..];
             }
+            if !*has_header && reader.run.rows.is_empty() {
+                if let Some(columns) = Columns::from_header(line.bytes) {
+                    (*has_header, splitter.delimiter, *places) =
+                        (true, columns.delimiter, columns.places);
+                    if !reader.is_in_run {
+                        let cells = reorder(splitter.split(line_above), *places, reordered);
+                        reader.read_row(cells, &line, notes, visit)?;
+                    }
+                } else if !reader.is_in_run && !line.is_blank() {
+                    splitter.delimiter = delimiter_of(line.bytes).unwrap_or(b',');
+                    line.bytes.clone_into(line_above);
+                }
+            }
+            let cells = reorder(splitter.split(line.bytes), *places, reordered);
+            reader.read_row(cells, &line, notes, visit)?;
         }
-        let cells = reorder(splitter.split(line.bytes), places, &mut reordered);
-        reader.read_row(cells, &line, &mut visit)?;
+        Ok(())
     }
-    if !reader.is_in_run {
-        return Err(Error::malformed("found no `info` line, which opens a Scala compiler run"));
+
+    pub fn finish(&mut self, visit: &mut impl FnMut(&Run) -> Result<()>) -> Result<()> {
+        if !self.reader.is_in_run {
+            return Err(Error::malformed("found no `info` line, which opens a Scala compiler run"));
+        }
+        self.reader.end_run(visit)
     }
-    reader.earlier.end(&mut reader.run, &mut visit)
 }
 
 /// Puts moved columns back. A row that is too short to have been moved stays as it is.

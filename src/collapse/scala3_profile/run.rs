@@ -97,7 +97,16 @@ impl Run {
     }
 
     /// For how much of a span the collector had stopped the compiler.
+    #[inline(always)]
     pub fn paused_ns(&self, span_ns: &Range<i64>) -> u64 {
+        // A loop over a few is quicker than a search, whose branches nothing predicts.
+        if self.pauses_ns.len() <= 8 {
+            let overlap = |pause: &Range<i64>| {
+                let start = pause.start.max(span_ns.start);
+                pause.end.min(span_ns.end).max(start).abs_diff(start)
+            };
+            return self.pauses_ns.iter().map(overlap).sum();
+        }
         let paused_until = |clock_ns: i64| {
             let ended = self.pauses_ns.partition_point(|pause| pause.end <= clock_ns);
             let running = self.pauses_ns.get(ended).filter(|pause| pause.start < clock_ns);

@@ -46,6 +46,17 @@ impl<'a, 'r> Json<'a, 'r> {
         self.input.line_ahead()
     }
 
+    /// What has been read and not consumed, for a fast path.
+    #[inline]
+    pub fn buffered(&self) -> &[u8] {
+        self.input.unread()
+    }
+
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.input.advance(length);
+    }
+
     /// An error at the current line.
     pub fn error(&mut self, cause: impl std::fmt::Display) -> Error {
         Error::malformed(cause).at_line(self.line())

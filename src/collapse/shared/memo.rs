@@ -6,15 +6,13 @@
 //!
 //! The time goes into cache misses, so the layout makes few of them wait for one another.
 
-use std::hint::black_box;
-
 use hashbrown::HashTable;
-use wide::u64x2;
 
 use super::paragraph::{split_last_line, without_end};
 use crate::diagnostics::Result;
-use crate::model::{CachedFrame, FrameCache, Interner, NodeId, Occurrences, StackEnd};
+use crate::model::{CachedFrame, FrameCache, Interner, NodeId, Occurrences, StackEnd, widen};
 use crate::scan::bytes::common_suffix;
+use crate::scan::vector::{Simd, WIDTH, are_equal, prefetch, sum_of_block, vectorised};
 
 /// When it is this large, the memo starts again.
 const BUDGET_BYTES: usize = 24 << 20;
@@ -31,6 +29,21 @@ pub(crate) enum LineKind {
     Ignored,
     /// Something that only the line-by-line parser can deal with.
     Other,
+}
+
+/// Whole lines, leaf first.
+#[derive(Clone, Copy)]
+pub(crate) struct Callers<'a> {
+    /// With whatever follows them in the buffer.
+    pub onwards: &'a [u8],
+    pub length: usize,
+}
+
+impl<'a> Callers<'a> {
+    #[inline(always)]
+    fn text(self) -> &'a [u8] {
+        &self.onwards[..self.length]
+    }
 }
 
 /// Reads a line that the memo does not know.
@@ -56,43 +69,56 @@ impl Span {
     }
 }
 
+/// A leaf's key, with its node and depth.
+type Leaf = (Span, NodeId, u32);
+
 /// Where `content` leads from `parent`.
 #[derive(Clone, Copy)]
-struct Entry {
+struct Entry<T> {
     hash: u32,
     parent: NodeId,
     node: NodeId,
     depth: u32,
     content: Span,
+    /// Most blocks have one leaf. Having it here saves a look-up, and lets its misses start early.
+    first_leaf: T,
 }
 
-#[derive(Default)]
-struct Entries(HashTable<Entry>);
-
-impl Entries {
-    /// The table takes its tags from the high bits, and its places from the low.
-    fn widen(hash: u32) -> u64 {
-        u64::from(hash) << 32 | u64::from(hash)
+impl<T: Default> Entry<T> {
+    fn new(hash: u32, parent: StackEnd, content: Span, StackEnd { node, depth }: StackEnd) -> Self {
+        Self {
+            hash,
+            parent: parent.node,
+            node,
+            depth: depth as u32,
+            content,
+            first_leaf: T::default(),
+        }
     }
 
     #[inline]
-    fn find(&self, hash: u32, parent: StackEnd) -> Option<(Span, StackEnd)> {
-        let entry = self.0.find(Self::widen(hash), |entry| entry.hash == hash)?;
-        let place = StackEnd { node: entry.node, depth: entry.depth as usize };
-        (entry.parent == parent.node).then_some((entry.content, place))
+    fn place(&self) -> StackEnd {
+        StackEnd { node: self.node, depth: self.depth as usize }
+    }
+}
+
+#[derive(Default)]
+struct Entries<T>(HashTable<Entry<T>>);
+
+impl<T> Entries<T> {
+    #[inline(always)]
+    fn find(&self, hash: u32, parent: StackEnd) -> Option<&Entry<T>> {
+        self.0.find(widen(hash), |entry| entry.hash == hash).filter(|it| it.parent == parent.node)
     }
 
-    fn set(
-        &mut self,
-        hash: u32,
-        parent: StackEnd,
-        content: Span,
-        StackEnd { node, depth }: StackEnd,
-    ) {
-        let entry = Entry { hash, parent: parent.node, node, depth: depth as u32, content };
+    fn set(&mut self, entry: Entry<T>) {
         self.0
-            .entry(Self::widen(hash), |old| old.hash == hash, |old| Self::widen(old.hash))
+            .entry(widen(entry.hash), |old| old.hash == entry.hash, |old| widen(old.hash))
             .insert(entry);
+    }
+
+    fn byte_size(&self) -> usize {
+        2 * size_of::<Entry<T>>() * self.0.len()
     }
 }
 
@@ -110,10 +136,14 @@ pub(crate) struct CallerMemo {
     /// With their line ends.
     lines: Interner,
     kinds: Vec<LineKind>,
-    blocks: Entries,
+    blocks: Entries<Option<Leaf>>,
     /// The lines of every block, leaf first.
     block_lines: Vec<Span>,
-    leaves: Entries,
+    leaves: Entries<()>,
+    leaf_hasher: ahash::RandomState,
+    /// Of the block that was followed last, if it is stored.
+    last_hash: Option<u32>,
+    usual_leaf: Option<Leaf>,
     leaf_keys: Vec<u8>,
     /// A new block usually has the outer frames of the one before.
     last_block: Vec<u8>,
@@ -125,60 +155,41 @@ pub(crate) struct CallerMemo {
     blocks_to_rest: u64,
 }
 
-/// Fletcher's sums, in lanes that the compiler makes into vectors: blocks run to kilobytes.
 /// It needs no key and little strength, since blocks that collide replace each other.
-#[inline]
-fn hash_block(text: &[u8], parent: NodeId) -> u32 {
-    let (mut sums, mut weighted) = ([u64x2::ZERO; 2], [u64x2::ZERO; 2]);
-    let mut absorb = |block: &[u8; 32]| {
-        for (lane, half) in block.as_chunks::<16>().0.iter().enumerate() {
-            let half = u128::from_le_bytes(*half);
-            sums[lane] += u64x2::from([half as u64, (half >> 64) as u64]);
-            weighted[lane] += sums[lane];
-        }
-    };
-    match text.last_chunk() {
-        Some(last) => text.as_chunks().0.iter().chain([last]).for_each(absorb),
-        None => absorb(&std::array::from_fn(|at| text.get(at).copied().unwrap_or(0))),
-    }
-    let mix = |hash: u64, lane: u64| {
-        let product = u128::from(hash ^ lane) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    };
-    let lanes = sums.into_iter().chain(weighted).flat_map(|pair| pair.to_array());
-    lanes.fold(mix(parent.index() as u64, (text.len() as u64) << 32), mix) as u32
+#[inline(always)]
+fn hash_block<S: Simd>(simd: S, text: &[u8], parent: NodeId) -> u32 {
+    sum_of_block(simd, text) ^ (parent.index() as u32).wrapping_mul(0x9e37_79b1)
 }
 
 impl CallerMemo {
-    /// Follows `callers`, which are whole lines, leaf first, down from `parent`. Returns where they
+    /// Follows `callers` down from `parent`. Returns where they
     /// lead and how many lines they are, or `None` if a line is [`LineKind::Other`].
     #[inline]
     pub fn follow(
         &mut self,
         parent: StackEnd,
-        callers: &[u8],
+        callers: Callers<'_>,
         cache: &mut FrameCache,
         stacks: &mut Occurrences,
         read_line: &mut ReadLine<'_>,
     ) -> Result<Option<(StackEnd, u64)>> {
+        (self.last_hash, self.usual_leaf) = (None, None);
         if self.blocks_to_rest > 0 {
             self.blocks_to_rest -= 1;
-            return follow_plainly(parent, callers, cache, stacks, read_line);
+            return follow_plainly(parent, callers.text(), cache, stacks, read_line);
         }
         self.blocks_seen += 1;
-        let hash = hash_block(callers, parent.node);
-        let found = match self.blocks.find(hash, parent) {
-            Some((lines, place)) if self.spells(lines, callers) => {
-                self.block_hits += 1;
-                Some((place, lines.length.into()))
-            }
-            _ => self.learn(hash, parent, callers, cache, stacks, read_line)?,
+        let (hash, known) = vectorised!(simd => self.recall(simd, parent, callers, stacks));
+        self.block_hits += usize::from(known.is_some());
+        let found = match known {
+            None => self.learn(hash, parent, callers.text(), cache, stacks, read_line)?,
+            known => known,
         };
         self.lines_seen += found.map_or(0, |(_, lines)| lines);
         Ok(found)
     }
 
-    /// Follows the leaf, which `key` identifies, down from its caller.
+    /// Follows the leaf, which `key` identifies, down from where `follow` has just led.
     #[inline]
     pub fn follow_leaf(
         &mut self,
@@ -190,26 +201,71 @@ impl CallerMemo {
         if self.blocks_to_rest > 0 || !self.stores_blocks() {
             return descend(&mut place).map(|()| place);
         }
-        let hash = hash_block(key, parent.node);
-        if let Some((known, place)) = self.leaves.find(hash, parent)
-            && known.of(&self.leaf_keys) == key
+        if let Some((content, node, depth)) = self.usual_leaf.take()
+            && content.of(&self.leaf_keys) == key
         {
-            return Ok(place);
+            return Ok(StackEnd { node, depth: depth as usize });
+        }
+        let hash = self.leaf_hasher.hash_one((key, parent.node)) as u32;
+        if let Some(known) = self.leaves.find(hash, parent)
+            && known.content.of(&self.leaf_keys) == key
+        {
+            return Ok(known.place());
         }
         descend(&mut place)?;
-        self.leaves.set(hash, parent, Span::new(self.leaf_keys.len(), key.len()), place);
+        let leaf = Entry::new(hash, parent, Span::new(self.leaf_keys.len(), key.len()), place);
         self.leaf_keys.extend_from_slice(key);
+        self.leaves.set(leaf);
+        if let Some(block) = self
+            .last_hash
+            .take()
+            .and_then(|hash| self.blocks.0.find_mut(widen(hash), |it| it.hash == hash))
+        {
+            block.first_leaf.get_or_insert((leaf.content, leaf.node, leaf.depth));
+        }
         self.keep_to_budget();
         Ok(place)
     }
 
-    #[inline]
-    fn spells(&self, lines: Span, mut text: &[u8]) -> bool {
-        let (lines, arena) = (lines.of(&self.block_lines), self.lines.arena());
-        // Touching every line first lets their cache misses overlap.
-        black_box(lines.iter().fold(0, |sum, line| sum ^ arena[line.start as usize]));
-        lines.iter().all(|line| text.strip_prefix(line.of(arena)).map(|rest| text = rest).is_some())
-            && text.is_empty()
+    /// The block's hash; and if it is known, where it leads and how many lines it has.
+    #[inline(always)]
+    fn recall<S: Simd>(
+        &mut self,
+        simd: S,
+        parent: StackEnd,
+        callers: Callers<'_>,
+        stacks: &Occurrences,
+    ) -> (u32, Option<(StackEnd, u64)>) {
+        let hash = hash_block(simd, callers.text(), parent.node);
+        let Some(&block) = self.blocks.find(hash, parent) else { return (hash, None) };
+        if let Some((key, node, _)) = block.first_leaf {
+            prefetch(&self.leaf_keys, key.start as usize);
+            prefetch(&self.leaf_keys, (key.start + key.length) as usize);
+            stacks.tree.prefetch(node);
+        }
+        let (lines, arena) = (block.content.of(&self.block_lines), self.lines.arena());
+        let mut length = 0;
+        for line in lines {
+            prefetch(arena, line.start as usize);
+            prefetch(arena, line.start as usize + WIDTH);
+            prefetch(arena, (line.start + line.length) as usize);
+            length += line.length as usize;
+        }
+        let (mut is_same, mut at) = (length == callers.length, 0);
+        for line in if is_same { lines } else { &[] } {
+            let (start, length) = (line.start as usize, line.length as usize);
+            let is_padded = start + length + WIDTH <= arena.len()
+                && at + length + WIDTH <= callers.onwards.len();
+            is_same &= match is_padded {
+                true => are_equal(simd, (arena, start), (callers.onwards, at), length),
+                false => line.of(arena) == &callers.onwards[at..at + length],
+            };
+            at += length;
+        }
+        if is_same {
+            (self.last_hash, self.usual_leaf) = (Some(hash), block.first_leaf);
+        }
+        (hash, is_same.then(|| (block.place(), lines.len() as u64)))
     }
 
     fn learn(
@@ -251,7 +307,8 @@ impl CallerMemo {
         let lines = Span::new(self.block_lines.len(), self.last_steps.len());
         if self.stores_blocks() {
             self.block_lines.extend(self.last_steps.iter().rev().map(|step| step.line));
-            self.blocks.set(hash, parent, lines, place);
+            self.blocks.set(Entry::new(hash, parent, lines, place));
+            self.last_hash = Some(hash);
         }
         self.keep_to_budget();
         Ok(Some((place, lines.length.into())))
@@ -263,7 +320,7 @@ impl CallerMemo {
     }
 
     fn keep_to_budget(&mut self) {
-        let tables = 2 * size_of::<Entry>() * (self.blocks.0.len() + self.leaves.0.len());
+        let tables = self.blocks.byte_size() + self.leaves.byte_size();
         let arenas =
             self.lines.byte_size() + size_of_val(&self.block_lines[..]) + self.leaf_keys.len();
         let is_futile =
@@ -282,6 +339,7 @@ impl CallerMemo {
         self.leaves.0.clear();
         self.leaf_keys.clear();
         self.last_steps.clear();
+        self.last_hash = None;
     }
 }
 

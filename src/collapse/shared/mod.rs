@@ -1,11 +1,14 @@
 //! What several formats share. A format imports from here, and never from another format.
 
+pub(super) mod batch;
 pub(super) mod flags;
+pub(super) mod grafter;
 #[cfg(any(feature = "json", feature = "pprof"))]
 pub(crate) mod interchange;
 #[cfg(feature = "json")]
 pub(super) mod json;
 pub(super) mod memo;
+pub(super) mod name_cache;
 pub(super) mod ocaml_folding;
 pub(super) mod ocaml_passes;
 pub(super) mod open_stack;

@@ -2,7 +2,7 @@
 
 use ahash::HashMap;
 
-use super::ocaml_passes::{Counters, Value, Values, rounding_of, signed_decimal};
+use super::ocaml_passes::{Value, Values, rounding_of, signed_decimal};
 use crate::diagnostics::{Error, Limit, Notes, Result, Unit, WarningKind};
 use crate::model::{Interner, NodeId, Occurrences, Profile, Request, Tree};
 
@@ -10,7 +10,8 @@ const COUNTER_PREFIX: &str = "counter:";
 /// The row that the compiler computes as its parent less its siblings.
 const OTHER: &[u8] = b"other";
 
-enum Wanted {
+#[derive(Clone)]
+pub(crate) enum Wanted {
     Time,
     Alloc,
     Counter(String),
@@ -23,6 +24,28 @@ impl Wanted {
             ("time", _) => Self::Time,
             ("alloc", _) => Self::Alloc,
             (_, name) => name.map_or(Self::Nothing, |name| Self::Counter(name.to_owned())),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value_in(&self, values: &Values<'_>) -> Result<Value> {
+        match self {
+            Self::Time => Ok(values.time),
+            Self::Alloc => values.alloc.bytes(),
+            Self::Counter(wanted) => {
+                let mut counts = values.counters.iter().filter(|it| it.0 == wanted.as_bytes());
+                counts.try_fold(Value::Absent, |_, (_, count)| count_of(count))
+            }
+            Self::Nothing => Ok(Value::Absent),
+        }
+    }
+
+    /// The most by which the producer rounded the value.
+    pub fn rounding_in(&self, values: &Values<'_>) -> u64 {
+        match self {
+            Self::Time => rounding_of(values.time_cell),
+            Self::Alloc => rounding_of(values.alloc.0),
+            Self::Counter(_) | Self::Nothing => 1,
         }
     }
 }
@@ -72,13 +95,12 @@ impl<'a> Passes<'a> {
         stacks: &mut Occurrences,
         notes: &mut Notes,
     ) -> Result<()> {
-        let mut value = match self.wanted {
-            Wanted::Time => values.time,
-            Wanted::Alloc => values.alloc.bytes()?,
-            Wanted::Counter(_) | Wanted::Nothing => Value::Absent,
-        };
+        let value = self.wanted.value_in(values)?;
         if !values.counters.is_empty() {
-            value = self.read_counters(values.counters)?.unwrap_or(value);
+            values
+                .counters
+                .iter()
+                .try_for_each(|(name, _)| self.counter_names.intern(name).map(drop))?;
         }
         if self.rounding == 0 || matches!(self.wanted, Wanted::Alloc) || stacks.total() == 0 {
             self.study(values, stacks.total() > 0, notes);
@@ -90,7 +112,7 @@ impl<'a> Passes<'a> {
             Value::Absent => Ok(()),
             Value::Amount(amount) => {
                 if stacks.tree.is_listed(node) {
-                    *self.repeats.entry(node).or_default() += 1;
+                    self.count_repeat(node);
                 }
                 stacks.tree.add(node, amount)
             }
@@ -104,15 +126,26 @@ impl<'a> Passes<'a> {
         }
     }
 
+    /// The metric, once rows have nothing more to tell than its values and their rounding.
+    pub fn sole_metric(&self, stacks: &Occurrences) -> Option<Wanted> {
+        (self.extras.is_empty() && self.rounding > 0 && stacks.total() > 0)
+            .then(|| self.wanted.clone())
+    }
+
+    /// For a node that a row gives a value again.
+    pub fn count_repeat(&mut self, node: NodeId) {
+        *self.repeats.entry(node).or_default() += 1;
+    }
+
+    pub fn see_rounding(&mut self, rounding: u64) {
+        self.rounding = self.rounding.max(rounding);
+    }
+
     /// Learns how finely values are printed, and which metrics have weight. Times have one precision
     /// throughout, so the first rows tell all; sizes change their unit.
     #[inline(never)]
     fn study(&mut self, values: &Values<'_>, has_weight: bool, notes: &mut Notes) {
-        self.rounding = self.rounding.max(match self.wanted {
-            Wanted::Time => rounding_of(values.time_cell),
-            Wanted::Alloc => rounding_of(values.alloc.0),
-            Wanted::Counter(_) | Wanted::Nothing => 1,
-        });
+        self.see_rounding(self.wanted.rounding_in(values));
         if has_weight {
             return;
         }
@@ -130,24 +163,22 @@ impl<'a> Passes<'a> {
         }
     }
 
-    /// Books what the rows state as each pass's own, and where sub-passes hold more than their pass.
-    fn book(&self, Profile { stacks: Occurrences { tree, frames, .. }, notes, .. }: &mut Profile) {
+    /// Makes self weights of the main metric. Books what the rows state as each pass's own, and
+    /// where sub-passes hold more than their pass.
+    fn share_and_book(
+        &self,
+        is_other: &[bool],
+        Profile { stacks: Occurrences { tree, frames, .. }, notes, .. }: &mut Profile,
+    ) -> Result<()> {
         let rows_of = |node: NodeId| 1 + self.repeats.get(&node).copied().unwrap_or(0);
-        for node in tree.ids().skip(1) {
-            let (stated, below) =
-                (tree.weight(node), tree.children(node).map(|it| tree.weight(it)).sum::<u64>());
-            notes.book_read(stated.saturating_sub(below));
-            if below > stated {
-                let rows: u64 = tree.children(node).chain([node]).map(rows_of).sum();
-                let name = frames.names.get(tree.label(node));
-                notes.book_misfit(
-                    (below - stated).into(),
-                    self.rounding.saturating_mul(rows),
-                    None,
-                    name,
-                );
-            }
-        }
+        share_out(tree, is_other, |tree, node, excess| {
+            let rows: u64 = tree.children(node).chain([node]).map(rows_of).sum();
+            let name = frames.names.get(tree.label(node));
+            notes.book_read(excess);
+            notes.book_misfit(excess.into(), self.rounding.saturating_mul(rows), None, name);
+        })?;
+        notes.book_read(tree.total());
+        Ok(())
     }
 
     #[inline(never)]
@@ -170,19 +201,6 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    /// Remembers the counters' names, and returns the wanted one's value.
-    #[inline(never)]
-    fn read_counters(&mut self, counters: Counters<'_>) -> Result<Option<Value>> {
-        let mut value = None;
-        for (name, count) in counters.iter() {
-            self.counter_names.intern(name)?;
-            if matches!(&self.wanted, Wanted::Counter(wanted) if wanted.as_bytes() == name) {
-                value = Some(count_of(count)?);
-            }
-        }
-        Ok(value)
-    }
-
     /// Turns the gathered values into self weights.
     pub fn finish(self, profile: &mut Profile) -> Result<()> {
         let offered = self.offered();
@@ -201,21 +219,20 @@ impl<'a> Passes<'a> {
                 tree.ids().try_for_each(|node| tree.set(node, 0))?;
                 self.extras[place].iter().try_for_each(|(&node, &sum)| tree.add(node, sum))?;
                 if !matches!(wanted, Wanted::Counter(_)) {
-                    fill_unmeasured(&mut tree)?;
+                    share_out(&mut tree, &is_other, |_, _, _| {})?;
                 }
-                to_self_weights(&wanted, &mut tree, &is_other)?;
                 tree.ids().try_for_each(|node| {
                     profile.stacks.add_to(Some(column), node, tree.weight(node))
                 })?;
             }
         }
-        if matches!(self.wanted, Wanted::Counter(_)) {
-            profile.notes.book_read(profile.stacks.total());
-        } else {
-            fill_unmeasured(&mut profile.stacks.tree)?;
-            self.book(profile);
+        if !matches!(self.wanted, Wanted::Counter(_)) {
+            return self.share_and_book(&is_other, profile);
         }
-        to_self_weights(&self.wanted, &mut profile.stacks.tree, &is_other)
+        // Counters do not include sub-passes. This only unlists the zeros.
+        let tree = &mut profile.stacks.tree;
+        profile.notes.book_read(tree.total());
+        tree.ids().try_for_each(|node| tree.set(node, tree.weight(node)))
     }
 
     /// A metric's place in `extras`, and its unit, if the input has it.
@@ -246,51 +263,53 @@ fn count_of(cell: &[u8]) -> Result<Value> {
     Ok(signed_decimal(cell, |number, _| number.times(1)).map_err(|_| Limit::Sum)?)
 }
 
-fn to_self_weights(metric: &Wanted, tree: &mut Tree, is_other: &[bool]) -> Result<()> {
-    match metric {
-        // Counters do not include sub-passes. This only unlists the zeros.
-        Wanted::Counter(_) => tree.ids().try_for_each(|node| tree.set(node, tree.weight(node))),
-        _ => share_out(tree, is_other),
-    }
-}
-
-/// Gives a pass that has no value of its own the sum of its sub-passes.
-fn fill_unmeasured(tree: &mut Tree) -> Result<()> {
+/// Leaves each pass its value less its sub-passes'; one without a value has just theirs. Where
+/// rounding makes them exceed it, they are scaled down, so that the total is exactly that of the
+/// roots. `misfit` is told by how much, going by the rows' own values.
+fn share_out(
+    tree: &mut Tree,
+    is_other: &[bool],
+    mut misfit: impl FnMut(&Tree, NodeId, u64),
+) -> Result<()> {
     for node in tree.ids().skip(1).rev() {
         if !tree.is_listed(node) {
             tree.set(node, tree.children(node).map(|child| tree.weight(child)).sum())?;
         }
     }
-    Ok(())
-}
-
-/// Leaves each pass its value less its sub-passes'. Where rounding makes those exceed it, they
-/// are scaled down, so that the total is exactly that of the roots.
-fn share_out(tree: &mut Tree, is_other: &[bool]) -> Result<()> {
-    let mut children = Vec::new();
+    let (mut children, mut before_scaling) = (Vec::new(), HashMap::default());
     for node in tree.ids().skip(1) {
         let budget = tree.weight(node);
-        if !tree.has_children(node) {
-            if budget == 0 {
-                tree.set(node, 0)?;
+        let (mut below, mut self_time) = (0, None);
+        for child in tree.children(node) {
+            below += tree.weight(child);
+            if is_other[tree.label(child) as usize] && !tree.has_children(child) {
+                self_time = Some(child);
             }
-            continue;
         }
-        children.clear();
-        children.extend(tree.children(node));
-        let is_self_time =
-            |&child: &NodeId| is_other[tree.label(child) as usize] && !tree.has_children(child);
-        if let Some(self_time) = children.iter().copied().find(is_self_time) {
+        let stated = if before_scaling.is_empty() {
+            budget
+        } else {
+            before_scaling.remove(&node).unwrap_or(budget)
+        };
+        if below > stated {
+            misfit(tree, node, below - stated);
+        }
+        let mut spent = below;
+        if let Some(self_time) = self_time {
+            spent -= tree.weight(self_time);
             tree.set(self_time, 0)?;
         }
-        let sum = |tree: &Tree| children.iter().map(|&child| tree.weight(child)).sum::<u64>();
-        let mut spent = sum(tree);
         if spent > budget {
+            children.clear();
+            children.extend(tree.children(node));
+            let whole = std::mem::take(&mut spent);
             for &child in &children {
-                let share = u128::from(tree.weight(child)) * u128::from(budget) / u128::from(spent);
-                tree.set(child, share as u64)?;
+                let share = (u128::from(tree.weight(child)) * u128::from(budget)
+                    / u128::from(whole)) as u64;
+                before_scaling.insert(child, tree.weight(child));
+                tree.set(child, share)?;
+                spent += share;
             }
-            spent = sum(tree);
         }
         tree.set(node, budget - spent)?;
     }

@@ -1,7 +1,9 @@
 //! Follows a tree that is printed one row to a line, with indentation for depth.
 
+use super::batch::Row;
+use super::grafter::Grafter;
 use crate::diagnostics::Result;
-use crate::model::{NameId, NodeId, Occurrences, check_depth};
+use crate::model::{NameId, NodeId, Occurrences, Tree, check_depth};
 
 struct Level {
     indent: usize,
@@ -40,11 +42,44 @@ impl Outline {
     /// The node of the last row.
     #[inline]
     pub fn node(&mut self, stacks: &mut Occurrences) -> Result<NodeId> {
+        self.make_nodes(&mut stacks.tree)
+    }
+
+    #[inline]
+    fn make_nodes(&mut self, tree: &mut Tree) -> Result<NodeId> {
         let mut node = self.nodes.last().copied().unwrap_or(Occurrences::ROOT);
         for level in &self.levels[self.nodes.len()..] {
-            node = stacks.tree.child(node, level.name.0)?;
+            node = tree.child(node, level.name.0)?;
             self.nodes.push(node);
         }
         Ok(node)
+    }
+
+    /// Whether each open row is indented by its depth, and so would be a next one with this indent.
+    pub fn is_even_to(&self, indent: usize) -> bool {
+        self.indent().is_some_and(|last| last + 1 == self.levels.len())
+            && indent <= self.levels.len()
+    }
+
+    /// As `enter` and `node` for each of a scout's rows, if `is_even_to` the first.
+    #[inline(always)]
+    pub fn graft(
+        &mut self,
+        rows: &[Row],
+        grafter: &mut Grafter,
+        tree: &mut Tree,
+        visit: impl FnMut(usize, NodeId, bool) -> Result<()>,
+    ) -> Result<()> {
+        let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(()) };
+        self.levels.truncate(first.depth.into());
+        self.nodes.truncate(first.depth.into());
+        self.make_nodes(tree)?;
+        grafter.add(rows, [NodeId::ROOT].iter().chain(&self.nodes).copied(), tree, visit)?;
+        self.nodes.clear();
+        self.nodes.extend(grafter.path().skip(1).take(usize::from(last.depth) + 1));
+        let level = |(indent, &node)| Level { indent, name: NameId(tree.label(node)) };
+        self.levels.clear();
+        self.levels.extend(self.nodes.iter().enumerate().map(level));
+        Ok(())
     }
 }

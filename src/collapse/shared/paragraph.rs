@@ -22,6 +22,8 @@ pub(crate) struct Paragraph<'a> {
     pub first_line: &'a [u8],
     /// Whole lines, with their ends.
     pub rest: &'a [u8],
+    /// The same, and all that follows in the buffer.
+    pub onwards: &'a [u8],
     /// With the empty line.
     pub length: usize,
 }
@@ -65,6 +67,7 @@ impl ParagraphFinder {
             Some([first, lines, empty]) if !input.has_hole_in(lines) => Ok(Some(Paragraph {
                 first_line: without_end(&text[..first]),
                 rest: &text[first..lines],
+                onwards: &text[first..],
                 length: lines + empty,
             })),
             _ => {
@@ -73,6 +76,11 @@ impl ParagraphFinder {
                 Ok(None)
             }
         }
+    }
+
+    /// For an input whose lines are numbered anew.
+    pub fn start_again(&mut self) {
+        self.resume_line = 0;
     }
 
     /// Leaves a paragraph of `length` bytes to the line-by-line parser.

@@ -20,10 +20,12 @@
 //! ```
 
 mod rows;
+mod scout;
 mod table;
 
 use crate::collapse::shared::flags::NO_MODULES;
 use crate::diagnostics::{Error, Result};
+use crate::engine::DEFAULT_NTHREADS;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Occurrences, Profile};
@@ -45,6 +47,7 @@ declare_format! {
     ],
     parts: [Module: "add `Module` to the report's -column", File: "add `Source File` to the report's -column", Line: "add `Source File` and `Source Line` to the report's -column"],
     traits: [MeasuresCpuTime],
+    threads: nthreads,
     flags: [
         NO_MODULES
             => |options, _| options.no_modules = true,
@@ -52,7 +55,7 @@ declare_format! {
 }
 
 /// How to fold a VTune report.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Name frames `function`, not ``module`function``.
@@ -60,6 +63,14 @@ pub struct Options {
     /// `ms`, `us`, `clockticks`, `bytes`, `allocations` or `instructions`. The default is the
     /// first of these that the report has.
     pub metric: Option<String>,
+    /// The most threads to use.
+    pub nthreads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { no_modules: false, metric: None, nthreads: *DEFAULT_NTHREADS }
+    }
 }
 
 /// The name of a metric's columns, before `:Self` or `:Total`.
@@ -141,13 +152,16 @@ impl Format for Folder {
             total: find(metric, "Total"),
             module: table.column("Module"),
         };
-        rows::fold(input, table, &columns, profile)?;
+        rows::fold(input, table, &columns, self.options.nthreads, profile)?;
         match metric {
             "us" => round_times(profile, 1000, " us", |ns| ns / 1000 + u64::from(ns % 1000 >= 500)),
-            // In this order, exact halves fall as they do in inferno.
-            "ms" => round_times(profile, 1_000_000, " ms; use --metric us", |ns| {
-                (ns as f64 / 1e9 * 1000.0).round() as u64
-            }),
+            "ms" => {
+                round_times(profile, 1_000_000, " ms; use --metric us", |ns| match ns % 1_000_000 {
+                    // In this order, exact halves fall as they do in inferno.
+                    500_000 => (ns as f64 / 1e9 * 1000.0).round() as u64,
+                    rest => ns / 1_000_000 + u64::from(rest > 500_000),
+                })
+            }
             _ => Ok(()),
         }
     }
@@ -161,10 +175,7 @@ fn round_times(
     round: impl Fn(u64) -> u64,
 ) -> Result<()> {
     let Profile { stacks: Occurrences { tree, unit, .. }, notes, .. } = profile;
-    tree.ids().try_for_each(|node| match tree.weight(node) {
-        0 => Ok(()),
-        ns => tree.set(node, round(ns)),
-    })?;
+    tree.round_weights(round)?;
     let exact_ns = notes.take_read();
     notes.book_rounding(exact_ns, ns_per_unit, tree.total(), unit, remedy);
     Ok(())

@@ -148,6 +148,11 @@ impl Table {
         self.names.iter().position(|column| column.eq_ignore_ascii_case(name))
     }
 
+    /// The delimiter, if there is one and the names come first.
+    pub fn plain_delimiter(&self) -> Option<u8> {
+        (self.starts.is_empty() && self.function == 0).then_some(self.splitter.delimiter)
+    }
+
     pub fn width(&self) -> usize {
         self.names.len()
     }

@@ -16,6 +16,7 @@ use crate::scan::xml::is_markup;
 const WINDOW: usize = 1024;
 /// Bounds the memo when every line differs, as with a serial number on each call.
 const MOST_KNOWN_LINES: usize = 1 << 16;
+const PRODUCERS_CALL: &[u8] = b"<call function='";
 
 pub(super) enum Tag {
     Root { is_open: bool },
@@ -45,6 +46,11 @@ fn element_name(text: &[u8]) -> &[u8] {
     &text[..text.iter().take(WINDOW).position(is_end).unwrap_or(0)]
 }
 
+fn read_unless_producers(text: &[u8]) -> Option<StartTag> {
+    let window = &text[..text.len().min(WINDOW)];
+    Some(window).filter(|it| !it.starts_with(PRODUCERS_CALL)).and_then(attributes::read_well_formed)
+}
+
 impl TagReader {
     #[inline]
     pub fn next(
@@ -55,6 +61,11 @@ impl TagReader {
     ) -> Result<Option<Tag>> {
         loop {
             let text = input.look_ahead(WINDOW)?;
+            let is_partial = text.len() < WINDOW && !text.ends_with(b"\n");
+            if is_partial && input.is_paused() {
+                return Ok(None);
+            }
+            let text = input.unread();
             let text = &text[..text.len().min(WINDOW)];
             if let Some((tag, rest)) = self.producer_line(text.trim_ascii_start())? {
                 let length = text.len() - rest;
@@ -70,8 +81,13 @@ impl TagReader {
                 }) {
                     return Ok(None);
                 }
-            } else if let Some(tag) = self.any_markup(input, sites, notes)? {
-                return Ok(Some(tag));
+                continue;
+            }
+            let unread = input.unread().len();
+            let tag = self.any_markup(input, sites, notes)?;
+            // A tag that is not whole yet stays unread.
+            if tag.is_some() || (input.is_paused() && input.unread().len() == unread) {
+                return Ok(tag);
             }
         }
     }
@@ -86,7 +102,7 @@ impl TagReader {
             && let Some(rest) = rest.strip_prefix(b"' />")
         {
             (Tag::Total(nanoseconds(seconds)?), rest)
-        } else if text.starts_with(b"<call function='")
+        } else if text.starts_with(PRODUCERS_CALL)
             && let Some(length) = memchr::memchr2(b'\n', b'\r', text)
             && let Some(known) = self.known_lines.find(&text[..length])
         {
@@ -147,11 +163,8 @@ impl TagReader {
     ) -> Result<Option<Tag>> {
         let text = input.unread();
         let is_call = text.starts_with(b"<call");
-        let is_producers = text.starts_with(b"<call function='");
-        let well_formed = match is_producers {
-            true => None,
-            false => attributes::read_well_formed(&text[..text.len().min(WINDOW)]),
-        };
+        let is_producers = text.starts_with(PRODUCERS_CALL);
+        let well_formed = read_unless_producers(text);
         let tag = match well_formed {
             Some(tag) => Some(tag),
             None => input.find_record(attributes::read_leniently)?,
@@ -180,6 +193,15 @@ impl TagReader {
         }
         input.advance(tag.length);
         Ok(Some(found))
+    }
+
+    /// The site of a text that is exactly one well-formed `<call ...>`.
+    pub fn site_of_whole(&mut self, text: &[u8], sites: &mut FrameTable) -> Result<Option<u32>> {
+        let tag = read_unless_producers(text).or_else(|| attributes::read_leniently(text));
+        let Some(mut tag) = tag.filter(|it| it.length == text.len() && !it.is_empty) else {
+            return Ok(None);
+        };
+        Ok(Some(self.site(&mut tag, text, sites)?).filter(|_| !tag.is_ill_formed))
     }
 
     fn site(&mut self, tag: &mut StartTag, text: &[u8], sites: &mut FrameTable) -> Result<u32> {
@@ -213,7 +235,13 @@ impl TagReader {
 }
 
 fn drop_cut_tag(input: &mut Input<'_>, notes: &mut Notes) -> Option<Tag> {
-    notes.skip(WarningKind::Cut, input.line_ahead(), "the input ends inside this tag; dropped it");
-    input.advance(usize::MAX);
+    if !input.is_paused() {
+        notes.skip(
+            WarningKind::Cut,
+            input.line_ahead(),
+            "the input ends inside this tag; dropped it",
+        );
+        input.advance(usize::MAX);
+    }
     None
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{Read, Write};
+use std::panic::AssertUnwindSafe;
 
 use super::csv::{CsvWriter, Terminator};
 use super::rows::{self, RowOptions, read_each};
@@ -36,7 +37,8 @@ pub struct PassSummary {
 /// How to read an input the second time.
 #[derive(Debug)]
 enum SecondRead {
-    File(Source),
+    /// It has no progress callback, which is all that could be left broken by a panic.
+    File(AssertUnwindSafe<Source>),
     Text(Vec<u8>),
 }
 
@@ -67,7 +69,9 @@ impl PassSummary {
                 })
             };
             let (columns, second_read) = match source.path.as_ref().filter(|path| path.is_file()) {
-                Some(_) => (survey(input)?, SecondRead::File(source.without_progress())),
+                Some(_) => {
+                    (survey(input)?, SecondRead::File(AssertUnwindSafe(source.without_progress())))
+                }
                 None => {
                     let mut text = Vec::new();
                     input.read_to_end(&mut text)?;
