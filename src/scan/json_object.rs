@@ -19,6 +19,8 @@ pub(crate) struct Members<'a, S> {
     simd: S,
     text: &'a [u8],
     pub at: usize,
+    /// Whether it may have passed a line break.
+    pub has_lines: bool,
     /// The last key, if it is long.
     pub long_key: &'a [u8],
 }
@@ -26,7 +28,7 @@ pub(crate) struct Members<'a, S> {
 impl<'a, S: Simd> Members<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, text: &'a [u8]) -> Self {
-        Self { simd, text, at: 0, long_key: b"" }
+        Self { simd, text, at: 0, has_lines: false, long_key: b"" }
     }
 
     #[inline(always)]
@@ -43,7 +45,8 @@ impl<'a, S: Simd> Members<'a, S> {
         loop {
             match *self.text.get(self.at)? {
                 byte @ b'!'.. => return Some(byte),
-                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
+                b' ' | b'\t' | b'\r' => self.at += 1,
+                b'\n' => (self.at, self.has_lines) = (self.at + 1, true),
                 _ => return None,
             }
         }
@@ -138,6 +141,7 @@ impl<'a, S: Simd> Members<'a, S> {
             }
         } else {
             self.at += length_of_any(&self.text[start..])?;
+            self.has_lines = true;
         }
         Some(&self.text[start..self.at])
     }

@@ -34,7 +34,11 @@ impl Marks {
         span: Range<usize>,
         bytes: [u8; N],
     ) -> usize {
-        let usual_count = if bytes[..] == *b"\n" { 4 } else { 8 };
+        let usual_count = match bytes[..] {
+            [b'\n'] => 4,
+            [b','] => 16,
+            _ => 8,
+        };
         let mut count = 0;
         // Loads are quicker if they do not cross a cache line.
         let aligned = span.start - text[span.start..].as_ptr().addr() % WIDTH;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 pub(crate) use fearless_simd::Simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, i8x64, u8x16, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{Level, i8x64, u8x16, u8x64, u16x32, u32x8, u32x16, u64x8};
 
 pub(crate) const WIDTH: usize = 64;
 
@@ -224,7 +224,7 @@ pub(crate) fn write_places<S: Simd>(
     mut mask: u64,
     start: u32,
     usual_count: usize,
-    room: &mut [u32; WIDTH],
+    room: &mut [u32; WIDTH + 8],
 ) {
     #[cfg(target_arch = "x86_64")]
     if simd.level().as_avx512().is_some() && mask.count_ones() <= 16 {
@@ -242,7 +242,24 @@ pub(crate) fn write_places<S: Simd>(
         let (low, high) = low.combine(high).widen();
         return (low.combine(high) + start).store_slice(&mut room[..16]);
     }
-    let _ = simd;
+    if usual_count > 8 {
+        static PLACES_IN_BYTE: [[u32; 8]; 256] = {
+            let (mut table, mut at) = ([[0; 8]; 256], 0);
+            while at < 256 * 8 {
+                let (byte, bit) = (at / 8, at % 8);
+                table[byte][(byte & !(usize::MAX << bit)).count_ones() as usize] = bit as u32;
+                at += 1;
+            }
+            table
+        };
+        let (mut count, mut start) = (0, u32x8::splat(simd, start));
+        for byte in mask.to_le_bytes() {
+            let places = u32x8::load_array_ref(simd, &PLACES_IN_BYTE[usize::from(byte)]);
+            (places + start).store_slice(&mut room[count..count + 8]);
+            (count, start) = (count + byte.count_ones() as usize, start + 8);
+        }
+        return;
+    }
     // Writing a few places whether or not they are there saves a branch that nothing predicts.
     for places in room.chunks_exact_mut(usual_count) {
         for place in places {

@@ -49,9 +49,9 @@ impl Trace {
     pub fn read_event(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
         let (line, mut event) = (json.line(), Event::default());
         let buffered = json.buffered();
-        if let Some(length) = vectorised!(simd => event.read_quickly(simd, buffered)) {
+        if let Some((length, has_lines)) = vectorised!(simd => event.read_quickly(simd, buffered)) {
             let added = self.add_event(&event, line, profile);
-            json.advance(length);
+            json.advance(length, has_lines);
             return added;
         }
         let text = json.value()?;

@@ -109,10 +109,10 @@ impl<'a> Event<'a> {
         serde_json::from_slice(text).ok().filter(|_| text.starts_with(b"{"))
     }
 
-    /// Fills an empty event from the start of `text`, and returns its length. `None` means that only
-    /// `read` can tell.
+    /// Fills an empty event from the start of `text`, and returns its length and whether it may
+    /// span lines. `None` means that only `read` can tell.
     #[inline(always)]
-    pub fn read_quickly<S: Simd>(&mut self, simd: S, text: &'a [u8]) -> Option<usize> {
+    pub fn read_quickly<S: Simd>(&mut self, simd: S, text: &'a [u8]) -> Option<(usize, bool)> {
         let mut members = Members::new(simd, text);
         let (mut has_more, mut has_args) = (members.enter()?, false);
         while has_more {
@@ -141,7 +141,7 @@ impl<'a> Event<'a> {
             }
             has_more = members.has_more()?;
         }
-        Some(members.at)
+        Some((members.at, members.has_lines))
     }
 }
 
@@ -157,7 +157,7 @@ mod tests {
 
     fn quickly(text: &[u8]) -> Option<(Event<'_>, usize)> {
         let mut event = Event::default();
-        vectorised!(simd => event.read_quickly(simd, text)).map(|length| (event, length))
+        vectorised!(simd => event.read_quickly(simd, text)).map(|(length, _)| (event, length))
     }
 
     proptest! {

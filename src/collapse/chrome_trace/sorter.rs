@@ -4,9 +4,10 @@
 //! a byte or two. The batches are merged as they are read back.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 const BATCH_RECORDS: usize = 1 << 16;
+const NEARBY_RECORDS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Sorter<const N: usize> {
@@ -51,14 +52,16 @@ fn unpack<const N: usize>(
 
 impl<const N: usize> Sorter<N> {
     pub fn push(&mut self, record: [i64; N]) {
-        self.batch.push(record);
+        // A span is written after the few inside it, so this leaves long runs for the sort to find.
+        let later = self.batch.iter().rev().take(NEARBY_RECORDS).take_while(|it| **it > record);
+        self.batch.insert(self.batch.len() - later.count(), record);
         if self.batch.len() == BATCH_RECORDS {
             self.end_batch();
         }
     }
 
     fn end_batch(&mut self) {
-        self.batch.sort_unstable();
+        self.batch.sort();
         self.packed.push(pack(&self.batch));
         self.batch.clear();
     }
@@ -69,8 +72,12 @@ impl<const N: usize> Sorter<N> {
         let first = |(index, bytes)| Some(Reverse((unpack([0; N], bytes)?, index)));
         let mut fronts: BinaryHeap<_> = batches.iter_mut().enumerate().filter_map(first).collect();
         std::iter::from_fn(move || {
-            let Reverse((record, index)) = fronts.pop()?;
-            fronts.extend(unpack(record, &mut batches[index]).map(|next| Reverse((next, index))));
+            let mut front = fronts.peek_mut()?;
+            let Reverse((record, index)) = *front;
+            match unpack(record, &mut batches[index]) {
+                Some(next) => *front = Reverse((next, index)),
+                None => _ = PeekMut::pop(front),
+            }
             Some(record)
         })
     }

@@ -53,8 +53,8 @@ impl<'a, 'r> Json<'a, 'r> {
     }
 
     #[inline]
-    pub fn advance(&mut self, length: usize) {
-        self.input.advance(length);
+    pub fn advance(&mut self, length: usize, has_lines: bool) {
+        if has_lines { self.input.advance(length) } else { self.input.advance_lines(length, 0) }
     }
 
     /// An error at the current line.
