@@ -82,27 +82,6 @@ fn numbers(text: &[u8]) {
     compare("integers", "`str::parse`", ours, theirs);
 }
 
-fn digits(text: &[u8]) {
-    let cells = text.split(|byte| b",\n".contains(byte));
-    let numbers = Vec::from_iter(cells.filter_map(|cell| scan::number::unsigned(cell).ok()));
-    let length = |write: fn(u64, &mut [u8]) -> usize| {
-        let mut room = [0; 2 * scan::number::MOST_DIGITS];
-        numbers.iter().map(|&number| write(number, black_box(&mut room)) as u64).sum()
-    };
-    let with_itoa = |number, room: &mut [u8]| {
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(number).as_bytes();
-        room[..digits.len()].copy_from_slice(digits);
-        digits.len()
-    };
-    compare(
-        "writing integers",
-        "itoa",
-        || length(scan::number::write_unsigned),
-        || length(with_itoa),
-    );
-}
-
 fn xml(text: &[u8]) {
     use quick_xml::events::Event;
     let ours =
@@ -185,7 +164,7 @@ fn main() {
     lines(&generated("perf"));
     cells(&generated("pass-csv"));
     numbers(&generated("scala3-profile"));
-    digits(&generated("scala3-profile"));
+
     xml(&generated("xml-timings"));
     json(&generated("vtune"));
     members(&generated("chrome-trace"));

@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use super::frame_table::FrameTable;
 use super::order::{Order, Rows};
 use super::tree::{NodeId, Tree};
-use crate::scan::number::{MOST_DIGITS, write_unsigned};
 
 /// Large enough to make system calls rare, small enough to stay in the processor's cache.
 pub(crate) const BLOCK_BYTES: usize = 256 << 10;
 
 /// A name up to this long is copied with whatever follows it, which needs no call.
 const SHORT_BYTES: usize = 32;
+const MOST_DIGITS: usize = u64::MAX.ilog10() as usize + 1;
 
 /// Lines, in a buffer that has room after them.
 #[derive(Default)]
@@ -48,7 +48,10 @@ impl Text {
         at += name_length;
         for number in numbers {
             room[at] = b' ';
-            at += 1 + write_unsigned(number, &mut room[at + 1..]);
+            let mut digits = itoa::Buffer::new();
+            let digits = digits.format(number).as_bytes();
+            room[at + 1..][..digits.len()].copy_from_slice(digits);
+            at += 1 + digits.len();
         }
         room[at] = b'\n';
         self.length += at + 1;

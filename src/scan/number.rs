@@ -82,36 +82,6 @@ fn unsigned_checked(text: &[u8]) -> Parsed {
     text.iter().try_fold(0, push).ok_or(BadNumber::TooLarge)
 }
 
-pub(crate) const MOST_DIGITS: usize = 20;
-
-/// The eight digits of a number below 10^8, as values, the first in the lowest byte.
-#[inline(always)]
-fn spread(number: u64) -> u64 {
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let high_pairs = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
-    let pairs = high_pairs | (fours - high_pairs * 100) << 16;
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | (pairs - tens * 10) << 8
-}
-
-/// Writes a number's digits, and junk after them, into room for the most. Returns how many.
-/// It does not branch on the length, which nothing predicts.
-#[inline(always)]
-pub(crate) fn write_unsigned(number: u64, room: &mut [u8]) -> usize {
-    const EIGHT: u64 = 100_000_000;
-    if number >= EIGHT * EIGHT {
-        let mut digits = itoa::Buffer::new();
-        let digits = digits.format(number).as_bytes();
-        room[..digits.len()].copy_from_slice(digits);
-        return digits.len();
-    }
-    let digits = u128::from(spread(number / EIGHT)) | u128::from(spread(number % EIGHT)) << 64;
-    let zeros = (digits | 1 << 120).trailing_zeros() / 8;
-    let text = (digits >> (8 * zeros)) | u128::from_le_bytes([b'0'; 16]);
-    room[..16].copy_from_slice(&text.to_le_bytes());
-    16 - zeros as usize
-}
-
 /// A source line's number; 0 if it is none.
 pub(crate) fn line_number(text: &[u8]) -> u32 {
     unsigned(text).ok().and_then(|line| line.try_into().ok()).unwrap_or(0)
@@ -301,17 +271,6 @@ impl Decimal {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn written_numbers_match_the_standard_library() {
-        let near_powers = POWERS_OF_TEN.iter().flat_map(|power| [power - 1, *power]);
-        let scattered = (0..100_000u64).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (n % 64));
-        for number in near_powers.chain(scattered).chain(0..20_000) {
-            let mut room = [0; MOST_DIGITS];
-            let length = write_unsigned(number, &mut room);
-            assert_eq!(&room[..length], number.to_string().as_bytes());
-        }
-    }
 
     #[test]
     fn unsigned_matches_the_standard_library() {
