@@ -3,12 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
-use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use collapse_any::collapse::{SplitBy, TimeRange};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use collapse_any::report::graph;
+use collapse_any::report::top::Order;
 
-use super::format_flags::FormatFlags;
+use super::options::{Common, Inputs, Opening, Reading, Selection, Verbosity};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,11 +16,14 @@ Examples:
   collapse-any profiles/ -o all.pprof            sum a directory, as pprof
   perf script | collapse-any flamegraph -o a.svg draw a flame graph
   collapse-any top --focus parse app.prof        the hottest frames under parse
+  collapse-any compare old.perf new.perf         what got slower
+  collapse-any callers malloc new.perf           who calls it
   collapse-any diff old.perf new.perf -o d.svg   draw what changed
 
 Exit codes:
   0 done, perhaps with warnings   2 wrong usage
-  1 input refused, or I/O failed  3 format not recognised, or empty input";
+  1 input refused, or I/O failed  3 format not recognised, or empty input
+  4 `compare --fail-above` found more growth";
 
 /// Turns any profiler's or compiler's timing output into folded stacks
 #[derive(Parser)]
@@ -53,6 +55,12 @@ pub enum Command {
     },
     /// List the hottest frames
     Top(Top),
+    /// Print the call tree
+    Tree(Tree),
+    /// List the callers and callees of frames
+    Callers(Callers),
+    /// List what changed between two profiles; can fail CI
+    Compare(Compare),
     /// Write a call graph: DOT, or -o NAME.pdf, .png or .svg
     Graph {
         #[command(flatten)]
@@ -75,7 +83,16 @@ pub enum Command {
         summary_path: Option<PathBuf>,
     },
     /// List Scala phase times, for each run and in total
-    Phases(Rows),
+    Phases {
+        /// time, cpu, user or alloc [default: time]
+        #[arg(short, long, value_name = "NAME")]
+        metric: Option<String>,
+        /// As JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        rows: Rows,
+    },
     /// Write a Scala Gantt table: CSV, or a chart with -o NAME.svg
     Gantt(Rows),
     /// Name the format of each input
@@ -139,6 +156,70 @@ pub struct Top {
     pub reading: Reading,
 }
 
+/// Takes `5` or `5%`.
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected a percentage, such as 2.5")
+}
+
+#[derive(Args)]
+pub struct Tree {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Leave out call paths with less of the weight; 0 shows all
+    #[arg(long, value_name = "PERCENT", default_value = "1", value_parser = percentage)]
+    pub min_share: f64,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Callers {
+    /// The frames: a regular expression that may match anywhere in a name
+    #[arg(value_name = "RE")]
+    pub pattern: String,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// The earlier profile: a file, a directory or -
+    pub before: PathBuf,
+    /// The later profile
+    pub after: PathBuf,
+    /// Exit with 4 if the total, after filters, grew by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub fail_above: Option<f64>,
+    /// Each entry of the two directories is one run: compare medians, and test for noise
+    #[arg(long)]
+    pub runs: bool,
+    /// List N frames; 0 lists all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub limit: usize,
+    /// The weight to show, and whose change to sort by
+    #[arg(long, value_name = "COLUMN", default_value = "self")]
+    pub sort: Sort,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    /// As Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Sort {
     #[value(name = "self")]
@@ -146,21 +227,10 @@ pub enum Sort {
     Total,
 }
 
-#[derive(Args)]
-pub struct Inputs {
-    /// Files, directories or -; standard input if none
-    #[arg(value_name = "INPUT", hide_short_help = true)]
-    pub paths: Vec<PathBuf>,
-}
-
-#[derive(Args, Default)]
-pub struct Opening {
-    /// In a directory, read only the files that match; may be repeated
-    #[arg(long, value_name = "GLOB", hide_short_help = true)]
-    pub include: Vec<String>,
-    /// The inputs' encoding, such as windows-1252 or shift_jis [default: UTF-8 or UTF-16]
-    #[arg(long, value_name = "LABEL", hide_short_help = true)]
-    pub encoding: Option<String>,
+impl From<Sort> for Order {
+    fn from(sort: Sort) -> Self {
+        if sort == Sort::Total { Self::Total } else { Self::Own }
+    }
 }
 
 #[derive(Args)]
@@ -218,122 +288,11 @@ pub struct Rows {
     pub selection: Selection,
 }
 
-#[derive(Args, Default)]
-pub struct Verbosity {
-    /// No warnings
-    #[arg(short, long, hide_short_help = true)]
-    pub quiet: bool,
-    /// More messages
-    #[arg(short, long, action = ArgAction::Count, hide_short_help = true)]
-    pub verbose: u8,
-}
-
-// The options of every command that reads profiles.
-#[derive(Args, Default)]
-pub struct Common {
-    /// Write to FILE, replacing it only on success
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Skip detection
-    #[arg(short, long, value_name = "NAME", hide_possible_values = true)]
-    #[arg(value_parser = PossibleValuesParser::new(format_names()))]
-    pub format: Option<String>,
-    #[command(flatten)]
-    pub opening: Opening,
-    /// Fail on any warning about the input
-    #[arg(long, hide_short_help = true)]
-    pub strict: bool,
-    /// Report what was read, skipped and kept
-    #[arg(long, hide_short_help = true)]
-    pub stats: bool,
-    #[command(flatten)]
-    pub verbosity: Verbosity,
-}
-
-fn format_names() -> impl Iterator<Item = &'static str> {
-    collapse_any::collapse::formats().iter().map(|info| info.name)
-}
-
-// The options of the commands that fold.
-#[derive(Args, Default)]
-pub struct Reading {
-    /// Which value to fold (see `formats`)
-    #[arg(short, long, value_name = "NAME")]
-    pub metric: Option<String>,
-    #[command(flatten)]
-    pub common: Common,
-    /// Use at most N threads [default: all cores]
-    #[arg(short, long, value_name = "N", hide_short_help = true)]
-    pub nthreads: Option<usize>,
-    #[command(flatten)]
-    pub grouping: Grouping,
-    #[command(flatten)]
-    pub selection: Selection,
-    #[command(flatten)]
-    pub shape: Shape,
-    #[command(flatten)]
-    pub flags: FormatFlags,
-    /// inferno's programs succeed on empty input.
-    #[arg(skip)]
-    pub accepts_empty: bool,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Modules, lines, threads and time")]
-pub struct Grouping {
-    /// What a frame is
-    #[arg(long, value_name = "PART", default_value = "function", hide_short_help = true)]
-    pub group_by: Group,
-    /// Add a root frame for each input, thread or label:KEY
-    #[arg(long, value_name = "WHAT", hide_short_help = true)]
-    pub split_by: Vec<SplitBy>,
-    /// Keep only these seconds from each input's first event; either end may be left out
-    #[arg(long, value_name = "START..END", hide_short_help = true)]
-    pub time_range: Option<TimeRange>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Group {
-    #[default]
-    Function,
-    Line,
-    File,
-    Module,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Filters")]
-pub struct Selection {
-    /// Keep only stacks with a frame that matches
-    #[arg(long, value_name = "RE", hide_short_help = true)]
-    pub focus: Vec<String>,
-    /// Drop stacks with a frame that matches
-    #[arg(long, value_name = "RE", hide_short_help = true)]
-    pub ignore: Vec<String>,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Filters")]
-pub struct Shape {
-    /// Remove frames that match, and keep their weight
-    #[arg(long, value_name = "RE", hide_short_help = true)]
-    pub hide: Vec<String>,
-    /// Merge direct recursion
-    #[arg(long, hide_short_help = true)]
-    pub collapse_recursion: bool,
-    /// Put the leaf first
-    #[arg(long, hide_short_help = true)]
-    pub reverse: bool,
-    /// Cut stacks after N frames, and keep their weight
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    pub max_depth: Option<usize>,
-    /// Demangle Rust and C++ names
-    #[arg(long, hide_short_help = true)]
-    pub demangle: bool,
-}
-
 /// Exits on wrong usage, and after help.
 pub fn parse(mut words: Vec<OsString>) -> Command {
+    if words.get(1).is_some_and(|word| word == "-h") {
+        short_grammar().get_matches_from(&words);
+    }
     let Cli { command, fold } = Cli::parse_from(&words);
     // In `collapse-any -q detect x`, the command was taken for an input.
     if command.is_none()
@@ -348,6 +307,14 @@ pub fn parse(mut words: Vec<OsString>) -> Command {
     command.unwrap_or(Command::Fold(fold))
 }
 
+/// It fits a screen, so the rarer commands are only named.
+fn short_grammar() -> clap::Command {
+    const RARER: [&str; 6] = ["summary", "phases", "gantt", "formats", "completions", "man"];
+    let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(true));
+    let more = format!("Also {}: see --help", RARER.join(", "));
+    RARER.into_iter().fold(Cli::command(), hide).after_help(more)
+}
+
 pub fn short_help() -> String {
-    Cli::command().render_help().to_string()
+    short_grammar().render_help().to_string()
 }

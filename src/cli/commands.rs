@@ -6,11 +6,12 @@ use collapse_any::collapse::Detail;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
 use collapse_any::{Error, differential};
 
-use super::args::{Command, Common, Diff, Fold, Inputs, Picture, Reading, Rows, Target};
+use super::args::{Command, Diff, Fold, Picture, Rows, Target};
 use super::failure::{Failure, Outcome};
+use super::options::{Common, Inputs, Reading};
 use super::output::{self, Output, warn_of_extension};
 use super::read::Needs;
-use super::{detect, graphviz, listing, manual, progress, read, top};
+use super::{compare, detect, graphviz, listing, manual, progress, read, tables};
 
 pub fn run(command: Command) -> Outcome {
     match command {
@@ -18,15 +19,10 @@ pub fn run(command: Command) -> Outcome {
         Command::Flamegraph { inputs, reading, picture } => {
             flame_graph(&inputs, &reading, &picture)
         }
-        Command::Top(args) => {
-            let (profile, output) = read::profile(&args.inputs, &args.reading, Needs::default())?;
-            match args.json {
-                true => warn_of_extension(&args.reading.common, "JSON", "json"),
-                false => warn_of_extension(&args.reading.common, "a table; --json gives JSON", ""),
-            }
-            let is_terminal = output::is_terminal(args.reading.common.output.as_deref());
-            output.write(|out| top::write(&profile, &args, is_terminal, out))
-        }
+        Command::Top(args) => tables::top(&args),
+        Command::Tree(args) => tables::tree(&args),
+        Command::Callers(args) => tables::callers(&args),
+        Command::Compare(args) => compare::run(&args),
         Command::Completions { shell } => {
             Output::default().write(|out| manual::write_completions(shell, out))
         }
@@ -37,8 +33,11 @@ pub fn run(command: Command) -> Outcome {
             rows.common.output = rows.common.output.or(summary_path);
             summary(&rows)
         }
-        Command::Phases(rows) => {
-            let (runs, output) = scala_runs(&rows)?;
+        Command::Phases { metric, json, rows } => {
+            let (runs, output) = scala_runs(&rows, metric)?;
+            if json {
+                return tables::write_json(&output, &rows.common, &tables::phases_json(&runs)?);
+            }
             warn_of_extension(&rows.common, "plain text", "");
             output.write(|out| runs.write_phases(out))
         }
@@ -121,7 +120,7 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
     let needs = Needs { calls: true, real_time: is_picture, ..Needs::default() };
     let (profile, output) = read::profile(inputs, reading, needs)?;
     let mut options = graph::Options::default();
-    options.node_count = node_count;
+    (options.node_count, options.with_units) = (node_count, is_picture);
     if !is_picture {
         warn_of_extension(
             &reading.common,
@@ -138,13 +137,9 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
 
 fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
     refuse_other_pictures(&reading.common)?;
-    if before == after && before.as_os_str() == "-" {
-        return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
-    }
-    let paths = [before, after].map(|path| vec![path.clone()]);
     let is_picture = output::extension(reading.common.output.as_deref()) == "svg";
     let ([earlier, later], output) =
-        read::profiles(paths, reading, Needs { real_time: is_picture, ..Needs::default() })?;
+        read::pair([before, after], reading, Needs { real_time: is_picture, ..Needs::default() })?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
         .map_err(|error| error.in_file(after.display()))?;
@@ -170,8 +165,9 @@ fn summary(rows: &Rows) -> Outcome {
     output.write(|out| summary.write(out))
 }
 
-fn scala_runs(rows: &Rows) -> Outcome<(ScalaRuns, Output)> {
-    let (sources, options, output) = read::rows(rows, ScalaRuns::FORMAT)?;
+fn scala_runs(rows: &Rows, metric: Option<String>) -> Outcome<(ScalaRuns, Output)> {
+    let (sources, mut options, output) = read::rows(rows, ScalaRuns::FORMAT)?;
+    options.metric = metric;
     let runs = progress::show(&sources, |sources| ScalaRuns::read(sources, &options))?;
     read::report_notes(runs.notes(), None, &rows.common)?;
     Ok((runs, output))
@@ -179,7 +175,7 @@ fn scala_runs(rows: &Rows) -> Outcome<(ScalaRuns, Output)> {
 
 fn gantt(rows: &Rows) -> Outcome {
     refuse_other_pictures(&rows.common)?;
-    let (runs, output) = scala_runs(rows)?;
+    let (runs, output) = scala_runs(rows, None)?;
     match output::extension(rows.common.output.as_deref()).as_str() {
         "svg" => output.write(|out| runs.write_gantt_svg(out)),
         _ => {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
-use super::args::{Command, Diff, DiffFlags, Fold, Verbosity};
+use super::args::{Command, Diff, DiffFlags, Fold};
+use super::options::Verbosity;
 
 /// Compares two files of folded stacks
 #[derive(Parser)]

@@ -13,21 +13,28 @@ pub enum Failure {
     Library(Error),
     Refused(String),
     Usage(String),
+    /// The result was written, and is worse than the user allows.
+    Regression(String),
 }
 
 impl Failure {
+    /// The reader has seen all that it wants.
+    pub fn is_closed_pipe(&self) -> bool {
+        let Self::Library(error) = self else { return false };
+        matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
     pub fn report(self) -> ExitCode {
         let (code, message) = match self {
+            _ if self.is_closed_pipe() => return ExitCode::SUCCESS,
             Self::Library(error) => match error.kind() {
-                ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                    return ExitCode::SUCCESS;
-                }
                 ErrorKind::InvalidOption(_) => (2, error.to_string()),
                 ErrorKind::Unrecognised(_) => (3, error.to_string()),
                 _ => (1, error.to_string()),
             },
             Self::Refused(message) => (1, message),
             Self::Usage(message) => (2, message),
+            Self::Regression(message) => (4, message),
         };
         logger::say(message);
         ExitCode::from(code)

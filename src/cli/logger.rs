@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use log::{LevelFilter, Log, Metadata, Record};
 
-use super::args::Verbosity;
+use super::options::Verbosity;
 
 struct Logger;
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod compare;
 mod detect;
 mod drop_in;
 mod failure;
@@ -10,12 +11,13 @@ mod graphviz;
 mod listing;
 mod logger;
 mod manual;
+mod options;
 mod output;
 mod pipes;
 mod progress;
 mod read;
 mod replace;
-mod top;
+mod tables;
 
 use std::process::ExitCode;
 

@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use collapse_any::collapse::guess;
+use collapse_any::report::Screen;
 use collapse_any::{Error, ErrorKind, Input, Sources};
 use same_file::Handle;
 
-use super::args::Common;
 use super::failure::{Failure, Outcome};
+use super::options::Common;
 use super::replace::{check_writable, write_file};
 
 #[derive(Default)]
@@ -96,4 +97,15 @@ pub fn is_terminal(path: Option<&Path>) -> bool {
             device.is_some_and(|opened| opened.is_ok_and(|file| file.is_terminal()))
         }
     }
+}
+
+/// The width and colours of where a table goes.
+pub fn screen(common: &Common) -> Screen {
+    let mut screen = Screen::default();
+    if is_terminal(common.output.as_deref()) {
+        let variable = |name| std::env::var_os(name).unwrap_or_default();
+        screen.columns = terminal_size::terminal_size().map(|(width, _)| width.0.into());
+        screen.colour = variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+    }
+    screen
 }

@@ -8,8 +8,9 @@ use collapse_any::report::RowOptions;
 use collapse_any::transform::{self, GroupBy, Transform};
 use collapse_any::{Notes, Occurrences, Profile, SourceOptions, Sources};
 
-use super::args::{self, Common, Group, Inputs, Opening, Reading, Rows};
+use super::args::{self, Rows};
 use super::failure::{Failure, Outcome};
+use super::options::{Common, Group, Inputs, Opening, Reading};
 use super::output::Output;
 use super::{logger, pipes, progress};
 
@@ -24,8 +25,9 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub const PICTURE: Self =
-        Self { detail: Detail::Modules, calls: false, all_metrics: false, real_time: true };
+    pub const REAL_TIME: Self =
+        Self { detail: Detail::Names, calls: false, all_metrics: false, real_time: true };
+    pub const PICTURE: Self = Self { detail: Detail::Modules, ..Self::REAL_TIME };
 }
 
 impl Reading {
@@ -44,12 +46,15 @@ fn group_by(reading: &Reading) -> GroupBy {
 }
 
 /// Only if every input has it: a GHC report may be compared with what an earlier one folded to.
-fn switch_to_real_time(profiles: &mut [Profile]) -> Outcome {
+/// Returns whether it switched.
+pub fn switch_to_real_time(profiles: &mut [Profile]) -> Outcome<bool> {
     let name = Metric::REAL_TIME.name;
-    if profiles.iter().all(|it| it.stacks.other_metrics().any(|(other, _)| other == name)) {
+    let all_have_it =
+        profiles.iter().all(|it| it.stacks.other_metrics().any(|(other, _)| other == name));
+    if all_have_it {
         profiles.iter_mut().try_for_each(|profile| profile.switch_metric(name))?;
     }
-    Ok(())
+    Ok(all_have_it)
 }
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
@@ -101,10 +106,45 @@ fn transform(reading @ Reading { selection, shape, .. }: &Reading) -> Outcome<Tr
     let mut options = transform::Options::default();
     options.group_by = group_by(reading);
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
+    options.rename = shape.rename.as_chunks().0.iter().map(|pair| pair.clone().into()).collect();
+    options.root = shape.root.clone();
     (options.hide, options.collapse_recursion) = (shape.hide.clone(), shape.collapse_recursion);
     (options.reverse, options.max_depth, options.demangle) =
         (shape.reverse, shape.max_depth, shape.demangle);
     Ok(Transform::new(&options)?)
+}
+
+/// The options, checked.
+pub struct Reader<'a> {
+    common: &'a Common,
+    folder: guess::Folder,
+    transform: Transform,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(reading: &'a Reading, needs: Needs) -> Outcome<Self> {
+        logger::start(&reading.common.verbosity);
+        pipes::widen();
+        Ok(Self {
+            common: &reading.common,
+            folder: folder(reading, needs),
+            transform: transform(reading)?,
+        })
+    }
+
+    pub fn read(&self, sources: &Sources) -> Outcome<Profile> {
+        Ok(progress::show(sources, |sources| self.folder.read_all(sources))?)
+    }
+
+    /// Also shows the profile's warnings and statistics.
+    pub fn filter(&self, profile: &mut Profile) -> Outcome {
+        let had_weight = profile.stacks.total() > 0;
+        self.transform.apply(profile)?;
+        if profile.stacks.total() == 0 && had_weight {
+            log::warn!("warning: the filters left no weight");
+        }
+        report_notes(&profile.notes, Some(&profile.stacks), self.common)
+    }
 }
 
 /// Reads and filters one profile for each list of paths. The options and the output are checked
@@ -114,15 +154,13 @@ pub fn profiles<const N: usize>(
     reading: &Reading,
     needs: Needs,
 ) -> Outcome<([Profile; N], Output)> {
-    logger::start(&reading.common.verbosity);
-    let (folder, transform) = (folder(reading, needs), transform(reading)?);
+    let reader = Reader::new(reading, needs)?;
     let list = |paths| sources(paths, &reading.common.opening, false);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
-    pipes::widen();
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
-        *profile = progress::show(sources, |sources| folder.read_all(sources))?;
+        *profile = reader.read(sources)?;
     }
     if needs.real_time {
         switch_to_real_time(&mut profiles)?;
@@ -130,14 +168,7 @@ pub fn profiles<const N: usize>(
     if let [before, after] = &mut profiles[..] {
         after.notes.warn_if_incomparable(&before.notes);
     }
-    for profile in &mut profiles {
-        let had_weight = profile.stacks.total() > 0;
-        transform.apply(profile)?;
-        if profile.stacks.total() == 0 && had_weight {
-            log::warn!("warning: the filters left no weight");
-        }
-        report_notes(&profile.notes, Some(&profile.stacks), &reading.common)?;
-    }
+    profiles.iter_mut().try_for_each(|profile| reader.filter(profile))?;
     let formats: Vec<_> = profiles.iter().flat_map(|it| it.notes.formats.clone()).collect();
     reading.flags.warn_of_unused(&formats);
     Ok((profiles, output))
@@ -146,6 +177,18 @@ pub fn profiles<const N: usize>(
 pub fn profile(inputs: &Inputs, reading: &Reading, needs: Needs) -> Outcome<(Profile, Output)> {
     let ([profile], output) = profiles([paths(inputs)?], reading, needs)?;
     Ok((profile, output))
+}
+
+/// An earlier profile and a later one.
+pub fn pair(
+    paths: [&PathBuf; 2],
+    reading: &Reading,
+    needs: Needs,
+) -> Outcome<([Profile; 2], Output)> {
+    if paths.iter().all(|path| path.as_os_str() == "-") {
+        return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
+    }
+    profiles(paths.map(|path| vec![path.clone()]), reading, needs)
 }
 
 /// Prepares a report on the rows of the format `needed`.

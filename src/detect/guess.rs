@@ -27,9 +27,7 @@ use crate::collapse::Collapse;
 use crate::diagnostics::{ErrorKind, Result};
 use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Trait, Verdict, read_sources};
 use crate::input::{Head, Input, Sources};
-use crate::model::{
-    Context, Detail, FrameKind, GroupBy, Parts, Profile, Request, SplitBy, TimeRange,
-};
+use crate::model::{Context, Detail, FrameKind, GroupBy, Profile, Request, SplitBy, TimeRange};
 
 /// Options for whichever format is found.
 #[derive(Clone, Debug)]
@@ -217,7 +215,7 @@ impl Format for Folder {
 
         for (depth, _) in split_by.iter().enumerate().filter(|(_, it)| **it == SplitBy::Input) {
             let name = input.name().unwrap_or("input").as_bytes();
-            let frame = profile.stacks.intern_with(name, || Parts::of_kind(FrameKind::Group))?;
+            let frame = profile.stacks.intern_split_root(name, FrameKind::Group)?;
             profile.stacks.insert_level(depth, frame.0)?;
         }
         Ok(())

@@ -61,6 +61,8 @@ pub enum ErrorKind {
     UnitMismatch(Unit, Unit),
     /// An option or argument cannot be used.
     InvalidOption(String),
+    /// A comparison has too little to go on. The text says what is missing.
+    Undecidable(String),
 }
 
 impl Error {
@@ -154,6 +156,7 @@ impl fmt::Display for ErrorKind {
             Self::Unrecognised(cause)
             | Self::Malformed(cause)
             | Self::MissingPart(cause)
+            | Self::Undecidable(cause)
             | Self::InvalidOption(cause) => f.write_str(cause),
             Self::WrongFormat { needed, found } => {
                 write!(f, "this report needs {needed} input, but this is {found}")

@@ -1,7 +1,7 @@
 //! The files, directories and standard input that one run reads.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::Encoding;
@@ -76,6 +76,18 @@ impl Sources {
         let encoding = Encoding::named(label)?;
         self.list.iter_mut().for_each(|source| source.encoding = Some(encoding));
         Ok(self)
+    }
+
+    /// Splits the files below `directory` by the entry of it that each is, or lies in. Hidden
+    /// entries are left out.
+    pub fn by_entry_of(&self, directory: &Path) -> Vec<Self> {
+        fn entry<'a>(source: &'a Source, directory: &Path) -> Option<Component<'a>> {
+            source.path.as_deref()?.strip_prefix(directory).ok()?.components().next()
+        }
+        let entries = self.list.chunk_by(|a, b| entry(a, directory) == entry(b, directory));
+        let is_hidden = |name: Component<'_>| name.as_os_str().as_encoded_bytes().starts_with(b".");
+        let shown = entries.filter(|list| !entry(&list[0], directory).is_some_and(is_hidden));
+        shown.map(|list| Self { list: list.to_vec() }).collect()
     }
 
     /// The path of each input; `None` for standard input.

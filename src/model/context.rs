@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::frame::{FrameKind, Parts};
+use super::frame::FrameKind;
 use super::frame_cache::StackEnd;
 use super::interner::Interner;
 use super::occurrences::Occurrences;
@@ -136,7 +136,7 @@ impl Context {
                     (&self.scratch, FrameKind::Group)
                 }
             };
-            let name = stacks.intern_with(name, || Parts::of_kind(kind))?;
+            let name = stacks.intern_split_root(name, kind)?;
             at = StackEnd { node: stacks.child(at.node, name)?, depth: at.depth + 1 };
         }
         Ok(at)

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::columns::{Column, Weights};
 use super::folded_text::Lines;
-use super::frame::{Detail, Frame, Parts};
+use super::frame::{Detail, Frame, FrameKind, Parts};
 use super::frame_table::FrameTable;
 use super::order::Order;
 use super::tree::{NodeId, Tree};
@@ -52,6 +52,8 @@ pub struct Occurrences {
     pub(crate) calls: Option<Weights>,
     /// What parsers are to keep of each frame.
     pub(crate) detail: Detail,
+    /// Each stack has its leaf first.
+    pub(crate) is_reversed: bool,
 }
 
 impl Occurrences {
@@ -139,6 +141,11 @@ impl Occurrences {
             (parts.file, parts.line) = (b"", 0);
         }
         self.frames.intern_parts(name, &parts).map(NameId)
+    }
+
+    /// Filters treat such a frame apart, so its kind is kept whatever the detail.
+    pub(crate) fn intern_split_root(&mut self, name: &[u8], kind: FrameKind) -> Result<NameId> {
+        self.intern_wanted_parts(name, Parts::of_kind(kind))
     }
 
     /// For a name that follows the conventions of folded text.
@@ -235,8 +242,13 @@ impl Occurrences {
         self.check_sums(other)?;
         self.set_unit(other.unit.clone())?;
         if !self.has_paths() {
-            let Self { rank, columns, calls, .. } = other.emptied();
-            (self.rank, self.columns, self.calls) = (rank, columns, calls);
+            Self {
+                rank: self.rank,
+                columns: self.columns,
+                calls: self.calls,
+                is_reversed: self.is_reversed,
+                ..
+            } = other.emptied();
         } else if other.has_paths() {
             self.keep_metrics_shared_with(other);
         }

@@ -20,6 +20,8 @@ pub struct Profile {
     pub(crate) recording: Option<Recording>,
     /// How many threads its reader was allowed, and so its writer is.
     pub(crate) nthreads: usize,
+    /// The patterns that were to select stacks, and matched no frame.
+    pub(crate) unmatched: Vec<String>,
 }
 
 /// Which metrics a parser is to keep. It pays for no others.
@@ -33,10 +35,6 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    pub fn wants_extras(&self) -> bool {
-        self.all_metrics || !self.other_metrics.is_empty()
-    }
-
     pub fn wants_extra(&self, name: &str) -> bool {
         self.all_metrics || self.other_metrics.iter().any(|wanted| wanted == name)
     }

@@ -18,6 +18,7 @@ impl Occurrences {
             columns: self.columns.iter().map(Column::emptied).collect(),
             calls: self.calls.as_ref().map(|_| Weights::default()),
             detail: self.detail,
+            is_reversed: self.is_reversed,
             ..Self::default()
         }
     }

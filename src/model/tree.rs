@@ -271,10 +271,21 @@ impl Tree {
 
     /// Every node but the root, depth first, with its depth. The outermost have depth 0.
     pub fn depth_first(&self) -> impl Iterator<Item = (NodeId, usize)> {
-        let mut pending: Vec<_> = self.children(NodeId::ROOT).map(|node| (node, 0)).collect();
+        self.depth_first_where(|_| true)
+    }
+
+    /// As `depth_first`, without the subtree of any node that is not wanted.
+    pub fn depth_first_where(
+        &self,
+        is_wanted: impl Fn(NodeId) -> bool + Copy,
+    ) -> impl Iterator<Item = (NodeId, usize)> {
+        let children = move |node, depth| {
+            self.children(node).filter(move |&it| is_wanted(it)).map(move |it| (it, depth))
+        };
+        let mut pending = Vec::from_iter(children(NodeId::ROOT, 0));
         std::iter::from_fn(move || {
             let (node, depth) = pending.pop()?;
-            pending.extend(self.children(node).map(|child| (child, depth + 1)));
+            pending.extend(children(node, depth + 1));
             Some((node, depth))
         })
     }

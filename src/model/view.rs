@@ -69,6 +69,11 @@ impl<'a> View<'a> {
         self.unit
     }
 
+    /// Whether each stack has its leaf first, as after [`reverse`](crate::transform::Options::reverse).
+    pub fn is_reversed(&self) -> bool {
+        self.stacks.is_reversed
+    }
+
     /// The empty stack, whose total is that of the profile. Its frame has an empty name.
     pub fn root(&self) -> Node<'_, 'a> {
         Node { view: self, id: NodeId::ROOT }
@@ -92,6 +97,12 @@ impl<'a> View<'a> {
     /// siblings come in no particular order.
     pub fn walk(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
         self.stacks.tree.depth_first().map(|(id, depth)| (Node { view: self, id }, depth))
+    }
+
+    /// As `walk`, without the subtrees that have no weight.
+    pub(crate) fn walk_weighted(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
+        let nodes = self.stacks.tree.depth_first_where(|id| self.totals[id.index()] > 0);
+        nodes.map(|(id, depth)| (Node { view: self, id }, depth))
     }
 
     /// The distinct frames, in the order of [`Node::frame_index`]. Some may be in no stack.
@@ -172,6 +183,16 @@ impl<'v, 'a> Node<'v, 'a> {
         self.view.own(self.id)
     }
 
+    /// The weight for which its frame is the leaf: what reports call self.
+    #[inline]
+    pub(crate) fn as_leaf(&self, depth: usize) -> u64 {
+        match self.view.is_reversed() {
+            true if depth == 0 => self.total(),
+            true => 0,
+            false => self.own(),
+        }
+    }
+
     /// Its own weight and that of all below it.
     pub fn total(&self) -> u64 {
         self.view.totals[self.id.index()]
@@ -197,7 +218,7 @@ impl<'v, 'a> Node<'v, 'a> {
         children.into_iter()
     }
 
-    fn unsorted_children(&self) -> impl Iterator<Item = Self> + use<'v, 'a> {
+    pub(crate) fn unsorted_children(&self) -> impl Iterator<Item = Self> + use<'v, 'a> {
         let view = self.view;
         view.stacks.tree.children(self.id).map(move |id| Self { view, id })
     }

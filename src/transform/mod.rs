@@ -18,9 +18,13 @@ pub(crate) mod differential;
 mod grouping;
 mod patterns;
 pub(crate) mod recursive;
+mod rename;
 mod reshape;
 
-use patterns::Patterns;
+use std::borrow::Cow;
+
+pub(crate) use patterns::Patterns;
+use rename::Renames;
 use reshape::FramePlan;
 
 pub use crate::model::GroupBy;
@@ -40,10 +44,15 @@ pub struct Options {
     /// [`group_by`](crate::collapse::guess::Options::group_by). Patterns then match a frame's own
     /// name, or its group's.
     pub group_by: GroupBy,
+    /// Replace each match of a pattern with a text, in which `$1` is a group and `$$` a dollar sign.
+    pub rename: Vec<(String, String)>,
     /// Keep only stacks with a frame that matches one of these. Patterns need the feature `regex`.
     pub focus: Vec<String>,
     /// Drop stacks with a frame that matches one of these.
     pub ignore: Vec<String>,
+    /// Keep only stacks with a frame that matches one of these, from the outermost such frame on.
+    /// The roots that splitting adds stay.
+    pub root: Vec<String>,
     /// Remove matching frames and keep their weight. A stack with none left becomes `[hidden]`.
     pub hide: Vec<String>,
     /// Make each run of equal frames one frame.
@@ -60,6 +69,8 @@ pub struct Transform {
     options: Options,
     focus: Patterns,
     ignore: Patterns,
+    root: Patterns,
+    renames: Renames,
     hide: Patterns,
 }
 
@@ -77,13 +88,15 @@ impl Transform {
             options: options.clone(),
             focus: Patterns::new(&options.focus)?,
             ignore: Patterns::new(&options.ignore)?,
+            root: Patterns::new(&options.root)?,
+            renames: Renames::new(&options.rename)?,
             hide: Patterns::new(&options.hide)?,
         })
     }
 
     /// Changes the stacks, and counts what it drops in [`weight_filtered`](crate::Notes::weight_filtered).
     pub fn apply(&self, profile: &mut Profile) -> Result<()> {
-        let Profile { stacks, notes, .. } = profile;
+        let Profile { stacks, notes, unmatched, .. } = profile;
         if self.options.demangle {
             *stacks = demangle::demangled(stacks)?;
         }
@@ -93,6 +106,9 @@ impl Transform {
         grouping::check(self.options.group_by, stacks)?;
         let mut reshaped = stacks.emptied();
         let plans = self.plan(&stacks.frames, &mut reshaped.frames)?;
+        if self.options.focus.len() + self.options.root.len() > 0 {
+            *unmatched = self.unmatched(&stacks.frames, &reshaped.frames, &plans)?;
+        }
         let reshaped = reshape::reshape(stacks, reshaped, &plans, &self.options)?;
         notes.book_filtered(stacks.total() - reshaped.total());
         *stacks = reshaped;
@@ -101,23 +117,53 @@ impl Transform {
 
     /// Matches and groups each distinct frame once.
     fn plan(&self, old: &FrameTable, new: &mut FrameTable) -> Result<Vec<FramePlan>> {
-        let Options { group_by, focus, collapse_recursion, .. } = &self.options;
+        let Options { group_by, focus, root, collapse_recursion, .. } = &self.options;
         let plan = |label| {
-            let (frame, label) = (old.get(label), grouping::regroup(*group_by, old, label, new)?);
+            let (frame, group) = (old.get(label), grouping::regroup(*group_by, old, label, new)?);
+            let label = self.renames.frame(group, new)?;
+            let group = new.names.text(label);
+            let name = self.own_name(frame.name)?;
             let matches = |patterns: &Patterns| {
-                let group = new.names.text(label);
-                patterns.is_match(frame.name) || (group != frame.name && patterns.is_match(group))
+                patterns.is_match(group) || name.as_ref().is_some_and(|it| patterns.is_match(it))
             };
             Ok(FramePlan {
                 label,
                 is_focused: focus.is_empty() || matches(&self.focus),
                 is_ignored: matches(&self.ignore),
+                is_root: root.is_empty() || matches(&self.root),
+                is_split_root: frame.kind.is_split_root(),
                 is_hidden: matches(&self.hide),
                 merges_runs: !frame.kind.is_split_root()
                     && (*collapse_recursion || matches!(group_by, GroupBy::File | GroupBy::Module)),
             })
         };
         old.names.ids().map(plan).collect()
+    }
+
+    /// What patterns match besides the name of the frame's group, if there are groups.
+    fn own_name<'a>(&self, name: &'a str) -> Result<Option<Cow<'a, str>>> {
+        (self.options.group_by != GroupBy::Function).then(|| self.renames.name(name)).transpose()
+    }
+
+    /// The patterns of `focus` and `root` that match no frame.
+    fn unmatched(
+        &self,
+        old: &FrameTable,
+        new: &FrameTable,
+        plans: &[FramePlan],
+    ) -> Result<Vec<String>> {
+        let (mut focus, mut root) = (self.focus.clone(), self.root.clone());
+        for (label, plan) in old.names.ids().zip(plans) {
+            for (patterns, may_match) in [(&mut focus, plan.is_focused), (&mut root, plan.is_root)]
+            {
+                if may_match && !patterns.is_empty() {
+                    patterns.remove_matching(new.names.text(plan.label));
+                    self.own_name(old.names.text(label))?
+                        .inspect(|it| patterns.remove_matching(it));
+                }
+            }
+        }
+        Ok(focus.into_texts().chain(root.into_texts()).collect())
     }
 
     /// For the reports that list rows and build no tree: whether `focus` and `ignore` keep a stack.

@@ -10,6 +10,9 @@ pub(super) struct FramePlan {
     pub label: u32,
     pub is_focused: bool,
     pub is_ignored: bool,
+    /// Its callers are cut off, except those that are `is_split_root`.
+    pub is_root: bool,
+    pub is_split_root: bool,
     pub is_hidden: bool,
     /// It becomes one with a caller of the same name.
     pub merges_runs: bool,
@@ -19,13 +22,14 @@ pub(super) struct FramePlan {
 struct Fate {
     is_focused: bool,
     is_ignored: bool,
+    is_rooted: bool,
     /// Its own stack is kept, or one below it is.
     is_needed: bool,
 }
 
 impl Fate {
     fn is_kept(self) -> bool {
-        self.is_focused && !self.is_ignored
+        self.is_focused && self.is_rooted && !self.is_ignored
     }
 }
 
@@ -36,6 +40,7 @@ fn fates(tree: &Tree, plans: &[FramePlan]) -> Vec<Fate> {
             let (above, plan) = (fates[parent.index()], &plans[tree.label(child) as usize]);
             fates[child.index()].is_focused = above.is_focused || plan.is_focused;
             fates[child.index()].is_ignored = above.is_ignored || plan.is_ignored;
+            fates[child.index()].is_rooted = above.is_rooted || plan.is_root;
         }
     }
     for node in tree.ids().rev() {
@@ -71,7 +76,7 @@ pub(super) fn reshape(
                 && at.depth > 0
                 && merges_runs[above]
                 && name_of[above] == name_of[plan.label as usize];
-            if !plan.is_hidden {
+            if !plan.is_hidden && (fates[child.index()].is_rooted || plan.is_split_root) {
                 at.depth += usize::from(!repeats || at.depth > depth_now);
                 if at.depth <= depth_now {
                     at.node =
@@ -108,6 +113,7 @@ fn reverse(mut old: Occurrences, max_depth: usize) -> Result<Occurrences> {
     // In a reversed tree a node is no longer a call.
     let mut new =
         Occurrences { frames: std::mem::take(&mut old.frames), calls: None, ..old.emptied() };
+    new.is_reversed = !old.is_reversed;
     let (mut path, mut places) = (Vec::new(), vec![None; old.tree.len()]);
     for (node, depth) in old.tree.depth_first() {
         path.truncate(depth);

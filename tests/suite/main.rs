@@ -1,6 +1,7 @@
 //! The tests, in one program so that they link once.
 
 mod account;
+mod answers;
 mod api;
 #[cfg(feature = "cli")]
 mod cli;

@@ -24,7 +24,7 @@ pub(crate) struct Wanted {
 impl Measure {
     pub(super) const ALL: [Self; 4] = [Self::Wall, Self::Cpu, Self::User, Self::Allocation];
 
-    pub(super) fn named(metric: &str) -> Self {
+    pub fn named(metric: &str) -> Self {
         match metric {
             "cpu" => Self::Cpu,
             "user" => Self::User,

@@ -74,6 +74,8 @@ impl<'a> Passes<'a> {
         let asked = asked.unwrap_or("time");
         let wanted = Wanted::named(asked);
         let counter_names = Interner::default();
+        let may_offer = |metric: &String| !matches!(Wanted::named(metric), Wanted::Nothing);
+        let wants_extras = request.all_metrics || request.other_metrics.iter().any(may_offer);
         Self {
             asked,
             wanted,
@@ -82,7 +84,7 @@ impl<'a> Passes<'a> {
             has_alloc: false,
             rounding: 0,
             repeats: HashMap::default(),
-            extras: vec![Gathered::default(); if request.wants_extras() { 2 } else { 0 }],
+            extras: vec![Gathered::default(); if wants_extras { 2 } else { 0 }],
         }
     }
 

@@ -12,21 +12,37 @@ pub(super) fn width(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(cells).sum() }
 }
 
+/// The length in bytes of as many of `characters` as fit in `room` cells.
+fn bytes_in(characters: impl Iterator<Item = char>, room: usize) -> usize {
+    let mut used = 0;
+    let fits = |&c: &char| {
+        used += cells(c);
+        used <= room
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}
+
+pub(super) fn start_of(text: &str, room: usize) -> &str {
+    &text[..bytes_in(text.chars(), room)]
+}
+
+pub(super) fn end_of(text: &str, room: usize) -> &str {
+    &text[text.len() - bytes_in(text.chars().rev(), room)..]
+}
+
 /// As much of `text` as fits in `room` cells; nothing if too little does.
 pub(super) fn fit(text: &str, room: usize) -> Cow<'_, str> {
-    if text.len() <= room {
-        return text.into();
+    match room {
+        _ if text.len() <= room || start_of(text, room).len() == text.len() => text.into(),
+        ..3 => "".into(),
+        _ => format!("{}…", start_of(text, room - 1)).into(),
     }
-    let first_past = |room: usize| {
-        let mut used = 0;
-        text.char_indices().find(|&(_, c)| {
-            used += cells(c);
-            used > room
-        })
-    };
-    match first_past(room).and_then(|_| first_past(room.saturating_sub(1))) {
-        None => text.into(),
-        Some(_) if room < 3 => "".into(),
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
+}
+
+/// As `fit`, but it is the middle that goes, and more of the end stays than of the start.
+pub(super) fn fit_ends(text: &str, room: usize) -> Cow<'_, str> {
+    if room < 3 || width(text) <= room {
+        return fit(text, room);
     }
+    format!("{}…{}", start_of(text, room / 3), end_of(text, room - 1 - room / 3)).into()
 }

@@ -1,6 +1,9 @@
 //! Reports: what folded stacks cannot show. Each reads through the parsers that fold.
 
+mod abridge;
+pub mod callers;
 mod cells;
+pub mod compare;
 mod csv;
 pub mod flamegraph;
 pub mod graph;
@@ -9,8 +12,11 @@ mod rows;
 mod scala;
 mod summary;
 mod svg;
+mod table;
 pub mod top;
+pub mod tree;
 
 pub use rows::RowOptions;
-pub use scala::ScalaRuns;
+pub use scala::{PhaseRun, PhaseTotal, ScalaRuns};
 pub use summary::PassSummary;
+pub use table::Screen;

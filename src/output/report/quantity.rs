@@ -16,6 +16,19 @@ pub(super) fn quantity(weight: u64, unit: &Unit) -> String {
     }
 }
 
+/// As `quantity`, for a table whose heading says what is counted.
+pub(super) fn in_column(weight: u64, unit: &Unit) -> String {
+    match unit {
+        Unit::Samples | Unit::Calls | Unit::Count(_) => grouped(weight),
+        _ => quantity(weight, unit),
+    }
+}
+
+/// `1 frame` or `1,200 frames`.
+pub(super) fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
 /// Three significant digits, in the largest of `units` that gives at least 1.
 fn scaled(mut value: f64, units: &[&str]) -> String {
     let mut step = 0;

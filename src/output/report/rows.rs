@@ -16,6 +16,8 @@ pub struct RowOptions {
     pub focus: Vec<String>,
     /// Leave out the rows that match one of these.
     pub ignore: Vec<String>,
+    /// What [`ScalaRuns`](super::ScalaRuns) lists of each phase: `time` (the default), `cpu`, `user` or `alloc`.
+    pub metric: Option<String>,
 }
 
 impl RowOptions {

@@ -14,10 +14,10 @@
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
-use super::cells;
 use super::quantity::{percent, quantity};
-use crate::diagnostics::quote::Escaped;
+use super::table::{Row, Screen, Table};
 use crate::model::Occurrences;
+use crate::model::view::View;
 
 /// What to sort frames by, heaviest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,27 +36,33 @@ pub enum Order {
 pub struct Frame<'a> {
     /// The frame's name.
     pub name: &'a str,
-    /// The weight of the stacks that end in it.
+    /// The weight of the stacks whose leaf it is, whether or not they were reversed.
     pub own: u64,
     /// The weight of the stacks that hold it, each once however often it recurs.
     pub total: u64,
 }
 
-/// Every frame that has weight, in `order`.
-pub fn frames(stacks: &Occurrences, order: Order) -> Vec<Frame<'_>> {
-    let (view, first_of_name) = (stacks.view(), stacks.frames.first_of_each_name());
-    let mut frames: Vec<_> =
-        view.frames().map(|it| Frame { name: it.name, own: 0, total: 0 }).collect();
-    let (mut path, mut times_open) = (Vec::new(), vec![0u32; frames.len()]);
-    for (node, depth) in view.walk() {
-        path.drain(depth..).for_each(|name: usize| times_open[name] -= 1);
+/// Every frame that has weight, in no order.
+pub(super) fn sums<'a>(stacks: &'a Occurrences, view: &View<'a>) -> Vec<Frame<'a>> {
+    let first_of_name = stacks.frames.first_of_each_name();
+    let (mut path, mut sums) = (Vec::new(), vec![(0, 0, 0u32); first_of_name.len()]);
+    for (node, depth) in view.walk_weighted() {
+        path.drain(depth..).for_each(|name: usize| sums[name].2 -= 1);
         let name = first_of_name[node.frame_index().unwrap_or_default()] as usize;
-        frames[name].own += node.own();
-        frames[name].total += if times_open[name] == 0 { node.total() } else { 0 };
-        times_open[name] += 1;
+        let (own, total, times_open) = &mut sums[name];
+        *own += node.as_leaf(depth);
+        *total += if *times_open == 0 { node.total() } else { 0 };
+        *times_open += 1;
         path.push(name);
     }
-    frames.retain(|frame| frame.total > 0);
+    let names = &stacks.frames.names;
+    let with_weight = names.ids().zip(sums).filter(|(_, sums)| sums.1 > 0);
+    with_weight.map(|(id, (own, total, _))| Frame { name: names.text(id), own, total }).collect()
+}
+
+/// Every frame that has weight, in `order`.
+pub fn frames(stacks: &Occurrences, order: Order) -> Vec<Frame<'_>> {
+    let mut frames = sums(stacks, &stacks.view());
     frames.sort_unstable_by_key(|frame| match order {
         Order::Own => (Reverse((frame.own, frame.total)), frame.name),
         Order::Total => (Reverse((frame.total, frame.own)), frame.name),
@@ -64,7 +70,7 @@ pub fn frames(stacks: &Occurrences, order: Order) -> Vec<Frame<'_>> {
     frames
 }
 
-/// Writes `frames` of `stacks` as a table. With `columns`, names are cut so that lines fit in that many.
+/// Writes `frames` of `stacks` as a table. With `columns`, names are shortened so that lines fit in that many.
 pub fn write_table(
     frames: &[Frame<'_>],
     stacks: &Occurrences,
@@ -74,21 +80,12 @@ pub fn write_table(
     let cell = |weight: u64| {
         [quantity(weight, stacks.unit()), percent(weight.into(), stacks.total().into())]
     };
-    let header = (["self", "self%", "total", "total%"].map(String::from).to_vec(), "frame");
-    let rows =
-        frames.iter().map(|frame| ([cell(frame.own), cell(frame.total)].concat(), frame.name));
-    let rows: Vec<_> = [header].into_iter().chain(rows).collect();
-    let widths =
-        [0, 1, 2, 3].map(|at| rows.iter().map(|row| row.0[at].chars().count()).max().unwrap_or(0));
-    let room = columns
-        .map_or(usize::MAX, |all| all.saturating_sub(widths.iter().map(|w| w + 2).sum()).max(8));
-
-    let mut out = BufWriter::new(writer);
-    for (numbers, name) in &rows {
-        for (number, width) in numbers.iter().zip(widths) {
-            write!(out, "{:>width$}  ", Escaped(number).to_string())?;
-        }
-        writeln!(out, "{}", cells::fit(&Escaped(name).to_string(), room))?;
+    let mut table = Table::new(&["self", "self%", "total", "total%"], &[3, 1]);
+    for frame in frames {
+        let cells = [cell(frame.own), cell(frame.total)].concat();
+        table.push(Row { cells, name: frame.name.into(), ..Row::default() });
     }
+    let mut out = BufWriter::new(writer);
+    table.write(Screen { columns, colour: false }, &mut out)?;
     out.flush()
 }

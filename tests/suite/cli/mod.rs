@@ -9,6 +9,8 @@ mod grouping;
 #[cfg(target_os = "linux")]
 mod output_faults;
 mod pictures;
+#[cfg(feature = "regex")]
+mod questions;
 mod reports;
 
 use std::io::Write;

@@ -92,11 +92,13 @@ fn top_counts_recursion_once() {
 #[test]
 fn top_fits_a_width_and_cannot_drive_the_terminal() {
     use collapse_any::report::top;
-    let stacks = crate::support::read(format!("a;\x07{} 1\n", "合".repeat(99))).unwrap().stacks;
+    let stacks = crate::support::read(format!("a;\t{} 1\n", "合".repeat(99))).unwrap().stacks;
     let mut table = Vec::new();
     top::write_table(&top::frames(&stacks, top::Order::Own), &stacks, Some(41), &mut table)
         .unwrap();
-    assert!(String::from_utf8(table).unwrap().contains("100.0%  \\u{7}合合合…\n"));
+    // The shares give way, which leaves 28 cells: 9 for the start, and 18 for the end.
+    let row = format!("   1      1  \\t合合合…{}\n", "合".repeat(9));
+    assert!(String::from_utf8(table).unwrap().contains(&row));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::detect::registry;
 use crate::diagnostics::Unit;
 use crate::engine::Trait;
 use crate::model::Profile;
-use crate::output::report::quantity::{percent, three_digits};
+use crate::output::report::quantity::{percent, quantity, three_digits};
 
 /// Template names run to thousands of characters, and one such box would dwarf the graph.
 const LONGEST_NAME: usize = 100;
@@ -37,17 +37,25 @@ fn starts_with_entity(after_ampersand: &str) -> bool {
     rest.starts_with(';') && rest.len() < after_ampersand.len()
 }
 
-fn amount(weight: u64, unit: &Unit) -> String {
+fn amount(weight: u64, unit: &Unit, with_units: bool) -> String {
     match unit.nanoseconds() {
+        _ if with_units => escape(&quantity(weight, unit), LONGEST_NAME),
         Some(ns) => three_digits(weight as f64 * ns as f64 / 1e9),
         None => weight.to_string(),
     }
 }
 
-fn caption(graph: &Graph<'_>, profile: &Profile, is_timer_output: bool) -> Vec<String> {
+fn caption(
+    graph: &Graph<'_>,
+    profile: &Profile,
+    is_timer_output: bool,
+    with_units: bool,
+) -> Vec<String> {
     let (unit, left_out) = (profile.stacks.unit(), &graph.left_out);
     let mut lines = Vec::new();
-    if !is_timer_output || unit.nanoseconds().is_none() {
+    if with_units {
+        lines.push("total and (self)".into());
+    } else if !is_timer_output || unit.nanoseconds().is_none() {
         lines.push(match unit {
             Unit::Unknown => "total and (self) weight".into(),
             _ if unit.nanoseconds().is_some() => "total and (self) time in seconds".into(),
@@ -67,7 +75,12 @@ fn caption(graph: &Graph<'_>, profile: &Profile, is_timer_output: bool) -> Vec<S
     lines
 }
 
-pub(super) fn write(graph: &Graph<'_>, profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(
+    graph: &Graph<'_>,
+    profile: &Profile,
+    with_units: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let (unit, whole) = (profile.stacks.unit(), profile.stacks.total());
     let is_timer_output = registry::is_one_with(&profile.notes.formats, Trait::HasNamedTimers);
     let longest = if is_timer_output { LONGEST_TIMER_NAME } else { LONGEST_NAME };
@@ -77,7 +90,7 @@ pub(super) fn write(graph: &Graph<'_>, profile: &Profile, out: &mut dyn Write) -
     };
 
     writeln!(out, "digraph timings {{\n  node [shape=box, style=filled, fontcolor=white];")?;
-    let caption = caption(graph, profile, is_timer_output);
+    let caption = caption(graph, profile, is_timer_output, with_units);
     if !caption.is_empty() {
         writeln!(out, "  graph [labelloc=t, labeljust=l, label=\"{}\\l\"];", caption.join("\\l"))?;
     }
@@ -88,8 +101,8 @@ pub(super) fn write(graph: &Graph<'_>, profile: &Profile, out: &mut dyn Write) -
             r#"  n{number} [label="{}\n{}\n{}\n({}){}", fillcolor="{:.4} 1.0 0.6"];"#,
             escape(node.function, longest),
             escape(&node.context, longest),
-            amount(node.sums.total, unit),
-            amount(node.own, unit),
+            amount(node.sums.total, unit, with_units),
+            amount(node.own, unit, with_units),
             calls(&node.sums),
             250.0 / 360.0 * (1.0 - share.sqrt()),
         )?;
@@ -99,7 +112,7 @@ pub(super) fn write(graph: &Graph<'_>, profile: &Profile, out: &mut dyn Write) -
             true => (String::new(), ", style=dotted"),
             false => (calls(sums), ""),
         };
-        let total = amount(sums.total, unit);
+        let total = amount(sums.total, unit, with_units);
         writeln!(out, r#"  n{} -> n{} [label="{total}{calls}"{style}];"#, edge.from, edge.to)?;
     }
     writeln!(out, "}}")

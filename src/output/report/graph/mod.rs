@@ -24,11 +24,13 @@ use crate::model::Profile;
 pub struct Options {
     /// Past this many nodes, keep those with the largest totals; 0 keeps all. The default is 80.
     pub node_count: usize,
+    /// Write `1.24 ms` and `310 MB`, for people, in place of bare seconds and counts.
+    pub with_units: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { node_count: 80 }
+        Self { node_count: 80, with_units: false }
     }
 }
 
@@ -38,6 +40,11 @@ impl Default for Options {
 /// with [`count_calls`](crate::collapse::guess::Options::count_calls).
 pub fn write(profile: &Profile, options: &Options, writer: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(writer);
-    dot::write(&model::Graph::new(profile, options.node_count), profile, &mut out)?;
+    dot::write(
+        &model::Graph::new(profile, options.node_count),
+        profile,
+        options.with_units,
+        &mut out,
+    )?;
     out.flush()
 }

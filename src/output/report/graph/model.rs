@@ -167,7 +167,7 @@ impl<'a> Source<'a> {
                 all.context_of.push(context);
                 all.nodes.len() - 1
             });
-            all.nodes[node].own += tree_node.own();
+            all.nodes[node].own += tree_node.as_leaf(depth);
             self.enter(tree_node, &mut all.nodes[node].sums);
             let index = tree_node.id().index();
             all.of_tree_node.resize(all.of_tree_node.len().max(index + 1), 0);

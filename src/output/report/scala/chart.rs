@@ -85,12 +85,12 @@ struct Chart<'a> {
 }
 
 pub(super) fn draw(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
-    let (lanes, totals) = (lanes(&build.runs), build.phase_totals());
+    let (lanes, totals) = (lanes(&build.runs), build.totals_of(|phase| length_ns(&phase.span_ns)));
     let mut colours = vec![String::new(); totals.len()];
     for (rank, total) in totals.iter().enumerate() {
         // Steps of the golden angle keep the hues apart, however many there are.
         let muted = || svg::hsl(rank as f64 * 137.508, 0.3, 0.66 + 0.06 * (rank % 3) as f64);
-        colours[total.name as usize] = PALETTE.get(rank).map_or_else(muted, |&hex| hex.into());
+        colours[total.number] = PALETTE.get(rank).map_or_else(muted, |&hex| hex.into());
     }
     let widest = lanes.iter().map(|lane| svg::text_width(lane.task)).fold(0.0, f64::max);
     let left = widest.min(WIDTH / 4.0).ceil() + 3.0 * MARGIN;
@@ -204,15 +204,15 @@ impl Chart<'_> {
 
     fn legend(
         &self,
-        totals: &[PhaseTotal],
+        totals: &[PhaseTotal<'_>],
         top: f64,
         rows: usize,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let whole = totals.iter().map(|total| total.ns).sum();
+        let whole = totals.iter().map(|total| total.weight).sum();
         let phases = totals.iter().map(|total| {
-            let swatch = format!(r#"fill="{}""#, self.colours[total.name as usize]);
-            (swatch, self.build.phase_names.text(total.name), total.ns)
+            let swatch = format!(r#"fill="{}""#, self.colours[total.number]);
+            (swatch, total.name, total.weight)
         });
         let paused_ns =
             self.build.runs.iter().flat_map(pauses).map(|it| u128::from(length_ns(&it))).sum();

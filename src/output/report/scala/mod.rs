@@ -11,9 +11,9 @@ use ahash::HashMap;
 
 use super::rows::{RowOptions, read_each};
 use crate::collapse::scala3_profile::{self, Measure, Run, Wanted};
-use crate::diagnostics::{Notes, Result, WarningKind};
+use crate::diagnostics::{Notes, Result, Unit, WarningKind};
 use crate::input::Sources;
-use crate::model::Interner;
+use crate::model::{Interner, Profile};
 use crate::transform::Transform;
 
 /// The main-thread phases of every run in some `scala3-profile` files.
@@ -35,6 +35,7 @@ pub struct ScalaRuns {
     notes: Notes,
     runs: Vec<TaskRun>,
     phase_names: Interner,
+    unit: Unit,
 }
 
 #[derive(Debug)]
@@ -50,14 +51,32 @@ struct TaskRun {
 struct TimedPhase {
     name: u32,
     span_ns: Range<i64>,
+    weight: u64,
+}
+
+/// The phases of one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PhaseRun<'a> {
+    /// The compiler's number for it.
+    pub id: i64,
+    /// Its project and worker.
+    pub task: &'a str,
+    /// Each phase's name and weight, in the order in which they ran.
+    pub phases: Vec<(&'a str, u64)>,
 }
 
 /// One phase over all runs.
-#[derive(Clone, Default)]
-struct PhaseTotal {
-    name: u32,
-    ns: u128,
-    runs: usize,
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PhaseTotal<'a> {
+    /// The phase's name.
+    pub name: &'a str,
+    /// The sum of its weights.
+    pub weight: u128,
+    /// How many runs have it.
+    pub runs: usize,
+    number: usize,
 }
 
 fn length_ns(span: &Range<i64>) -> u64 {
@@ -80,13 +99,22 @@ fn task_of(path: Option<&Path>) -> String {
     }
 }
 
-fn main_phases(run: &Run, filter: &Transform, names: &mut Interner) -> Result<Vec<TimedPhase>> {
+fn main_phases(
+    run: &Run,
+    measure: Measure,
+    filter: &Transform,
+    names: &mut Interner,
+) -> Result<Vec<TimedPhase>> {
     let mut phases = Vec::new();
     let is_kept = |name| filter.keeps([&run.output[..], run.names.get(name)].into_iter());
     for row in run.rows.iter().filter(|row| !row.is_background && is_kept(row.phase)) {
         phases.push(TimedPhase {
             name: names.intern(run.names.get(row.phase))?,
             span_ns: row.span_ns.clone(),
+            weight: match measure {
+                Measure::Wall => length_ns(&row.span_ns),
+                _ => row.values[measure as usize],
+            },
         });
     }
     Ok(phases)
@@ -100,36 +128,34 @@ impl ScalaRuns {
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
         let (mut runs, mut phase_names) = (Vec::<TaskRun>::new(), Interner::default());
         let (needed, filter) = (Self::FORMAT, options.filter()?);
+        let mut chooser = Profile::default();
+        let metric =
+            chooser.choose_named_metric(options.metric.as_deref(), scala3_profile::INFO.metrics)?;
+        let (main, unit) = (Measure::named(metric), chooser.stacks.unit().clone());
         let notes = read_each(sources, needed, options, |source, input, notes| {
             let (task, first) = (task_of(source.path.as_deref()), runs.len());
             let mut places = HashMap::default();
-            scala3_profile::read_runs(
-                input,
-                Wanted { main: Measure::Wall, everything: false },
-                notes,
-                |run| {
-                    let phases = main_phases(run, &filter, &mut phase_names)?;
-                    if !phases.is_empty() {
-                        let place = *places.entry(run.serial).or_insert_with(|| {
-                            runs.push(TaskRun {
-                                id: run.id,
-                                task: task.clone(),
-                                phases: Vec::new(),
-                                pauses_ns: Vec::new(),
-                            });
-                            runs.len() - 1
+            scala3_profile::read_runs(input, Wanted { main, everything: false }, notes, |run| {
+                let phases = main_phases(run, main, &filter, &mut phase_names)?;
+                if !phases.is_empty() {
+                    let place = *places.entry(run.serial).or_insert_with(|| {
+                        runs.push(TaskRun {
+                            id: run.id,
+                            task: task.clone(),
+                            phases: Vec::new(),
+                            pauses_ns: Vec::new(),
                         });
-                        let TaskRun { phases: all, pauses_ns, .. } = &mut runs[place];
-                        all.extend(phases);
-                        pauses_ns.extend_from_slice(&run.pauses_ns);
-                        pauses_ns.sort_unstable_by_key(|pause| {
-                            (pause.start, std::cmp::Reverse(pause.end))
-                        });
-                        pauses_ns.dedup_by_key(|pause| pause.start);
-                    }
-                    Ok(())
-                },
-            )?;
+                        runs.len() - 1
+                    });
+                    let TaskRun { phases: all, pauses_ns, .. } = &mut runs[place];
+                    all.extend(phases);
+                    pauses_ns.extend_from_slice(&run.pauses_ns);
+                    pauses_ns
+                        .sort_unstable_by_key(|pause| (pause.start, std::cmp::Reverse(pause.end)));
+                    pauses_ns.dedup_by_key(|pause| pause.start);
+                }
+                Ok(())
+            })?;
             let mut phases = runs[first..].iter().flat_map(|run| &run.phases);
             if first == runs.len() {
                 notes.warn(WarningKind::NoWeight, None, "found no phases to list");
@@ -142,7 +168,7 @@ impl ScalaRuns {
             }
             Ok(())
         })?;
-        Ok(Self { notes, runs, phase_names })
+        Ok(Self { notes, runs, phase_names, unit })
     }
 
     /// Warnings and counts.
@@ -150,7 +176,20 @@ impl ScalaRuns {
         &self.notes
     }
 
-    /// Writes each run's phase times, then the total for each phase.
+    /// What the weights of the phases count.
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    /// The runs, in the order of the inputs.
+    pub fn runs(&self) -> impl Iterator<Item = PhaseRun<'_>> {
+        self.runs.iter().map(|run| {
+            let phases = run.phases.iter().map(|it| (self.phase_names.text(it.name), it.weight));
+            PhaseRun { id: run.id, task: &run.task, phases: phases.collect() }
+        })
+    }
+
+    /// Writes the weights of each run's phases, then the total for each phase.
     pub fn write_phases(&self, writer: impl Write) -> io::Result<()> {
         self.write(tables::phases, writer)
     }
@@ -175,20 +214,28 @@ impl ScalaRuns {
         out.flush()
     }
 
-    /// The longest comes first, and ties are in the order of their names.
-    fn phase_totals(&self) -> Vec<PhaseTotal> {
-        let new = |name| PhaseTotal { name, ..PhaseTotal::default() };
+    /// The heaviest comes first, and ties are in the order of their names.
+    pub fn phase_totals(&self) -> Vec<PhaseTotal<'_>> {
+        self.totals_of(|phase| phase.weight)
+    }
+
+    fn totals_of(&self, weight: fn(&TimedPhase) -> u64) -> Vec<PhaseTotal<'_>> {
+        let new = |id| PhaseTotal {
+            name: self.phase_names.text(id),
+            number: id as usize,
+            ..PhaseTotal::default()
+        };
         let mut totals: Vec<_> = self.phase_names.ids().map(new).collect();
         let mut last_run = vec![None; totals.len()];
         for (index, run) in self.runs.iter().enumerate() {
             for phase in &run.phases {
                 let total = &mut totals[phase.name as usize];
-                total.ns += u128::from(length_ns(&phase.span_ns));
+                total.weight += u128::from(weight(phase));
                 total.runs +=
                     usize::from(last_run[phase.name as usize].replace(index) != Some(index));
             }
         }
-        totals.sort_by_key(|total| (std::cmp::Reverse(total.ns), self.phase_names.get(total.name)));
+        totals.sort_by_key(|total| (std::cmp::Reverse(total.weight), total.name));
         totals
     }
 }

@@ -2,34 +2,40 @@
 
 use std::io::{self, Write};
 
-use super::{ScalaRuns, length_ns};
+use super::{PhaseTotal, ScalaRuns, length_ns};
+use crate::diagnostics::Unit;
 use crate::diagnostics::quote::Escaped;
 use crate::output::report::csv::{CsvWriter, Terminator};
 use crate::output::report::quantity::percent;
 
 const RULE: &str = "=========================================";
 
-fn milliseconds(ns: u128) -> String {
-    let us = (ns + 500) / 1000;
-    format!("{}.{:03} ms", us / 1000, us % 1000)
+/// In milliseconds or megabytes, so that a column can be read down.
+fn millions(weight: u128, unit: &Unit) -> String {
+    let thousands = (weight + 500) / 1000;
+    format!(
+        "{}.{:03} {}",
+        thousands / 1000,
+        thousands % 1000,
+        if *unit == Unit::Bytes { "MB" } else { "ms" }
+    )
 }
 
 pub(super) fn phases(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "data:")?;
-    for run in &build.runs {
-        writeln!(out, "{RULE}\nprofile run {} for {}", run.id, Escaped(&run.task))?;
-        for phase in &run.phases {
-            let time = milliseconds(length_ns(&phase.span_ns).into());
-            writeln!(out, "{}: {time}", Escaped(build.phase_names.text(phase.name)))?;
+    for run in build.runs() {
+        writeln!(out, "{RULE}\nprofile run {} for {}", run.id, Escaped(run.task))?;
+        for (name, weight) in run.phases {
+            writeln!(out, "{}: {}", Escaped(name), millions(weight.into(), &build.unit))?;
         }
     }
     writeln!(out, "{RULE}\nANALYSIS\n{RULE}")?;
     let totals = build.phase_totals();
-    let whole = totals.iter().map(|total| total.ns).sum();
-    for total in totals {
-        let name = Escaped(build.phase_names.text(total.name));
-        let (time, share) = (milliseconds(total.ns), percent(total.ns, whole));
-        writeln!(out, "{name}: {time}, {share}, in {} of {} runs", total.runs, build.runs.len())?;
+    let whole = totals.iter().map(|total| total.weight).sum();
+    for PhaseTotal { name, weight, runs, .. } in totals {
+        let (name, amount, share) =
+            (Escaped(name), millions(weight, &build.unit), percent(weight, whole));
+        writeln!(out, "{name}: {amount}, {share}, in {runs} of {} runs", build.runs.len())?;
     }
     Ok(())
 }

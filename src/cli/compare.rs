@@ -1,0 +1,140 @@
+//! `collapse-any compare`, and its gate.
+
+use std::path::Path;
+
+use collapse_any::report::compare::{self, Change, Comparison, Frame, Runs};
+use collapse_any::{ErrorKind, Notes, Sources};
+use serde_json::{Value, json};
+
+use super::args::Compare;
+use super::failure::{Failure, Outcome};
+use super::options::Reading;
+use super::output::{self, Output, warn_of_extension};
+use super::read::{self, Needs, Reader};
+use super::{logger, tables};
+
+pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
+    let (comparison, output) = if args.runs {
+        compare_runs(args)?
+    } else {
+        let ([before, after], output) =
+            read::pair([&args.before, &args.after], reading, Needs::REAL_TIME)?;
+        let comparison = compare::profiles(&before, &after, args.sort.into());
+        (
+            comparison.map_err(|error| match error.kind() {
+                ErrorKind::UnitMismatch(..) => error.in_file(args.after.display()),
+                _ => error,
+            })?,
+            output,
+        )
+    };
+    if let Some((pattern, text)) = &comparison.aligning_rename {
+        let [pattern, text] =
+            [pattern, text].map(|it| logger::printable(it).replace('\'', r"'\''"));
+        log::warn!(
+            "warning: the two profiles share no root frame; to align them, add --rename '{pattern}' '{text}'"
+        );
+    }
+    let has_failed = args.fail_above.map(|percent| comparison.grew_above(percent)).transpose()?;
+
+    let (common, limit) = (&reading.common, tables::most(args.limit));
+    let written = if args.json {
+        tables::write_json(&output, common, &to_json(&comparison, limit))
+    } else if args.markdown {
+        warn_of_extension(common, "Markdown", "");
+        output.write(|out| comparison.write_markdown(limit, out))
+    } else {
+        tables::write_table(&output, common, |out| {
+            comparison.write_table(limit, output::screen(common), out)
+        })
+    };
+    // `| head` must not turn a failure into a pass.
+    match args.fail_above.filter(|_| has_failed == Some(true)) {
+        Some(allowed) if written.as_ref().err().is_none_or(Failure::is_closed_pipe) => {
+            let growth =
+                comparison.total.percent().map_or("from 0".into(), |it| format!("by {it:.2}%"));
+            Err(Failure::Regression(format!("the total grew {growth}, which is above {allowed}%")))
+        }
+        _ => written,
+    }
+}
+
+fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {
+    if directory.is_file() || directory == "-" {
+        let cause = format!(
+            "{}: --runs needs a directory, with an entry for each run",
+            directory.display()
+        );
+        return Err(Failure::Usage(cause));
+    }
+    Ok(read::sources(vec![directory.into()], &reading.common.opening, false)?
+        .by_entry_of(directory))
+}
+
+/// Holds one run's stacks at a time.
+fn compare_runs(
+    Compare { before, after, reading, sort, .. }: &Compare,
+) -> Outcome<(Comparison, Output)> {
+    let reader = Reader::new(reading, Needs::REAL_TIME)?;
+    let sides = [list_runs(before, reading)?, list_runs(after, reading)?];
+    let output = Output::new(&reading.common, &sides.concat())?;
+    let (mut runs, mut formats) = (Runs::default(), Vec::new());
+    let mut first: Option<(bool, Notes)> = None;
+    for (side, add) in sides.iter().zip([Runs::add_before, Runs::add_after]) {
+        for sources in side {
+            let mut profile = match reader.read(sources) {
+                Err(Failure::Library(error))
+                    if matches!(error.kind(), ErrorKind::Unrecognised(_))
+                        && !reading.common.strict =>
+                {
+                    log::warn!("warning: not counted as a run: {error}");
+                    continue;
+                }
+                profile => profile?,
+            };
+            let name = sources.paths().flatten().next().unwrap_or(before).display();
+            let is_switched = read::switch_to_real_time(std::slice::from_mut(&mut profile))?;
+            let (was_switched, first_notes) =
+                first.get_or_insert_with(|| (is_switched, profile.notes.clone()));
+            if is_switched != *was_switched {
+                let cause =
+                    format!("{name}: only some of the runs state real time; choose a --metric");
+                return Err(Failure::Refused(cause));
+            }
+            profile.notes.warn_if_incomparable(first_notes);
+            reader.filter(&mut profile)?;
+            add(&mut runs, &profile).map_err(|error| error.in_file(name))?;
+            formats.extend(profile.notes.formats);
+        }
+    }
+    reading.flags.warn_of_unused(&formats);
+    Ok((runs.compare((*sort).into())?, output))
+}
+
+fn change_to_json(change: &Change) -> Value {
+    let mut value = json!({ "before": change.before, "after": change.after });
+    if let Some(p) = change.p {
+        (value["p"], value["noise"]) = (p.into(), change.is_noise().into());
+    }
+    value
+}
+
+fn to_json(comparison: &Comparison, limit: usize) -> Value {
+    let describe = |frame: &Frame| {
+        json!({
+            "name": frame.name,
+            "self": change_to_json(&frame.own),
+            "total": change_to_json(&frame.total),
+            "new": frame.is_new,
+            "gone": frame.is_gone,
+        })
+    };
+    let mut value = change_to_json(&comparison.total);
+    value["unit"] = comparison.unit.name().into();
+    value["percent"] = comparison.total.percent().into();
+    value["frames"] = comparison.frames.iter().take(limit).map(describe).collect();
+    if let Some([before, after]) = comparison.runs {
+        value["runs"] = json!({ "before": before, "after": after });
+    }
+    value
+}

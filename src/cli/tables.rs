@@ -1,0 +1,130 @@
+//! The commands that answer with a table, or with JSON: `top`, `tree`, `callers` and `phases`.
+
+use std::io::{self, Write};
+
+use collapse_any::report::tree::{Row, Tree};
+use collapse_any::report::{PhaseRun, PhaseTotal, ScalaRuns, callers, top};
+use serde_json::{Number, Value, json};
+
+use super::args::{self, Callers, Top};
+use super::failure::{Failure, Outcome};
+use super::options::Common;
+use super::output::{self, Output, warn_of_extension};
+use super::read::{self, Needs};
+
+pub fn write_json(output: &Output, common: &Common, value: &Value) -> Outcome {
+    warn_of_extension(common, "JSON", "json");
+    output.write(|out| writeln!(out, "{value:#}"))
+}
+
+pub fn write_table(
+    output: &Output,
+    common: &Common,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Outcome {
+    warn_of_extension(common, "a table; --json gives JSON", "");
+    output.write(write)
+}
+
+/// `--limit 0` means all.
+pub fn most(limit: usize) -> usize {
+    if limit == 0 { usize::MAX } else { limit }
+}
+
+pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
+    let (profile, output) = read::profile(inputs, reading, Needs::default())?;
+    let (stacks, common) = (&profile.stacks, &reading.common);
+    let mut frames = top::frames(stacks, (*sort).into());
+    frames.truncate(most(*limit));
+    if !json {
+        let columns = output::screen(common).columns;
+        return write_table(&output, common, |out| top::write_table(&frames, stacks, columns, out));
+    }
+    let share = |weight: u64| weight as f64 / stacks.total() as f64;
+    let describe = |frame: &top::Frame<'_>| {
+        json!({
+            "name": frame.name,
+            "self": frame.own,
+            "self_share": share(frame.own),
+            "total": frame.total,
+            "total_share": share(frame.total),
+        })
+    };
+    let frames: Value = frames.iter().map(describe).collect();
+    write_json(
+        &output,
+        common,
+        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "frames": frames }),
+    )
+}
+
+pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Outcome {
+    let (profile, output) = read::profile(inputs, reading, Needs::REAL_TIME)?;
+    let (tree, common) = (Tree::new(&profile.stacks, *min_share), &reading.common);
+    if !json {
+        return write_table(&output, common, |out| tree.write(output::screen(common), out));
+    }
+    // A list and not nested objects, since JSON parsers give up on deep ones.
+    let describe = |Row { depth, name, own, total, left_out, .. }: &Row| json!({ "depth": depth, "name": name, "self": own, "total": total, "left_out": left_out });
+    let value = json!({
+        "unit": tree.unit.name(),
+        "total": tree.total,
+        "reversed": tree.is_reversed,
+        "frames": Value::from_iter(tree.rows.iter().map(describe)),
+        "left_out": { "weight": tree.left_out_weight, "paths": tree.left_out_paths },
+    });
+    write_json(&output, common, &value)
+}
+
+pub fn callers(Callers { pattern, inputs, json, reading }: &Callers) -> Outcome {
+    let query = callers::Query::new(pattern)?;
+    let (profile, output) = read::profile(inputs, reading, Needs::REAL_TIME)?;
+    let (stacks, common) = (&profile.stacks, &reading.common);
+    let frames = query.frames(stacks);
+    if frames.is_empty() {
+        return Err(Failure::Refused(format!(
+            "{pattern:?} matches no frame that has weight; `top --limit 0` lists them"
+        )));
+    } else if !json {
+        return write_table(&output, common, |out| {
+            callers::write_table(&frames, stacks, output::screen(common), out)
+        });
+    }
+    let list = |neighbours: &[callers::Neighbour<'_>]| {
+        Value::from_iter(
+            neighbours.iter().map(|it| json!({ "name": it.name, "weight": it.weight })),
+        )
+    };
+    let describe = |frame: &callers::Frame<'_>| {
+        json!({
+            "name": frame.name,
+            "self": frame.own,
+            "total": frame.total,
+            "callers": list(&frame.callers),
+            "callees": list(&frame.callees),
+        })
+    };
+    let frames: Value = frames.iter().map(describe).collect();
+    write_json(
+        &output,
+        common,
+        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "frames": frames }),
+    )
+}
+
+pub fn phases_json(build: &ScalaRuns) -> Outcome<Value> {
+    let totals = build.phase_totals();
+    let total = Number::from_u128(totals.iter().map(|phase| phase.weight).sum());
+    let total = total.ok_or_else(|| collapse_any::Error::from(collapse_any::Limit::Sum))?;
+    let run = |PhaseRun { id, task, phases, .. }| {
+        let phases = phases.iter().map(|(name, weight)| json!({ "name": name, "weight": weight }));
+        json!({ "id": id, "task": task, "phases": Value::from_iter(phases) })
+    };
+    let phase = |PhaseTotal { name, weight, runs, .. }| json!({ "name": name, "weight": Number::from_u128(weight), "runs": runs });
+    Ok(json!({
+        "unit": build.unit().name(),
+        "total": total,
+        "runs": Value::from_iter(build.runs().map(run)),
+        "phases": Value::from_iter(totals.into_iter().map(phase)),
+    }))
+}

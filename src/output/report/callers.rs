@@ -1,0 +1,175 @@
+//! Who calls a frame, and what it calls.
+//!
+//! ```
+//! # #[cfg(feature = "regex")] {
+//! use collapse_any::{Occurrences, report::callers};
+//!
+//! let mut stacks = Occurrences::new();
+//! stacks.insert(["main", "parse", "lex"], 20)?;
+//! stacks.insert(["main", "parse"], 10)?;
+//! let parse = &callers::Query::new("^parse$")?.frames(&stacks)[0];
+//! assert_eq!((parse.own, parse.total), (10, 30));
+//! assert_eq!((parse.callers[0].name, parse.callees[0].weight), ("main", 20));
+//! # }
+//! # Ok::<(), collapse_any::Error>(())
+//! ```
+
+use std::cmp::Reverse;
+use std::io::{self, BufWriter, Write};
+
+use ahash::HashMap;
+
+use super::quantity::{in_column, percent, quantity};
+use super::table::{Row, Screen, Table};
+use crate::diagnostics::Result;
+use crate::model::Occurrences;
+use crate::transform::Patterns;
+
+/// One name, over all stacks. A stack counts once in each figure, however often the name recurs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The frame's name.
+    pub name: &'a str,
+    /// The weight of the stacks whose leaf it is.
+    pub own: u64,
+    /// The weight of the stacks that hold it.
+    pub total: u64,
+    /// Heaviest first. A frame that calls itself is among its callers and its callees.
+    pub callers: Vec<Neighbour<'a>>,
+    /// Heaviest first.
+    pub callees: Vec<Neighbour<'a>>,
+}
+
+/// A caller or a callee.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Neighbour<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The weight of the stacks that hold the call.
+    pub weight: u64,
+}
+
+/// The frames to report on.
+#[derive(Clone, Debug)]
+pub struct Query(Patterns);
+
+/// A weight to which a subtree adds nothing while one above it is being counted.
+#[derive(Clone, Copy, Default)]
+struct Once {
+    weight: u64,
+    open: u32,
+}
+
+impl Once {
+    fn enter(&mut self, weight: u64) {
+        self.weight += if self.open == 0 { weight } else { 0 };
+        self.open += 1;
+    }
+}
+
+/// Names go by their first label.
+#[derive(Default)]
+struct Sums {
+    own_and_total: Vec<(u64, Once)>,
+    edge_numbers: HashMap<[u32; 2], usize>,
+    edges: Vec<Once>,
+}
+
+fn sum(stacks: &Occurrences, first_of_name: &[u32], is_match: &[bool]) -> Sums {
+    let mut sums =
+        Sums { own_and_total: vec![Default::default(); is_match.len()], ..Sums::default() };
+    let (view, mut path) = (stacks.view(), Vec::<(u32, Option<usize>)>::new());
+    for (node, depth) in view.walk_weighted() {
+        for (name, edge) in path.drain(depth..) {
+            sums.own_and_total[name as usize].1.open -= 1;
+            edge.inspect(|&edge| sums.edges[edge].open -= 1);
+        }
+        let name = first_of_name[node.frame_index().unwrap_or_default()];
+        let (own, total) = &mut sums.own_and_total[name as usize];
+        *own += node.as_leaf(depth);
+        total.enter(node.total());
+        let above = path.last().map(|level| level.0);
+        let edge =
+            above.filter(|&it| is_match[it as usize] || is_match[name as usize]).map(|above| {
+                let call = if view.is_reversed() { [name, above] } else { [above, name] };
+                let edge = *sums.edge_numbers.entry(call).or_insert(sums.edges.len());
+                sums.edges.resize(sums.edge_numbers.len(), Once::default());
+                sums.edges[edge].enter(node.total());
+                edge
+            });
+        path.push((name, edge));
+    }
+    sums
+}
+
+impl Query {
+    /// Takes a regular expression that may match anywhere in a name. Needs the feature `regex`.
+    pub fn new(pattern: &str) -> Result<Self> {
+        Patterns::new(&[pattern.to_owned()]).map(Self)
+    }
+
+    /// The matching frames that have weight, heaviest first.
+    pub fn frames<'a>(&self, stacks: &'a Occurrences) -> Vec<Frame<'a>> {
+        let (names, first_of_name) = (&stacks.frames.names, stacks.frames.first_of_each_name());
+        let is_match =
+            |id: u32| first_of_name[id as usize] == id && self.0.is_match(names.text(id));
+        let is_match = Vec::from_iter(names.ids().map(is_match));
+        let sums = sum(stacks, &first_of_name, &is_match);
+
+        let mut frames = HashMap::default();
+        for (id, (own, total)) in names.ids().zip(sums.own_and_total) {
+            if is_match[id as usize] && total.weight > 0 {
+                let (name, total) = (names.text(id), total.weight);
+                frames.insert(id, Frame { name, own, total, ..Frame::default() });
+            }
+        }
+        for ([caller, callee], edge) in sums.edge_numbers {
+            let neighbour =
+                |id| Neighbour { name: names.text(id), weight: sums.edges[edge].weight };
+            frames.entry(caller).and_modify(|frame| frame.callees.push(neighbour(callee)));
+            frames.entry(callee).and_modify(|frame| frame.callers.push(neighbour(caller)));
+        }
+        let mut frames = Vec::from_iter(frames.into_values());
+        for list in frames.iter_mut().flat_map(|frame| [&mut frame.callers, &mut frame.callees]) {
+            list.sort_unstable_by_key(|it| (Reverse(it.weight), it.name));
+        }
+        frames.sort_unstable_by_key(|it| (Reverse((it.total, it.own)), it.name));
+        frames
+    }
+}
+
+/// Writes `frames` of `stacks`. A frame's share is of the profile, and those below it are of the frame.
+pub fn write_table(
+    frames: &[Frame<'_>],
+    stacks: &Occurrences,
+    screen: Screen,
+    writer: impl Write,
+) -> io::Result<()> {
+    let cells = |weight: u64, whole: u64| {
+        vec![in_column(weight, stacks.unit()), percent(weight.into(), whole.into())]
+    };
+    let mut table = Table::new(&["weight", "share"], &[1]);
+    for (number, frame) in frames.iter().enumerate() {
+        if number > 0 {
+            table.push(Row::default());
+        }
+        let heading = cells(frame.total, stacks.total());
+        table.push(Row { cells: heading, name: frame.name.into(), ..Row::default() });
+        let own = [Neighbour { name: "", weight: frame.own }];
+        for (lead, list) in
+            [("called by ", &frame.callers[..]), ("self", &own), ("calls ", &frame.callees)]
+        {
+            for &Neighbour { name, weight } in list {
+                let cells = cells(weight, frame.total);
+                table.push(Row { cells, depth: 1, lead, name: name.into(), tint: None });
+            }
+        }
+    }
+    let mut out = BufWriter::new(writer);
+    screen.say(&format!("total: {}", quantity(stacks.total(), stacks.unit())), None, &mut out)?;
+    writeln!(out)?;
+    table.write(screen, &mut out)?;
+    out.flush()
+}

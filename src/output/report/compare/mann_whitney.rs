@@ -1,0 +1,55 @@
+//! The two-sided Mann-Whitney U test, as SciPy's `mannwhitneyu` does it by default: exact if a side
+//! is small and nothing is tied, and otherwise by the normal curve, corrected for ties and continuity.
+
+pub(super) const SIGNIFICANCE: f64 = 0.05;
+const MOST_FOR_EXACT: usize = 8;
+
+/// The test for samples of two given sizes.
+pub(super) struct MannWhitney {
+    /// By U, the chance of that or less. Empty if both sides are large.
+    exact: Vec<f64>,
+}
+
+/// The orderings with each U are the coefficients of a Gaussian binomial.
+fn distribution(small: usize, large: usize) -> Vec<f64> {
+    let mut counts = vec![0.0; small * large / 2 + 1];
+    let mut orderings = 1.0;
+    counts[0] = 1.0;
+    for step in 1..=small {
+        (large + step..counts.len()).rev().for_each(|u| counts[u] -= counts[u - large - step]);
+        (step..counts.len()).for_each(|u| counts[u] += counts[u - step]);
+        orderings = orderings * (large + step) as f64 / step as f64;
+    }
+    (1..counts.len()).for_each(|u| counts[u] += counts[u - 1]);
+    counts.into_iter().map(|count| count / orderings).collect()
+}
+
+impl MannWhitney {
+    /// `None` if not even two samples that do not overlap would be significant.
+    pub fn new(sizes: [usize; 2]) -> Option<Self> {
+        let (small, large) = (sizes[0].min(sizes[1]), sizes[0].max(sizes[1]));
+        let exact = if small <= MOST_FOR_EXACT { distribution(small, large) } else { Vec::new() };
+        exact.first().is_none_or(|least| 2.0 * least < SIGNIFICANCE).then_some(Self { exact })
+    }
+
+    /// The samples must be sorted.
+    pub fn p(&self, mut a: &[u64], mut b: &[u64]) -> f64 {
+        let (pairs, count) = ((a.len() * b.len()) as f64, (a.len() + b.len()) as f64);
+        let (mut u, mut ties) = (0.0, 0.0);
+        while let Some(least) = a.first().into_iter().chain(b.first()).min().copied() {
+            let [in_a, in_b] = [a, b].map(|side| side.partition_point(|&it| it == least));
+            (a, b) = (&a[in_a..], &b[in_b..]);
+            u += in_a as f64 * (b.len() as f64 + in_b as f64 / 2.0);
+            let tied = (in_a + in_b) as f64;
+            ties += tied * tied * tied - tied;
+        }
+        let u = f64::min(u, pairs - u);
+        let variance = pairs / 12.0 * (count + 1.0 - ties / (count * (count - 1.0)));
+        let p = match self.exact.get(u as usize).filter(|_| ties == 0.0) {
+            Some(tail) => 2.0 * tail,
+            None if variance > 0.0 => libm::erfc((pairs / 2.0 - u - 0.5) / (2.0 * variance).sqrt()),
+            None => 1.0,
+        };
+        p.min(1.0)
+    }
+}

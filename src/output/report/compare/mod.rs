@@ -1,0 +1,107 @@
+//! What changed between two profiles, or two sets of runs, by frame.
+//!
+//! ```
+//! use collapse_any::report::{compare, top::Order};
+//! use collapse_any::{Format, Input, collapse::guess};
+//!
+//! let read = |text: &str| guess::Folder::default().read(Input::new(text.as_bytes())?);
+//! let (before, after) = (read("main;parse 30\nmain;emit 70\n")?, read("main;parse 50\nmain;emit 70\n")?);
+//! let comparison = compare::profiles(&before, &after, Order::Own)?;
+//! assert_eq!((comparison.frames[0].name.as_str(), comparison.total.percent()), ("parse", Some(20.0)));
+//! assert!(comparison.grew_above(5.0)?);
+//! # Ok::<(), collapse_any::Error>(())
+//! ```
+
+mod change;
+mod mann_whitney;
+mod roots;
+mod runs;
+mod text;
+
+pub use change::Change;
+pub use runs::Runs;
+
+use super::top::Order;
+use crate::diagnostics::{ErrorKind, Result, Unit};
+use crate::model::Profile;
+
+/// Two sides, frame by frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// What the weights count.
+    pub unit: Unit,
+    /// The whole weight.
+    pub total: Change,
+    /// Every frame of either side, with the largest change first.
+    pub frames: Vec<Frame>,
+    /// Which change they are sorted by.
+    pub order: Order,
+    /// How many runs there were before and after, if runs were compared.
+    pub runs: Option<[usize; 2]>,
+    /// If the sides share no root: the [`rename`](crate::transform::Options::rename) that would
+    /// align them.
+    pub aligning_rename: Option<(String, String)>,
+    /// For each side, whether any of its runs has weight.
+    has_weight: [bool; 2],
+    was_filtered: bool,
+}
+
+/// One name, over all stacks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The frame's name.
+    pub name: String,
+    /// The weight of the stacks whose leaf it is.
+    pub own: Change,
+    /// The weight of the stacks that hold it, each once however often it recurs.
+    pub total: Change,
+    /// It had no weight before, in any run.
+    pub is_new: bool,
+    /// It has none after.
+    pub is_gone: bool,
+}
+
+impl Frame {
+    /// The change that `order` names, and then the other.
+    fn changes(&self, order: Order) -> [&Change; 2] {
+        match order {
+            Order::Own => [&self.own, &self.total],
+            Order::Total => [&self.total, &self.own],
+        }
+    }
+}
+
+/// Compares one profile with another. Fails if they have different known units, or if a pattern
+/// that was to select their stacks matched in neither.
+pub fn profiles(before: &Profile, after: &Profile, order: Order) -> Result<Comparison> {
+    let mut runs = Runs::default();
+    runs.add_before(before)?;
+    runs.add_after(after)?;
+    runs.compare_with(None, order)
+}
+
+impl Comparison {
+    /// A gate: whether the total grew by more than `percent`, and by more than noise.
+    ///
+    /// A gate that cannot fail must not pass, so it is an error if a side has no weight, or if both
+    /// totals are just the whole of their run.
+    pub fn grew_above(&self, percent: f64) -> Result<bool> {
+        let why =
+            if self.was_filtered { "the filters match no weight" } else { "there is no weight" };
+        let cause = match self.has_weight {
+            [false, _] => format!("{why} in the earlier profile"),
+            [_, false] => format!("{why} in the later profile"),
+            _ if self.unit == Unit::Permille && !self.was_filtered => {
+                "the weights are shares, whose total is always 100%; choose another metric".into()
+            }
+            _ => {
+                let growth = self.total.percent();
+                let is_above = growth.map_or(self.total.after > 0, |growth| growth > percent);
+                return Ok(is_above && !self.total.is_noise());
+            }
+        };
+        Err(ErrorKind::Undecidable(format!("cannot judge the change: {cause}")).into())
+    }
+}

@@ -1,0 +1,166 @@
+//! Gathers each run's sums by frame, so that its stacks need not be kept.
+
+use std::cmp::Reverse;
+
+use super::mann_whitney::MannWhitney;
+use super::roots::aligning_rename;
+use super::{Change, Comparison, Frame};
+use crate::diagnostics::{ErrorKind, Result, quote};
+use crate::model::{Interner, Occurrences, Profile};
+use crate::output::report::top::{self, Order};
+
+struct Run {
+    total: u64,
+    /// Self and total, by the number of the name. It ends at the last name that the run has.
+    frames: Vec<[u64; 2]>,
+}
+
+#[derive(Default)]
+struct Side {
+    runs: Vec<Run>,
+    /// The weight that each name has as a root, by its number.
+    as_root: Vec<u64>,
+}
+
+/// Repeated measurements of two sides. They are compared by their medians, with a test of
+/// significance.
+#[derive(Default)]
+pub struct Runs {
+    /// Only for its unit.
+    units: Occurrences,
+    names: Interner,
+    sides: [Side; 2],
+    /// The selecting patterns that have matched in no run.
+    unmatched: Option<Vec<String>>,
+    was_filtered: bool,
+}
+
+fn entry<T: Clone + Default>(list: &mut Vec<T>, at: u32) -> &mut T {
+    list.resize(list.len().max(at as usize + 1), T::default());
+    &mut list[at as usize]
+}
+
+impl Runs {
+    /// Adds a run of the earlier side. Fails if its unit is not that of the others.
+    pub fn add_before(&mut self, run: &Profile) -> Result<()> {
+        self.add(0, run)
+    }
+
+    /// Adds a run of the later side.
+    pub fn add_after(&mut self, run: &Profile) -> Result<()> {
+        self.add(1, run)
+    }
+
+    fn add(
+        &mut self,
+        side: usize,
+        Profile { stacks, notes, unmatched, .. }: &Profile,
+    ) -> Result<()> {
+        self.units.set_unit(stacks.unit().clone())?;
+        self.unmatched.get_or_insert_with(|| unmatched.clone()).retain(|it| unmatched.contains(it));
+        self.was_filtered |= notes.weight_filtered > 0;
+        let (side, view, mut frames) = (&mut self.sides[side], stacks.view(), Vec::new());
+        for frame in top::sums(stacks, &view) {
+            *entry(&mut frames, self.names.intern(frame.name.as_bytes())?) =
+                [frame.own, frame.total];
+        }
+        let roots = match view.is_reversed() {
+            true => Vec::from_iter(view.walk_weighted().map(|(node, _)| (node, node.own()))),
+            false => view.root().unsorted_children().map(|node| (node, node.total())).collect(),
+        };
+        for (node, weight) in roots.into_iter().filter(|root| root.1 > 0) {
+            let sum = entry(&mut side.as_root, self.names.intern(node.name().as_bytes())?);
+            *sum = sum.saturating_add(weight);
+        }
+        side.runs.push(Run { total: stacks.total(), frames });
+        Ok(())
+    }
+
+    fn counts(&self) -> [usize; 2] {
+        self.sides.each_ref().map(|side| side.runs.len())
+    }
+
+    /// Fails as [`profiles`](super::profiles) does, and if the runs are too few for the test ever to
+    /// find a change. Four on each side are enough.
+    pub fn compare(&self, order: Order) -> Result<Comparison> {
+        let [before, after] = self.counts();
+        let test = MannWhitney::new([before, after]).ok_or_else(|| {
+            ErrorKind::Undecidable(format!(
+                "too few runs, {before} before and {after} after, ever to tell a change from noise; \
+                 make at least 4 of each"
+            ))
+        })?;
+        self.compare_with(Some(&test), order)
+    }
+
+    pub(super) fn compare_with(
+        &self,
+        test: Option<&MannWhitney>,
+        order: Order,
+    ) -> Result<Comparison> {
+        let has_weight =
+            self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.total > 0));
+        if let Some(pattern) = self.unmatched.iter().flatten().next() {
+            let cause = format!(
+                "{} matches no frame of either profile",
+                quote::Excerpt(pattern.as_bytes())
+            );
+            return Err(ErrorKind::Undecidable(cause).into());
+        } else if self.was_filtered && has_weight == [false; 2] {
+            return Err(ErrorKind::Undecidable(
+                "the filters match no weight in either profile".into(),
+            )
+            .into());
+        }
+        let mut weights = [Vec::new(), Vec::new()];
+        // The change, and whether each side has any weight.
+        let mut change = |weight: &dyn Fn(&Run) -> u64| {
+            for (weights, side) in weights.iter_mut().zip(&self.sides) {
+                weights.clear();
+                weights.extend(side.runs.iter().map(weight));
+            }
+            (Change::of(&mut weights, test), weights.each_ref().map(|side| side.last() > Some(&0)))
+        };
+        let total = change(&|run| run.total).0;
+        let frame = |id: u32| {
+            let [(own, _), (total, [was_there, is_there])] = [0, 1].map(|column| {
+                change(&|run| run.frames.get(id as usize).map_or(0, |sums| sums[column]))
+            });
+            Frame {
+                name: self.names.text(id).into(),
+                own,
+                total,
+                is_new: !was_there,
+                is_gone: !is_there,
+            }
+        };
+        let mut frames = Vec::from_iter(self.names.ids().map(frame));
+        let key = |frame: &Frame| Reverse(frame.changes(order).map(Change::size));
+        frames.sort_unstable_by(|a, b| key(a).cmp(&key(b)).then_with(|| a.name.cmp(&b.name)));
+        Ok(Comparison {
+            unit: self.units.unit().clone(),
+            total,
+            frames,
+            order,
+            runs: test.map(|_| self.counts()),
+            aligning_rename: self.aligning_rename(),
+            has_weight,
+            was_filtered: self.was_filtered,
+        })
+    }
+
+    fn aligning_rename(&self) -> Option<(String, String)> {
+        let [before, after] = self.sides.each_ref().map(|side| &side.as_root);
+        if before.iter().zip(after).any(|(&before, &after)| before > 0 && after > 0) {
+            return None;
+        }
+        let [before, after] = [before, after].map(|weights| {
+            let roots = self.names.ids().zip(weights).filter(|root| *root.1 > 0);
+            let mut roots =
+                Vec::from_iter(roots.map(|(id, weight)| (Reverse(weight), self.names.text(id))));
+            roots.sort_unstable();
+            Vec::from_iter(roots.into_iter().map(|root| root.1))
+        });
+        aligning_rename(&before, &after)
+    }
+}

@@ -1,0 +1,133 @@
+//! A comparison as a table, for a terminal or for a pull request.
+
+use std::io::{self, BufWriter, Write};
+
+use super::{Change, Comparison, Frame};
+use crate::diagnostics::Unit;
+use crate::output::report::quantity::{counted, in_column, quantity};
+use crate::output::report::table::{Row, Screen, Table, Tint, markdown_word};
+use crate::output::report::top::Order;
+
+impl Change {
+    fn sign(&self) -> &'static str {
+        match self.after.cmp(&self.before) {
+            std::cmp::Ordering::Less => "-",
+            std::cmp::Ordering::Equal => "",
+            std::cmp::Ordering::Greater => "+",
+        }
+    }
+
+    fn percent_text(&self) -> Option<String> {
+        self.percent().map(|percent| format!("{}{:.1}%", self.sign(), percent.abs()))
+    }
+
+    fn p_text(&self) -> Option<String> {
+        let verdict = if self.is_noise() { "noise, " } else { "" };
+        self.p.map(|p| if p < 0.001 { "p<0.001".into() } else { format!("{verdict}p={p:.3}") })
+    }
+
+    fn tint(&self) -> Option<Tint> {
+        match self.sign() {
+            _ if self.is_noise() => Some(Tint::Faint),
+            "+" => Some(Tint::Red),
+            "-" => Some(Tint::Green),
+            _ => None,
+        }
+    }
+}
+
+impl Comparison {
+    fn changed(&self) -> impl Iterator<Item = &Frame> {
+        self.frames
+            .iter()
+            .filter(|it| it.changes(self.order)[0].size() > 0 || it.is_new || it.is_gone)
+    }
+
+    fn column_name(&self) -> &'static str {
+        if self.order == Order::Total { "total" } else { "self" }
+    }
+
+    fn heading(&self, unit: &Unit) -> String {
+        let total = &self.total;
+        let [before, after, size] =
+            [total.before, total.after, total.size()].map(|it| quantity(it, unit));
+        let mut text = format!("total: {before} → {after}, {}{size}", total.sign());
+        text.extend(total.percent_text().map(|percent| format!(" ({percent})")));
+        if let Some((p, [before, after])) = total.p_text().zip(self.runs) {
+            text += &format!("; {p}; medians of {before} and {after} runs");
+        }
+        text
+    }
+
+    /// `None` if no frame changed.
+    fn table(&self, limit: usize) -> Option<Table<'_>> {
+        self.changed().next()?;
+        let before = format!("{} before", self.column_name());
+        let test = if self.runs.is_some() { &["test"][..] } else { &[] };
+        let mut table =
+            Table::new(&[&[&before, "after", "change", "percent"], test].concat(), &[0, 1]);
+        for frame in self.changed().take(limit) {
+            let [change, _] = frame.changes(self.order);
+            let [before, after, size] =
+                [change.before, change.after, change.size()].map(|it| in_column(it, &self.unit));
+            let percent = match frame {
+                Frame { is_new: true, .. } => "new".into(),
+                Frame { is_gone: true, .. } => "gone".into(),
+                _ => change.percent_text().unwrap_or_else(|| "from 0".into()),
+            };
+            let mut cells = vec![before, after, format!("{}{size}", change.sign()), percent];
+            cells.extend(change.p_text());
+            table.push(Row {
+                cells,
+                name: (&frame.name).into(),
+                tint: change.tint(),
+                ..Row::default()
+            });
+        }
+        Some(table)
+    }
+
+    fn footer(&self, limit: usize) -> Option<String> {
+        match self.changed().count() {
+            0 => Some(format!("No frame's {} changed.", self.column_name())),
+            all if all <= limit => None,
+            all => Some(format!(
+                "{} changed; --limit 0 lists all.",
+                counted(all - limit, "more frame")
+            )),
+        }
+    }
+
+    /// Writes the totals, and a table of the first `limit` frames that changed.
+    pub fn write_table(&self, limit: usize, screen: Screen, writer: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(writer);
+        screen.say(&self.heading(&self.unit), self.total.tint(), &mut out)?;
+        if let Some(table) = self.table(limit) {
+            writeln!(out)?;
+            table.write(screen, &mut out)?;
+        }
+        if let Some(footer) = self.footer(limit) {
+            writeln!(out)?;
+            screen.say(&footer, None, &mut out)?;
+        }
+        out.flush()
+    }
+
+    /// As [`write_table`](Self::write_table), in GitHub's Markdown. Names stay text.
+    pub fn write_markdown(&self, limit: usize, writer: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(writer);
+        let unit = match &self.unit {
+            Unit::Count(name) => &Unit::Count(markdown_word(name)),
+            unit => unit,
+        };
+        writeln!(out, "**{}**", self.heading(unit))?;
+        if let Some(table) = self.table(limit) {
+            writeln!(out)?;
+            table.write_markdown(&mut out)?;
+        }
+        if let Some(footer) = self.footer(limit) {
+            writeln!(out, "\n{footer}")?;
+        }
+        out.flush()
+    }
+}
