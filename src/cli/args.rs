@@ -8,6 +8,7 @@ use collapse_any::report::graph;
 use collapse_any::report::top::Order;
 
 use super::options::{Common, Inputs, Opening, Reading, Selection, Verbosity};
+use super::picture::Picture;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,6 +16,7 @@ Examples:
   collapse-any -m bytes app.prof                 fold another metric
   collapse-any profiles/ -o all.pprof            sum a directory, as pprof
   perf script | collapse-any flamegraph -o a.svg draw a flame graph
+  collapse-any view app.prof -o app.html         one page with every frame
   collapse-any top --focus parse app.prof        the hottest frames under parse
   collapse-any compare old.perf new.perf         what got slower
   collapse-any callers malloc new.perf           who calls it
@@ -45,14 +47,9 @@ pub enum Command {
     /// Write folded stacks (the default)
     Fold(Fold),
     /// Draw an interactive SVG flame graph
-    Flamegraph {
-        #[command(flatten)]
-        inputs: Inputs,
-        #[command(flatten)]
-        reading: Reading,
-        #[command(flatten)]
-        picture: Picture,
-    },
+    Flamegraph(Flamegraph),
+    /// Write one interactive HTML page that holds the whole profile
+    View(View),
     /// List the hottest frames
     Top(Top),
     /// Print the call tree
@@ -112,18 +109,34 @@ pub enum Command {
     Man,
 }
 
-#[derive(Args, Default)]
-#[command(next_help_heading = "Flame graph")]
-pub struct Picture {
-    /// The heading
+#[derive(Args)]
+pub struct Flamegraph {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub picture: Picture,
+    /// Keep only stacks with a frame of this name, from the innermost on; may be repeated
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    pub base: Vec<String>,
+    /// Draw folded lines in their order, merged only with their neighbours
+    #[arg(long, hide_short_help = true)]
+    pub flamechart: bool,
+}
+
+#[derive(Args)]
+pub struct View {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Compare with this earlier profile
+    #[arg(long, value_name = "BEFORE")]
+    pub base: Option<PathBuf>,
+    /// The heading [default: the inputs' names]
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
-    /// A fixed width [default: 1200, or the browser's]
-    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(300..=100_000))]
-    pub width: Option<u32>,
-    /// Put the root at the top
-    #[arg(long)]
-    pub inverted: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Args)]
@@ -157,7 +170,7 @@ pub struct Top {
 }
 
 /// Takes `5` or `5%`.
-fn percentage(text: &str) -> Result<f64, &'static str> {
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
     number
         .filter(|it: &f64| it.is_finite() && *it >= 0.0)
@@ -185,6 +198,9 @@ pub struct Callers {
     pub pattern: String,
     #[command(flatten)]
     pub inputs: Inputs,
+    /// List N callers and N callees of each frame; 0 lists all, as JSON does
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    pub limit: usize,
     /// As JSON
     #[arg(long)]
     pub json: bool,
@@ -309,7 +325,8 @@ pub fn parse(mut words: Vec<OsString>) -> Command {
 
 /// It fits a screen, so the rarer commands are only named.
 fn short_grammar() -> clap::Command {
-    const RARER: [&str; 6] = ["summary", "phases", "gantt", "formats", "completions", "man"];
+    const RARER: [&str; 7] =
+        ["graph", "summary", "phases", "gantt", "formats", "completions", "man"];
     let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(true));
     let more = format!("Also {}: see --help", RARER.join(", "));
     RARER.into_iter().fold(Cli::command(), hide).after_help(more)

@@ -4,21 +4,20 @@ use std::path::Path;
 
 use collapse_any::collapse::Detail;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
-use collapse_any::{Error, differential};
+use collapse_any::{Error, Unit, differential};
 
-use super::args::{Command, Diff, Fold, Picture, Rows, Target};
+use super::args::{Command, Diff, Flamegraph, Fold, Rows, Target};
 use super::failure::{Failure, Outcome};
 use super::options::{Common, Inputs, Reading};
 use super::output::{self, Output, warn_of_extension};
 use super::read::Needs;
-use super::{compare, detect, graphviz, listing, manual, progress, read, tables};
+use super::{compare, detect, graphviz, listing, logger, manual, progress, read, tables, view};
 
 pub fn run(command: Command) -> Outcome {
     match command {
         Command::Fold(args) => fold(&args),
-        Command::Flamegraph { inputs, reading, picture } => {
-            flame_graph(&inputs, &reading, &picture)
-        }
+        Command::Flamegraph(args) => flame_graph(args),
+        Command::View(args) => view::run(&args),
         Command::Top(args) => tables::top(&args),
         Command::Tree(args) => tables::tree(&args),
         Command::Callers(args) => tables::callers(&args),
@@ -91,12 +90,6 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     }
 }
 
-fn flame_options(Picture { title, width, inverted }: &Picture) -> flamegraph::Options {
-    let mut options = flamegraph::Options::default();
-    (options.title, options.width, options.inverted) = (title.clone(), *width, *inverted);
-    options
-}
-
 /// SVG under such a name would open as a broken picture.
 fn refuse_other_pictures(common: &Common) -> Outcome {
     match output::extension(common.output.as_deref()).as_str() {
@@ -107,11 +100,24 @@ fn refuse_other_pictures(common: &Common) -> Outcome {
     }
 }
 
-fn flame_graph(inputs: &Inputs, reading: &Reading, picture: &Picture) -> Outcome {
+fn flame_graph(
+    Flamegraph { inputs, mut reading, picture, base, flamechart }: Flamegraph,
+) -> Outcome {
     refuse_other_pictures(&reading.common)?;
-    let (profile, output) = read::profile(inputs, reading, Needs::PICTURE)?;
+    logger::start(&reading.common.verbosity);
+    let mut options = picture.options()?;
+    (options.in_order, reading.shape.base) = (flamechart, base);
+    let needs = Needs { order: flamechart, before: !flamechart, ..Needs::PICTURE };
+    let (mut profile, output) = read::profile(&inputs, &reading, needs)?;
+    if reading.counts_samples && *profile.stacks.unit() == Unit::Unknown {
+        profile.stacks.set_unit(Unit::Samples)?;
+    }
+    if flamechart && !profile.stacks.has_order() {
+        let cause = "--flamechart needs folded text, with its lines in the order of time";
+        return Err(Failure::Refused(cause.into()));
+    }
     warn_of_extension(&reading.common, "SVG", "svg");
-    output.write(|out| flamegraph::write(&profile.stacks, &flame_options(picture), out))
+    output.write(|out| flamegraph::write(&profile.stacks, &options, out))
 }
 
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
@@ -144,7 +150,10 @@ fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
         .map_err(|error| error.in_file(after.display()))?;
     match is_picture {
-        true => output.write(|out| flamegraph::write_diff(&diff, &flame_options(picture), out)),
+        true => {
+            let options = picture.options()?;
+            output.write(|out| flamegraph::write_diff(&diff, &options, out))
+        }
         false => {
             warn_of_extension(
                 &reading.common,

@@ -19,14 +19,7 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
     } else {
         let ([before, after], output) =
             read::pair([&args.before, &args.after], reading, Needs::REAL_TIME)?;
-        let comparison = compare::profiles(&before, &after, args.sort.into());
-        (
-            comparison.map_err(|error| match error.kind() {
-                ErrorKind::UnitMismatch(..) => error.in_file(args.after.display()),
-                _ => error,
-            })?,
-            output,
-        )
+        (compare::profiles(&before, &after, args.sort.into())?, output)
     };
     if let Some((pattern, text)) = &comparison.aligning_rename {
         let [pattern, text] =

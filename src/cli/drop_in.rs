@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
-use super::args::{Command, Diff, DiffFlags, Fold};
+use super::args::{Command, Diff, DiffFlags, Flamegraph, Fold};
 use super::options::Verbosity;
 
 /// Compares two files of folded stacks
@@ -32,6 +32,17 @@ struct CollapseOne {
     fold: Fold,
 }
 
+/// Draws a flame graph of folded stacks, or of any profile
+#[derive(Parser)]
+#[command(version)]
+struct Draw {
+    #[command(flatten)]
+    args: Flamegraph,
+}
+
+/// inferno's default, in percent.
+const THINNEST_FRAME: f64 = 0.01;
+
 /// `None` if the program was not called by such a name.
 pub fn parse(words: &[OsString]) -> Option<Command> {
     let name = Path::new(words.first()?).file_stem()?.to_str()?;
@@ -44,6 +55,14 @@ pub fn parse(words: &[OsString]) -> Option<Command> {
         diff.reading.common.format = Some("folded".into());
         diff.reading.common.verbosity = verbosity.or_from_environment();
         return Some(Command::Diff(diff));
+    }
+    if name == "flamegraph" {
+        let Draw { mut args } = Parser::parse_from(words);
+        let verbosity = &mut args.reading.common.verbosity;
+        *verbosity = std::mem::take(verbosity).or_from_environment();
+        args.picture.minwidth.get_or_insert(THINNEST_FRAME);
+        args.reading.counts_samples = true;
+        return Some(Command::Flamegraph(args));
     }
     let tool = name.strip_prefix("collapse-")?;
     let format = match tool {

@@ -45,5 +45,10 @@ pub fn render(dot: &[u8], kind: &str) -> Outcome<Vec<u8>> {
     if !complaint.is_empty() {
         log::warn!("warning: `dot` says {complaint:?}");
     }
-    Ok(output.stdout)
+    if kind != "svg" {
+        return Ok(output.stdout);
+    }
+    // Graphviz gives the document no title of its own.
+    let svg = String::from_utf8_lossy(&output.stdout);
+    Ok(svg.replacen("<g ", "<title>Call graph</title>\n<g ", 1).into())
 }

@@ -13,11 +13,13 @@ mod logger;
 mod manual;
 mod options;
 mod output;
+mod picture;
 mod pipes;
 mod progress;
 mod read;
 mod replace;
 mod tables;
+mod view;
 
 use std::process::ExitCode;
 

@@ -83,6 +83,9 @@ pub struct Reading {
     /// inferno's programs succeed on empty input.
     #[arg(skip)]
     pub accepts_empty: bool,
+    /// For them, counts without a unit are samples.
+    #[arg(skip)]
+    pub counts_samples: bool,
 }
 
 #[derive(Args, Default)]
@@ -128,6 +131,9 @@ pub struct Shape {
     /// Keep only stacks with a frame that matches, from the outermost such frame on
     #[arg(long, value_name = "RE", hide_short_help = true)]
     pub root: Vec<String>,
+    /// From `flamegraph --base`.
+    #[arg(skip)]
+    pub base: Vec<String>,
     /// Remove frames that match, and keep their weight
     #[arg(long, value_name = "RE", hide_short_help = true)]
     pub hide: Vec<String>,

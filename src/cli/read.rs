@@ -22,15 +22,29 @@ pub struct Needs {
     pub all_metrics: bool,
     /// Real time in place of shares or ticks, unless the user chose a metric.
     pub real_time: bool,
+    /// The order of folded lines.
+    pub order: bool,
+    /// The first count of folded lines that have two.
+    pub before: bool,
 }
 
 impl Needs {
-    pub const REAL_TIME: Self =
-        Self { detail: Detail::Names, calls: false, all_metrics: false, real_time: true };
+    pub const REAL_TIME: Self = Self {
+        detail: Detail::Names,
+        calls: false,
+        all_metrics: false,
+        real_time: true,
+        order: false,
+        before: false,
+    };
     pub const PICTURE: Self = Self { detail: Detail::Modules, ..Self::REAL_TIME };
 }
 
 impl Reading {
+    fn wants_real_time(&self, needs: Needs) -> bool {
+        needs.real_time && self.metric.is_none() && !self.flags.choose_a_metric()
+    }
+
     pub fn threads(&self) -> usize {
         self.nthreads.unwrap_or_else(|| *DEFAULT_NTHREADS).max(1)
     }
@@ -95,9 +109,10 @@ fn folder(reading: &Reading, needs: Needs) -> guess::Folder {
     options.group_by = group_by(reading);
     options.split_by = reading.grouping.split_by.clone();
     options.time_range = reading.grouping.time_range;
-    if needs.real_time && reading.metric.is_none() && !reading.flags.choose_a_metric() {
-        options.other_metrics = vec![Metric::REAL_TIME.name.into()];
-    }
+    let asked =
+        [(reading.wants_real_time(needs), Metric::REAL_TIME), (needs.before, Metric::BEFORE)];
+    options.other_metrics = asked.iter().filter(|it| it.0).map(|it| it.1.name.into()).collect();
+    options.keep_order = needs.order;
     options.refuse_empty = !reading.accepts_empty;
     options.into()
 }
@@ -107,7 +122,7 @@ fn transform(reading @ Reading { selection, shape, .. }: &Reading) -> Outcome<Tr
     options.group_by = group_by(reading);
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
     options.rename = shape.rename.as_chunks().0.iter().map(|pair| pair.clone().into()).collect();
-    options.root = shape.root.clone();
+    (options.root, options.base) = (shape.root.clone(), shape.base.clone());
     (options.hide, options.collapse_recursion) = (shape.hide.clone(), shape.collapse_recursion);
     (options.reverse, options.max_depth, options.demangle) =
         (shape.reverse, shape.max_depth, shape.demangle);
@@ -154,7 +169,11 @@ pub fn profiles<const N: usize>(
     reading: &Reading,
     needs: Needs,
 ) -> Outcome<([Profile; N], Output)> {
+    if paths.iter().filter(|list| list.iter().any(|path| path.as_os_str() == "-")).count() > 1 {
+        return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
+    }
     let reader = Reader::new(reading, needs)?;
+    let last_name = paths.last().and_then(|list| list.first()).cloned().unwrap_or_default();
     let list = |paths| sources(paths, &reading.common.opening, false);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
@@ -162,10 +181,15 @@ pub fn profiles<const N: usize>(
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = reader.read(sources)?;
     }
-    if needs.real_time {
+    if reading.wants_real_time(needs) {
         switch_to_real_time(&mut profiles)?;
     }
     if let [before, after] = &mut profiles[..] {
+        let mut units = Occurrences::new();
+        units.set_unit(before.stacks.unit().clone())?;
+        units
+            .set_unit(after.stacks.unit().clone())
+            .map_err(|error| error.in_file(last_name.display()))?;
         after.notes.warn_if_incomparable(&before.notes);
     }
     profiles.iter_mut().try_for_each(|profile| reader.filter(profile))?;
@@ -185,9 +209,6 @@ pub fn pair(
     reading: &Reading,
     needs: Needs,
 ) -> Outcome<([Profile; 2], Output)> {
-    if paths.iter().all(|path| path.as_os_str() == "-") {
-        return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
-    }
     profiles(paths.map(|path| vec![path.clone()]), reading, needs)
 }
 

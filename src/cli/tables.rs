@@ -76,7 +76,7 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
     write_json(&output, common, &value)
 }
 
-pub fn callers(Callers { pattern, inputs, json, reading }: &Callers) -> Outcome {
+pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> Outcome {
     let query = callers::Query::new(pattern)?;
     let (profile, output) = read::profile(inputs, reading, Needs::REAL_TIME)?;
     let (stacks, common) = (&profile.stacks, &reading.common);
@@ -87,7 +87,7 @@ pub fn callers(Callers { pattern, inputs, json, reading }: &Callers) -> Outcome 
         )));
     } else if !json {
         return write_table(&output, common, |out| {
-            callers::write_table(&frames, stacks, output::screen(common), out)
+            callers::write_table(&frames, stacks, most(*limit), output::screen(common), out)
         });
     }
     let list = |neighbours: &[callers::Neighbour<'_>]| {

@@ -9,7 +9,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::diagnostics::{Limit, MILLIONTHS, Result, WarningKind};
+use crate::diagnostics::{Limit, MILLIONTHS, Result, Unit, WarningKind};
 use crate::engine::{DEFAULT_NTHREADS, Format, Shard, Verdict, parse_in_shards};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Occurrences, Profile, check_depth};
@@ -102,8 +102,13 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let mut parser = Parser::default();
-        parse_in_shards(&mut parser, input, profile, self.options.nthreads)?;
+        let Metric { name, unit } = Metric::BEFORE;
+        let is_asked = profile.request.other_metrics.iter().any(|it| it == name);
+        let before = is_asked.then(|| profile.offer_extra(1, name, Unit::named(unit))).flatten();
+        let mut parser = Parser { before, ..Parser::default() };
+        profile.stacks.sequence = profile.request.order.then(Vec::new);
+        let nthreads = if profile.request.order { 1 } else { self.options.nthreads };
+        parse_in_shards(&mut parser, input, profile, nthreads)?;
         parser.finish(profile)?;
         match profile.notes.warnings().iter().find(|it| it.kind == WarningKind::BadRecord) {
             Some(first) if profile.notes.records_read == 0 => {
@@ -128,28 +133,44 @@ struct Parser {
     has_closed_stack: bool,
     /// Some stack does not end in a space and a number.
     has_one_count: bool,
+    /// The column for the first of two counts. Until the end, that is part of the leaf's name too.
+    before: Option<usize>,
+}
+
+/// Moves each stack's weights to the node that `place` gives for it and its parent.
+fn move_leaves(
+    stacks: &mut Occurrences,
+    place: impl Fn(&mut Occurrences, NodeId, NodeId) -> Result<NodeId>,
+) -> Result<()> {
+    let (old, mut places) = (stacks.clone(), vec![None; stacks.tree.len()]);
+    Occurrences { columns: stacks.columns, sequence: stacks.sequence, .. } = old.emptied();
+    let leaves = || old.tree.ids().zip(old.tree.parents()).filter(|it| old.tree.is_listed(it.0));
+    leaves().try_for_each(|(leaf, _)| stacks.tree.set(leaf, 0))?;
+    for (leaf, parent) in leaves() {
+        let node = place(stacks, leaf, parent)?;
+        stacks.tree.add(node, old.tree.weight(leaf))?;
+        places[leaf.index()] = Some(node);
+    }
+    stacks.add_extras_moved(&old, &places)
 }
 
 impl Parser {
     fn finish(self, Profile { stacks, notes, .. }: &mut Profile) -> Result<()> {
+        if self.before.is_some() && !self.has_one_count && !stacks.is_empty() {
+            return move_leaves(stacks, |stacks, leaf, parent| {
+                let name = stacks.frames.names.get(stacks.tree.label(leaf));
+                let name = Row::split(name).map_or(&b""[..], |row| row.stack).to_vec();
+                let name = stacks.intern_folded(&name)?;
+                stacks.child(parent, name)
+            });
+        }
+        stacks.columns.clear();
         if !self.has_one_count && notes.records_read > 1 && !stacks.is_empty() {
             let message = "every line ends in two numbers, as the output of `diff` does; the first was taken for part of a name";
             notes.warn(WarningKind::Structure, None, message);
         }
         // heaptrack ends every stack with `;`. Where only some do, it is a frame with an empty name.
-        if !self.has_closed_stack {
-            let (parents, tree) = (stacks.tree.parents(), &mut stacks.tree);
-            let leaves: Vec<_> = tree
-                .ids()
-                .filter(|&it| tree.is_listed(it))
-                .map(|it| (it, tree.weight(it)))
-                .collect();
-            leaves.iter().try_for_each(|&(leaf, _)| tree.set(leaf, 0))?;
-            leaves
-                .iter()
-                .try_for_each(|&(leaf, weight)| tree.add(parents[leaf.index()], weight))?;
-        }
-        Ok(())
+        if self.has_closed_stack { Ok(()) } else { move_leaves(stacks, |_, _, parent| Ok(parent)) }
     }
 
     #[inline]
@@ -211,14 +232,24 @@ impl Shard for Parser {
             notes.book_read(weight);
             stacks.add(node, weight)?;
             self.has_closed_stack |= !row.stack.ends_with(b";");
-            self.has_one_count = self.has_one_count || Row::split(row.stack).is_none();
+            if !self.has_one_count {
+                let first = Row::split(row.stack);
+                self.has_one_count = first.is_none();
+                // A number too long for a count is part of a name.
+                if let Some((column, first)) = self.before.zip(first) {
+                    let added =
+                        number::unsigned(first.count).map(|it| stacks.add_extra(column, node, it));
+                    self.has_one_count = !matches!(added, Ok(Ok(())));
+                }
+            }
+            stacks.sequence.iter_mut().for_each(|rows| rows.push((node, weight)));
             notes.records_read += 1;
         }
         Ok(())
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self::default())
+        Some(Self { before: self.before, ..Self::default() })
     }
 
     fn join(&mut self, fork: Self) -> Result<()> {

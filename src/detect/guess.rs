@@ -61,6 +61,8 @@ pub struct Options {
     pub other_metrics: Vec<String>,
     /// Keep every metric that all inputs have.
     pub all_metrics: bool,
+    /// Also keep the order of the lines of folded text, for a flame chart. Memory then follows the lines.
+    pub keep_order: bool,
 }
 
 impl Default for Options {
@@ -78,6 +80,7 @@ impl Default for Options {
             time_range: None,
             other_metrics: Vec::new(),
             all_metrics: false,
+            keep_order: false,
         }
     }
 }
@@ -90,6 +93,7 @@ impl Options {
             other_metrics: self.other_metrics.clone(),
             all_metrics: self.all_metrics,
             calls: self.count_calls,
+            order: self.keep_order,
         };
         profile.context = Context::new(&self.split_by, self.time_range);
         profile.stacks.detail =

@@ -54,6 +54,8 @@ pub struct Occurrences {
     pub(crate) detail: Detail,
     /// Each stack has its leaf first.
     pub(crate) is_reversed: bool,
+    /// Each stack with its weight, in the order of the input, if that was asked for and has a meaning.
+    pub(crate) sequence: Option<Vec<(NodeId, u64)>>,
 }
 
 impl Occurrences {
@@ -230,6 +232,11 @@ impl Occurrences {
         self.calls.as_mut().map_or(Ok(()), |counts| counts.add(node, calls))
     }
 
+    /// Whether the order of the stacks was [kept](crate::collapse::guess::Options::keep_order).
+    pub fn has_order(&self) -> bool {
+        self.sequence.is_some()
+    }
+
     /// The metrics that were read besides the main one, with their units.
     pub fn other_metrics(&self) -> impl Iterator<Item = (&str, &Unit)> {
         self.columns.iter().map(|column| (column.name.as_str(), &column.unit))
@@ -247,6 +254,7 @@ impl Occurrences {
                 columns: self.columns,
                 calls: self.calls,
                 is_reversed: self.is_reversed,
+                sequence: self.sequence,
                 ..
             } = other.emptied();
         } else if other.has_paths() {
@@ -283,6 +291,7 @@ impl Occurrences {
         });
         self.rank = self.rank.min(other.rank);
         self.calls = self.calls.take().filter(|_| other.calls.is_some());
+        self.sequence = self.sequence.take().filter(|_| other.sequence.is_some());
     }
 
     /// As `merge`, but the first input into a map is moved and not copied.

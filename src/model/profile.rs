@@ -32,6 +32,7 @@ pub(crate) struct Request {
     pub other_metrics: Vec<String>,
     pub all_metrics: bool,
     pub calls: bool,
+    pub order: bool,
 }
 
 impl Request {

@@ -19,6 +19,7 @@ impl Occurrences {
             calls: self.calls.as_ref().map(|_| Weights::default()),
             detail: self.detail,
             is_reversed: self.is_reversed,
+            sequence: self.sequence.as_ref().map(|_| Vec::new()),
             ..Self::default()
         }
     }
@@ -30,11 +31,18 @@ impl Occurrences {
         self.add_calls_moved(other, &places)
     }
 
-    /// Adds the further metrics of `other`, whose node `n` is `places[n]` here, if it is anywhere.
+    /// Adds the further metrics and the sequence of `other`, whose node `n` is `places[n]` here, if it is anywhere.
     pub(crate) fn add_extras_moved<P>(&mut self, other: &Self, places: &[P]) -> Result<()>
     where
         P: Copy + Into<Option<NodeId>>,
     {
+        if let Some((ours, theirs)) = self.sequence.as_mut().zip(other.sequence.as_ref()) {
+            ours.extend(
+                theirs
+                    .iter()
+                    .filter_map(|&(node, weight)| Some((places[node.index()].into()?, weight))),
+            );
+        }
         self.columns.iter_mut().try_for_each(|ours| {
             let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours));
             theirs.map_or(Ok(()), |theirs| ours.weights.add_moved(&theirs.weights, places))

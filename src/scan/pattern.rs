@@ -4,12 +4,40 @@
 pub(crate) use regex_lite::Regex as Pattern;
 
 /// The characters that do not stand for themselves.
-pub(crate) const SPECIAL: [char; 14] =
-    ['\\', '.', '+', '*', '?', '(', ')', '|', '[', ']', '{', '}', '^', '$'];
+const SPECIAL: [char; 14] = ['\\', '.', '+', '*', '?', '(', ')', '|', '[', ']', '{', '}', '^', '$'];
 
 /// The pattern that matches `text`.
 pub(crate) fn literal(text: &str) -> String {
     text.chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+/// Text that every match holds: the longest plain run before the first group or class. It may be empty.
+pub(crate) fn required_text(pattern: &str) -> String {
+    let (mut runs, mut run) = (Vec::new(), String::new());
+    let mut characters = pattern.chars().filter(|_| !pattern.contains('|'));
+    while let Some(c) = characters.next() {
+        match c {
+            '\\' => match characters.next() {
+                Some(c) if SPECIAL.contains(&c) || "-#&~ ".contains(c) => run.push(c),
+                _ => break,
+            },
+            '(' | '[' => break,
+            '?' | '*' | '{' => {
+                run.pop();
+                runs.push(std::mem::take(&mut run));
+                if c == '{' {
+                    break;
+                }
+            }
+            // What repeats may yet be made optional, as in `a+*`.
+            '+' => runs.extend(run.pop().map(|_| std::mem::take(&mut run))),
+            '.' | '^' | '$' => runs.push(std::mem::take(&mut run)),
+            _ => run.push(c),
+        }
+    }
+    // A group of flags is no atom, so `a(?i)?` may make the last character optional too.
+    run.pop();
+    runs.into_iter().chain([run]).max_by_key(String::len).unwrap_or_default()
 }
 
 /// Without the feature, none can be made.
@@ -33,5 +61,31 @@ impl Pattern {
 
     pub fn capture_names(&self) -> std::iter::Empty<Option<&str>> {
         match *self {}
+    }
+}
+
+#[cfg(test)]
+#[cfg(feature = "regex")]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 20_000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn every_match_holds_the_required_text(
+            text in r"([aab.*+?^$|]|\\\.|\\w|\{0\}|\(a\)|\[ab\]|\(\?i\)){1,6}", name in "[aAb.]{0,5}"
+        ) {
+            let is_match = Pattern::new(&text).is_ok_and(|it| it.is_match(&name));
+            prop_assert!(!is_match || name.contains(&required_text(&text)));
+        }
     }
 }

@@ -53,6 +53,8 @@ pub struct Options {
     /// Keep only stacks with a frame that matches one of these, from the outermost such frame on.
     /// The roots that splitting adds stay.
     pub root: Vec<String>,
+    /// As `root`, but for frames with exactly one of these names, and from the innermost on.
+    pub base: Vec<String>,
     /// Remove matching frames and keep their weight. A stack with none left becomes `[hidden]`.
     pub hide: Vec<String>,
     /// Make each run of equal frames one frame.
@@ -117,7 +119,7 @@ impl Transform {
 
     /// Matches and groups each distinct frame once.
     fn plan(&self, old: &FrameTable, new: &mut FrameTable) -> Result<Vec<FramePlan>> {
-        let Options { group_by, focus, root, collapse_recursion, .. } = &self.options;
+        let Options { group_by, focus, root, base, collapse_recursion, .. } = &self.options;
         let plan = |label| {
             let (frame, group) = (old.get(label), grouping::regroup(*group_by, old, label, new)?);
             let label = self.renames.frame(group, new)?;
@@ -130,7 +132,8 @@ impl Transform {
                 label,
                 is_focused: focus.is_empty() || matches(&self.focus),
                 is_ignored: matches(&self.ignore),
-                is_root: root.is_empty() || matches(&self.root),
+                is_root: (root.is_empty() && base.is_empty()) || matches(&self.root),
+                is_base: base.iter().any(|name| name == group),
                 is_split_root: frame.kind.is_split_root(),
                 is_hidden: matches(&self.hide),
                 merges_runs: !frame.kind.is_split_root()

@@ -1,11 +1,12 @@
 //! The patterns of one filter.
 
 use crate::diagnostics::{Error, ErrorKind, Result};
-use crate::scan::pattern::{Pattern, SPECIAL};
+use crate::scan::pattern::{Pattern, required_text};
 
-/// Matches if any of its patterns does. One that is plain text needs no expression to run.
+/// Matches if any of its patterns does. Each comes with text that a match must hold, since looking
+/// for that is many times quicker.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Patterns(Vec<(String, Option<Pattern>)>);
+pub(crate) struct Patterns(Vec<Entry>);
 
 pub(super) fn compile(pattern: &str) -> Result<Pattern> {
     Pattern::new(pattern).map_err(|error| {
@@ -14,14 +15,21 @@ pub(super) fn compile(pattern: &str) -> Result<Pattern> {
     })
 }
 
-fn matches((text, pattern): &(String, Option<Pattern>), name: &str) -> bool {
-    pattern.as_ref().map_or_else(|| name.contains(text), |pattern| pattern.is_match(name))
+#[derive(Clone, Debug)]
+struct Entry {
+    text: String,
+    required: String,
+    pattern: Pattern,
+}
+
+fn matches(Entry { required, pattern, .. }: &Entry, name: &str) -> bool {
+    name.contains(required) && pattern.is_match(name)
 }
 
 impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let entry = |text: &String| {
-            Ok((text.clone(), Some(compile(text)?).filter(|_| text.contains(SPECIAL))))
+            Ok(Entry { text: text.clone(), required: required_text(text), pattern: compile(text)? })
         };
         patterns.iter().map(entry).collect::<Result<_>>().map(Self)
     }
@@ -39,6 +47,6 @@ impl Patterns {
     }
 
     pub(super) fn into_texts(self) -> impl Iterator<Item = String> {
-        self.0.into_iter().map(|(text, _)| text)
+        self.0.into_iter().map(|entry| entry.text)
     }
 }

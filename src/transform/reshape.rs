@@ -13,6 +13,8 @@ pub(super) struct FramePlan {
     /// Its callers are cut off, except those that are `is_split_root`.
     pub is_root: bool,
     pub is_split_root: bool,
+    /// All its callers are cut off.
+    pub is_base: bool,
     pub is_hidden: bool,
     /// It becomes one with a caller of the same name.
     pub merges_runs: bool,
@@ -40,7 +42,7 @@ fn fates(tree: &Tree, plans: &[FramePlan]) -> Vec<Fate> {
             let (above, plan) = (fates[parent.index()], &plans[tree.label(child) as usize]);
             fates[child.index()].is_focused = above.is_focused || plan.is_focused;
             fates[child.index()].is_ignored = above.is_ignored || plan.is_ignored;
-            fates[child.index()].is_rooted = above.is_rooted || plan.is_root;
+            fates[child.index()].is_rooted = above.is_rooted || plan.is_root || plan.is_base;
         }
     }
     for node in tree.ids().rev() {
@@ -67,10 +69,14 @@ pub(super) fn reshape(
     let mut ends = vec![StackEnd::ROOT; tree.len()];
     // Where each old node's calls go, which needs its frame to remain, and where its weights go.
     let mut call_places = vec![None; if old.calls.is_some() { tree.len() } else { 0 }];
-    let mut weight_places = vec![None; if old.columns.is_empty() { 0 } else { tree.len() }];
+    let has_extras = !old.columns.is_empty() || old.sequence.is_some();
+    let mut weight_places = vec![None; if has_extras { tree.len() } else { 0 }];
     for parent in tree.ids() {
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {
             let (mut at, plan) = (ends[parent.index()], &plans[tree.label(child) as usize]);
+            if plan.is_base {
+                at = StackEnd::ROOT;
+            }
             let above = new.tree.label(at.node) as usize;
             let repeats = plan.merges_runs
                 && at.depth > 0

@@ -1,66 +1,134 @@
-// Drives a generated flame graph in a real browser. Needs `collapse-any` and `chromium` on the PATH.
+// The SVG pictures, in a real browser.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import test from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { contrast, file, launch, open, written } from "./support.mjs";
 
 const LONG_NAME = "storage::engine::Compactor<Level, std::allocator<Level>>::merge_sorted_runs";
 const FOLDED = `main;parse;lex 20\nmain;parse;parse 5\nmain;</script>;]]> 45\nmain;${LONG_NAME} 30\n`;
+const browser = await launch();
+test.after(() => browser.close());
 
-test("a flame graph zooms, searches and resets", async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "flamegraph-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  const svg = join(folder, "graph.svg");
-  execFileSync("collapse-any", ["flamegraph", "-o", svg], { input: FOLDED });
+const draw = (t, stacks, flags = [], window) => open(t, browser, written("svg", "flamegraph", file(stacks), ...flags), window);
+const frame = (page, name) => page.locator(`g[data-name="${name}"]`).first();
+const label = (page, name) => frame(page, name).locator("text").first().textContent();
+const widthOf = async (page, name) => Math.round(await frame(page, name).locator("rect").getAttribute("width"));
+const details = (page) => page.locator("#details").textContent();
 
-  const browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-background-networking", "--disable-component-update"],
-  });
-  t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1024, height: 600 } });
-  const errors = [];
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(pathToFileURL(svg).href);
+async function matched(page, query) {
+  await page.locator("#search").focus();
+  await page.keyboard.press("Escape");
+  await page.keyboard.type(query);
+  return page.locator("#matched").textContent();
+}
 
-  const frame = (name) => page.locator(`[data-short="${name}"]`).first();
-  const widthOf = async (name) => Math.round(await frame(name).locator("rect").getAttribute("width"));
-  const labelsFit = () =>
-    page.evaluate(() =>
-      [...document.querySelectorAll("#frames g:not(.away) text")].every((text) => {
-        const [label, box] = [text, text.parentNode.children[1]].map((it) => it.getBoundingClientRect());
-        return !text.textContent || (label.left >= box.left && label.right <= box.right);
-      }),
-    );
+test("it zooms, searches and resets", async (t) => {
+  const page = await draw(t, FOLDED);
+  assert.equal(await page.title(), "Flame graph");
+  assert.equal(await widthOf(page, "lex"), 199);
+  assert.equal(await label(page, LONG_NAME), "merge_sorted_runs");
+  await frame(page, "parse").click();
+  assert.equal(await widthOf(page, "lex"), 799);
+  assert.equal(await frame(page, LONG_NAME).isVisible(), false);
+  assert.match(await details(page), /^parse \(25, 25.0%\)/);
 
-  assert.equal(await widthOf("lex"), 199);
-  assert.equal(await frame("merge_sorted_runs").locator("text").first().textContent(), "merge_sorted_runs");
-  await frame("parse").click();
-  assert.equal(await widthOf("lex"), 799);
-  assert.equal(await frame("merge_sorted_runs").isVisible(), false);
-  assert.match(await page.locator("#details").textContent(), /^parse \(25, 25.0%\)/);
-
-  await page.locator("#search").click();
-  await page.keyboard.type("^(parse|lex)$|]]>");
-  assert.equal(await page.locator("#matched").textContent(), "Matched: 70.0%");
+  assert.equal(await matched(page, "^(parse|lex)$|]]>"), "Matched: 70.0%");
   assert.equal(await page.locator(".match").count(), 4);
-  await page.keyboard.type("(");
-  assert.equal(await page.locator("#matched").textContent(), "Not a regular expression");
-
+  assert.equal(await matched(page, "lex("), "Not a regular expression");
+  await frame(page, "parse").click();
   await page.locator("#reset").click();
-  assert.equal(await widthOf("lex"), 199);
+  assert.equal(await widthOf(page, "lex"), 199);
   assert.equal(await page.locator(".match, .away").count(), 0);
+});
 
+test("labels fit at any width", async (t) => {
+  const page = await draw(t, FOLDED);
   for (const width of [324, 2024]) {
     await page.setViewportSize({ width, height: 600 });
     await page.waitForFunction((it) => Math.round(document.querySelector("#frames rect").width.baseVal.value) === it - 25, width);
-    assert.ok(await labelsFit());
+    const fits = (text) => {
+      const [inner, outer] = [text, text.parentNode.querySelector("rect")].map((it) => it.getBoundingClientRect());
+      return !text.textContent || (inner.left >= outer.left && inner.right <= outer.right);
+    };
+    for (const text of await page.locator("#frames text").all()) assert.ok(await text.evaluate(fits));
   }
-  assert.equal(await frame("merge_sorted_runs").locator("text").first().textContent(), LONG_NAME);
-  assert.deepEqual(errors, []);
+  assert.equal(await label(page, LONG_NAME), LONG_NAME);
+});
+
+test("a name is found as it is shown", async (t) => {
+  const page = await draw(t, "m;hypercall_page_[k] 10\nm;libstdc++ 20\nm;libstdc 40\nm;A$B 30\n");
+  assert.equal(await matched(page, "hypercall_page_[k]"), "Matched: 10.0%");
+  assert.equal(await matched(page, "libstdc++"), "Matched: 20.0%");
+  assert.equal(await matched(page, "A$B"), "Matched: 30.0%");
+});
+
+test("callees that were left out have a mark, and shares are of the zoomed frame too", async (t) => {
+  const thin = Array.from({ length: 30 }, (_, n) => `m;small;thin${n} 1\n`).join("");
+  const page = await draw(t, `m;big 199900\nm;small;kept 60\nm;small 10\n${thin}`);
+  assert.match(await matched(page, "thin"), /≥ 0.0%.*view/);
+  await frame(page, "small").dispatchEvent("click");
+  assert.equal(await widthOf(page, "30 frames left out"), 299);
+  await frame(page, "30 frames left out").hover();
+  assert.match(await details(page), /30.0% of the zoomed frame.*view.*--minwidth/);
+  assert.equal(await frame(page, "kept").locator(".share").textContent(), "60.0% (0.030% of all)");
+});
+
+test("callers and shares can be read in both themes", async (t) => {
+  for (const colorScheme of ["light", "dark"]) {
+    const page = await draw(t, FOLDED, [], { colorScheme });
+    await frame(page, "parse").click();
+    const looks = await page.locator("#frames g:not(.away) text").evaluateAll((texts) =>
+      texts.map((text) => [text, text.parentNode.querySelector("rect"), text.parentNode].map((it) => getComputedStyle(it)).map((it) => [it.fill, it.opacity * it.fillOpacity])),
+    );
+    assert.ok(looks.length >= 8);
+    for (const [text, rect, group] of looks) assert.ok(contrast(text[0], rect[0]) >= 4.5 && text[1] * rect[1] * group[1] === 1);
+  }
+});
+
+test("a comparison names what is gone, and colours by amount", async (t) => {
+  const page = await open(t, browser, written("svg", "diff", file("m;a 1\nm;b 1000\nm;old;deep 9\n"), file("m;a 30\nm;b 1600\n")));
+  assert.equal(await page.locator('#gone [data-name="deep"] text').first().textContent(), "deep");
+  const depth = async (name) => contrast(await frame(page, name).locator("rect").evaluate((it) => getComputedStyle(it).fill), "rgb(255, 255, 255)");
+  assert.ok((await depth("b")) > (await depth("a")));
+});
+
+test("a reversed graph says so, and self is the leaf's", async (t) => {
+  const page = await draw(t, FOLDED, ["--reverse"]);
+  assert.match(await page.locator("#header").textContent(), /reversed/);
+  await frame(page, "lex").hover();
+  assert.match(await details(page), /self 20$/);
+});
+
+test("a narrow label keeps what tells it apart", async (t) => {
+  const owners = ["Lexer", "Parser", "Typer"];
+  const page = await draw(t, `com.example.OrderService.placeOrder 10\n${owners.map((it) => `app::${it}::run 6\n`).join("")}rest 72\n`);
+  assert.equal(await label(page, "com.example.OrderService.placeOrder"), "placeOrder");
+  for (const owner of owners) assert.equal(await label(page, `app::${owner}::run`), owner);
+});
+
+test("frames are reached by keyboard", async (t) => {
+  const page = await draw(t, FOLDED);
+  for (const key of ["Tab", "ArrowUp", "ArrowUp", "ArrowRight", "Enter", "ArrowUp"]) await page.keyboard.press(key);
+  assert.match(await details(page), /^lex \(20, 20.0%\), 80.0% of the zoomed frame/);
+  assert.equal(await widthOf(page, "lex"), 799);
+});
+
+test("the heading and the details fit a phone", async (t) => {
+  const name = LONG_NAME.repeat(9);
+  const page = await draw(t, `main;${name} 1\n`, ["--title", "A long title ".repeat(12)], { width: 390 });
+  await frame(page, name).hover();
+  assert.match(await details(page), /runs \(1, 100.0%\), self 1$/);
+  const parts = await page.locator("#header > *, #frames").evaluateAll((all) =>
+    all.map((it) => ({ ...it.getBoundingClientRect().toJSON(), isCut: it.id !== "frames" && it.scrollHeight > it.clientHeight + 4 })),
+  );
+  parts.sort((a, b) => a.top - b.top);
+  parts.forEach((part, at) => assert.ok(!part.isCut && part.right <= 390 && part.top >= (parts[at - 1]?.bottom ?? 0), JSON.stringify(parts)));
+});
+
+test("a Gantt chart gives durations and starts, and counts a shared pause once", async (t) => {
+  const log = (end) => file(`info, 1, version, 2, output, out\nMAIN,1000,${end},1,2,typer,,0,1,main,500,0,0,0,0,0\nGC,1200,1300,0, 0,Copy,end of minor GC,Cause,1\n`, "csv");
+  const page = await open(t, browser, written("svg", "gantt", log(1500), log(1800)));
+  assert.equal(await page.title(), "Scala compiler phases");
+  const tooltips = await page.locator("title").allTextContents();
+  assert.ok(tooltips.some((it) => it.endsWith("(main): 800 ns")) && tooltips.includes("GC pause: 100 ns, from 200 ns"));
+  assert.match(await page.locator("g[transform]", { hasText: "GC pause" }).textContent(), /pause100 ns/);
 });

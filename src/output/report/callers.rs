@@ -19,7 +19,7 @@ use std::io::{self, BufWriter, Write};
 
 use ahash::HashMap;
 
-use super::quantity::{in_column, percent, quantity};
+use super::quantity::{counted, in_column, percent, quantity};
 use super::table::{Row, Screen, Table};
 use crate::diagnostics::Result;
 use crate::model::Occurrences;
@@ -141,9 +141,11 @@ impl Query {
 }
 
 /// Writes `frames` of `stacks`. A frame's share is of the profile, and those below it are of the frame.
+/// Of more than `limit` callers or callees, the rest are counted.
 pub fn write_table(
     frames: &[Frame<'_>],
     stacks: &Occurrences,
+    limit: usize,
     screen: Screen,
     writer: impl Write,
 ) -> io::Result<()> {
@@ -161,9 +163,20 @@ pub fn write_table(
         for (lead, list) in
             [("called by ", &frame.callers[..]), ("self", &own), ("calls ", &frame.callees)]
         {
-            for &Neighbour { name, weight } in list {
+            for &Neighbour { name, weight } in list.iter().take(limit) {
                 let cells = cells(weight, frame.total);
                 table.push(Row { cells, depth: 1, lead, name: name.into(), tint: None });
+            }
+            if list.len() > limit {
+                let name =
+                    format!("{}; --limit 0 lists all", counted(list.len() - limit, "more frame"));
+                table.push(Row {
+                    cells: vec!["…".into(); 2],
+                    depth: 1,
+                    lead,
+                    name: name.into(),
+                    tint: None,
+                });
             }
         }
     }

@@ -46,3 +46,14 @@ pub(super) fn fit_ends(text: &str, room: usize) -> Cow<'_, str> {
     }
     format!("{}…{}", start_of(text, room / 3), end_of(text, room - 1 - room / 3)).into()
 }
+
+/// Lines of at most `room` cells, broken at spaces where there are any.
+pub(super) fn wrap(mut rest: &str, room: usize) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let fitting = start_of(rest, room.max(2));
+        let end = fitting.rfind(' ').filter(|&at| at > 0 && fitting.len() < rest.len());
+        let line = &rest[..end.unwrap_or(fitting.len())];
+        rest = rest[line.len()..].trim_start_matches(' ');
+        Some(line).filter(|line| !line.is_empty())
+    })
+}

@@ -7,9 +7,13 @@ pub mod compare;
 mod csv;
 pub mod flamegraph;
 pub mod graph;
+mod labels;
+#[cfg(feature = "html")]
+pub mod page;
 mod quantity;
 mod rows;
 mod scala;
+mod script;
 mod summary;
 mod svg;
 mod table;

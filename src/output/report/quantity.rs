@@ -8,12 +8,26 @@ const SIZE_UNITS: [&str; 7] = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];
 /// `1.24 s`, `310 MB`, `12.5%` or `1,204 samples`.
 pub(super) fn quantity(weight: u64, unit: &Unit) -> String {
     match (unit, unit.nanoseconds()) {
-        (_, Some(ns)) => scaled(weight as f64 * ns as f64, &TIME_UNITS),
+        (_, Some(ns)) => match weight as f64 * ns as f64 {
+            ns @ ..999.5e9 => scaled(ns, &TIME_UNITS),
+            ns @ ..6000e9 => format!("{:.1} min", ns / 60e9),
+            ns @ ..36_000e9 => format!("{:.2} h", ns / 3600e9),
+            ns => format!("{:.1} h", ns / 3600e9),
+        },
         (Unit::Bytes, _) => scaled(weight as f64, &SIZE_UNITS),
         (Unit::Permille, _) => format!("{}.{}%", weight / 10, weight % 10),
         (Unit::Unknown, _) => grouped(weight),
+        _ if weight == 1 => format!("1 {}", singular(unit.name())),
         _ => format!("{} {unit}", grouped(weight)),
     }
+}
+
+/// A name as short as `us` is no plural.
+fn singular(plural: &str) -> String {
+    let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("ss", "ss"), ("s", "")];
+    let rule =
+        |(ending, single): (&str, &str)| Some(plural.strip_suffix(ending)?.to_owned() + single);
+    endings.into_iter().find_map(rule).filter(|_| plural.len() > 3).unwrap_or_else(|| plural.into())
 }
 
 /// As `quantity`, for a table whose heading says what is counted.
@@ -92,5 +106,12 @@ mod tests {
         assert_eq!(quantity(125, &Unit::Permille), "12.5%");
         assert_eq!(quantity(1_234_567, &Unit::Samples), "1,234,567 samples");
         assert_eq!(quantity(123, &Unit::Unknown), "123");
+        assert_eq!(
+            [999, 4134, 7200].map(|s| quantity(s * 1000, &Unit::Milliseconds)),
+            ["999 s", "68.9 min", "2.00 h"]
+        );
+        let ones =
+            ["samples", "entries", "cache-misses", "us"].map(|it| quantity(1, &Unit::named(it)));
+        assert_eq!(ones, ["1 sample", "1 entry", "1 cache-miss", "1 us"]);
     }
 }

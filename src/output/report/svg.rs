@@ -52,6 +52,7 @@ impl fmt::Display for Pixels {
 /// Opens the document, and draws its background.
 pub(super) fn begin(
     out: &mut dyn Write,
+    title: &str,
     (width, height): (f64, f64),
     style: &str,
 ) -> io::Result<()> {
@@ -59,8 +60,9 @@ pub(super) fn begin(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\">\n<style>\n{THEME}{style}</style>\n\
-         <rect class=\"page\" width=\"100%\" height=\"100%\"/>"
+         viewBox=\"0 0 {width} {height}\">\n<title>{}</title>\n<style>\n{THEME}{style}</style>\n\
+         <rect class=\"page\" width=\"100%\" height=\"100%\"/>",
+        Text(title)
     )
 }
 

@@ -42,16 +42,8 @@ impl Screen {
 
     /// Writes a sentence, broken at spaces where it would not fit.
     pub(super) fn say(self, text: &str, tint: Option<Tint>, out: &mut dyn Write) -> io::Result<()> {
-        let text = Escaped(text).to_string();
-        let mut rest = text.as_str();
-        while !rest.is_empty() {
-            let fitting = cells::start_of(rest, self.columns.unwrap_or(usize::MAX).max(LEAST_ROOM));
-            let end = fitting.rfind(' ').filter(|_| fitting.len() < rest.len());
-            let line = &rest[..end.unwrap_or(fitting.len())];
-            writeln!(out, "{}", self.paint(line, tint))?;
-            rest = rest[line.len()..].trim_start_matches(' ');
-        }
-        Ok(())
+        let (text, room) = (escaped(text), self.columns.unwrap_or(usize::MAX));
+        cells::wrap(&text, room).try_for_each(|line| writeln!(out, "{}", self.paint(line, tint)))
     }
 }
 

@@ -47,3 +47,9 @@ fn a_link_reads_only_its_format_and_accepts_a_recording_without_samples() {
     run_as("inferno-collapse-vtune", &["ghcprof/primes-p.prof"]).fails(1, "VTune");
     assert_eq!(run_as("inferno-collapse-perf", &["-q"]).clean(), "");
 }
+
+#[test]
+fn the_flamegraph_link_counts_samples() {
+    let svg = run_as("inferno-flamegraph", &["-i", "--hash", "folded/made-before.txt"]).clean();
+    assert!(svg.contains(" samples, 100.0%)") && svg.contains(r#"data-hangs="true""#));
+}

@@ -74,7 +74,8 @@ fn the_differential_graph_is_red_where_frames_grew() {
     pipe(&["diff", &before, "-", "-o", &out], "m;a 3\nm;b 2\n").clean();
     let svg = fs::read_to_string(out).unwrap();
     let is_red: Vec<_> = boxes(&svg).iter().map(|(.., fill)| fill[1..3] > fill[5..7]).collect();
-    assert_eq!(is_red, [false, false, true, false]);
+    assert_eq!(is_red, [false, false, true, false, false, false]);
+    assert_eq!(boxes(&svg)[5].0, "c");
     assert!(svg.contains("was 1, +200.0%") && svg.contains("7 was in frames that are gone"));
 }
 
@@ -87,6 +88,132 @@ fn top_counts_recursion_once() {
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     let first = serde_json::json!({"name": "m", "self": 1, "self_share": 0.1, "total": 10, "total_share": 1.0});
     assert_eq!((&json["frames"][0], &json["total"]), (&first, &10.into()));
+}
+
+fn places(flags: &[&str], stacks: &str) -> Vec<(String, [u32; 2])> {
+    let svg = pipe(&[&["flamegraph", "--width", "1024"], flags].concat(), stacks).clean();
+    let in_percent = |(name, [x, _, width], _): (_, [f64; 3], _)| {
+        (name, [x - 12.0, width].map(|it| (it / 10.0).round() as u32))
+    };
+    boxes(&svg).into_iter().skip(1).map(in_percent).collect()
+}
+
+fn named<const N: usize>(places: [(&str, [u32; 2]); N]) -> Vec<(String, [u32; 2])> {
+    places.map(|(name, place)| (name.into(), place)).into()
+}
+
+#[test]
+fn a_flame_chart_keeps_the_order_of_the_input() {
+    let stacks = "m;z 1\nm;a;b 2\nm;z 3\nm;z;y 4\n";
+    let chart = [
+        ("m", [0, 100]),
+        ("z", [0, 10]),
+        ("a", [10, 20]),
+        ("b", [10, 20]),
+        ("z", [30, 70]),
+        ("y", [60, 40]),
+    ];
+    assert_eq!(places(&["--flamechart"], stacks), named(chart));
+    assert_eq!(
+        places(&["--flamechart", "--minwidth", "25"], stacks),
+        named([chart[0], chart[4], chart[5]])
+    );
+    assert!(
+        pipe(&["flamegraph", "--flamechart", "--minwidth", "25"], stacks)
+            .out
+            .contains(r#"data-gap="3" data-depth="2" data-name="2 frames"#)
+    );
+    #[cfg(feature = "regex")]
+    assert_eq!(
+        places(&["--flamechart", "--ignore", "a", "--hide", "m|y"], stacks),
+        named([("z", [0, 100])])
+    );
+    run(&["flamegraph", "--flamechart", "xml-timings/made-example.xml"])
+        .fails(1, "needs folded text");
+}
+
+#[test]
+fn base_cuts_at_the_innermost_frame_of_that_name() {
+    assert_eq!(
+        places(&["--base", "a"], "m;a;b;a;c 2\nm;ab 5\nm;a 2\n"),
+        named([("a", [0, 100]), ("c", [0, 50])])
+    );
+}
+
+#[test]
+fn two_counts_draw_a_comparison_coloured_by_amount() {
+    let stacks = "m;a 1 30\nm;b 400 600\nm;b 600 1000\nm;old;leaf 50 0\n";
+    let svg = pipe(&["flamegraph"], stacks).clean();
+    let frames = boxes(&svg);
+    assert_eq!(
+        Vec::from_iter(frames.iter().map(|it| &it.0[..]).filter(|it| it.len() < 5)),
+        ["all", "m", "a", "b", "old", "leaf"]
+    );
+    assert!(
+        svg.contains("was 1,000, +60.0%") && frames[3].2[3..5] < frames[2].2[3..5],
+        "b has less green, so is redder"
+    );
+    let negated = boxes(&pipe(&["flamegraph", "--negate"], stacks).clean());
+    assert!(negated[3].2[1..3] < negated[3].2[5..7]);
+    // One line with a single count shows that the numbers were names.
+    assert_eq!(places(&[], "thread 1 5\nthread 2 3\nmain 2\n")[1].0, "thread 1");
+}
+
+#[test]
+fn the_flags_of_inferno_have_its_meanings() {
+    let scratch = Scratch::new();
+    let links = scratch.file("links", "a\thref=a.html?x&y\ttitle=Hello\tonclick=x()\n");
+    let cases: &[(&[&str], &str)] = &[
+        (&["--countname", "us", "--factor", "2.5"], "<title>a (10 us, 40.0%)"),
+        (&["--subtitle", "a<b"], ">a&lt;b</text>"),
+        (&["--notes=-- n"], "<desc>-- n</desc>"),
+        (&["--height", "30"], r#"height="29""#),
+        (
+            &["--fontsize", "20", "--fonttype", "Fira Code}<"],
+            "font-size:20px;font-family:Fira Code}",
+        ),
+        (&["--bgcolors", "#102030"], "text,.quiet{fill:#f0f3f6}"),
+        (&["--uicolor", "#aa0000"], "#heading text{fill:#aa0000}"),
+        (
+            &["--search-color", "#00aa00", "--stroke-color", "black"],
+            "{fill:#00aa00}.panel rect{stroke:black}",
+        ),
+        (&["--nametype", "Pass:"], r#"data-name-type="Pass:""#),
+        (&["--truncate-text-right"], r#"data-short="x::y""#),
+        (&["--fontwidth", "12"], ">x::y</text></g>"),
+        (&["--nameattr", &links], r#"<a href="a.html?x&amp;y"><g"#),
+        (&["--nameattr", &links], "<title>Hello</title>"),
+    ];
+    let draw = |flags: &[&str]| pipe(&[&["flamegraph"], flags].concat(), "a 4\nx::y 6\n");
+    for &(flags, expected) in cases {
+        let (svg, plain) = (draw(&[&["-q"], flags].concat()).out, draw(&[]).clean());
+        assert!(
+            svg.contains(expected) && !plain.contains(expected) && !svg.contains("onclick"),
+            "{flags:?}"
+        );
+        roxmltree::Document::parse(&svg).unwrap();
+    }
+    let strongest_channel = |palette| {
+        let fill = &boxes(&draw(&["-c", palette]).clean())[1].2;
+        [1, 3, 5].into_iter().max_by_key(|&at| &fill[at..at + 2]).unwrap() / 2
+    };
+    assert_eq!(["red", "mem", "io"].map(strongest_channel), [0, 1, 2]);
+    assert_eq!(draw(&["--hash", "--deterministic"]).clean(), draw(&[]).clean());
+    for flag in ["--cp", "--no-sort", "--pretty-xml"] {
+        assert!(draw(&[flag]).err.contains(&format!("{flag} has no effect")));
+    }
+    draw(&["--uicolor", "red}"]).fails(2, "#rrggbb");
+}
+
+#[test]
+#[cfg(feature = "html")]
+fn a_page_is_smaller_than_the_gzipped_text() {
+    let weight = |n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+    let stacks: String = (0..200_000)
+        .map(|n| format!("main;group{};function_{n} {}\n", n / 500, weight(n)))
+        .collect();
+    let page = pipe(&["view"], &stacks).clean();
+    assert!(page.len() < crate::input::gzip(stacks.as_bytes()).len());
 }
 
 #[test]

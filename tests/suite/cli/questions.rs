@@ -144,6 +144,11 @@ weight  share  frame
         parsed(pipe(&["callers", "lex", "--json"], stacks)),
         json!({"unit": "unknown", "total": 100, "frames": [lex]})
     );
+    assert!(
+        pipe(&["callers", "parse", "--limit=1"], stacks)
+            .clean()
+            .contains("called by 2 more frames;")
+    );
     pipe(&["callers", "typo"], stacks).fails(1, "matches no frame");
     pipe(&["callers", "("], stacks).fails(2, "bad regular expression");
 }

@@ -107,7 +107,7 @@ fn gantt_keeps_odd_names_and_draws_phases_at_their_true_start() {
     run(&["gantt", &first, &second, "-o", &scratch.path("chart.svg")]).clean();
     let svg = fs::read_to_string(scratch.path("chart.svg")).unwrap();
     assert!(svg_texts(&svg, "text").contains(&ODD_NAME.to_owned()));
-    assert!(svg_texts(&svg, "title").contains(&"GC pause: 10 ns".to_owned()));
+    assert!(svg_texts(&svg, "title").iter().any(|it| it.starts_with("GC pause: 10 ns, from ")));
     let document = roxmltree::Document::parse(&svg).unwrap();
     let bars: Vec<_> =
         document.descendants().filter(|n| n.attribute("class") == Some("phase")).collect();

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::model::NodeId;
 use crate::model::view::{Node, View};
 
 const THINNEST_PIXELS: f64 = 0.25;
@@ -9,43 +10,151 @@ const THINNEST_PIXELS: f64 = 0.25;
 const MOST_FRAMES: usize = 25_000;
 const MOST_ROWS: usize = 1000;
 
-pub(super) struct Frame<'v, 'a> {
-    pub node: Node<'v, 'a>,
+#[derive(Clone, Copy)]
+pub(super) struct Place {
     /// The root, which stands for all stacks, has depth 0.
     pub depth: usize,
     /// The weight to its left.
     pub offset: u64,
+    pub weight: u64,
 }
 
+pub(super) struct Frame<'v, 'a> {
+    pub node: Node<'v, 'a>,
+    pub place: Place,
+    /// The weight of the stacks that end in it.
+    pub own: u64,
+}
+
+/// Where neighbouring callees were left out.
+pub(super) struct Gap {
+    pub place: Place,
+    pub callees: usize,
+}
+
+#[derive(Default)]
 pub(super) struct Layout<'v, 'a> {
-    /// Depth first, with siblings in the order of their names.
+    /// Depth first, from the left.
     pub frames: Vec<Frame<'v, 'a>>,
-    pub rows: usize,
+    pub gaps: Vec<Gap>,
     pub left_out: usize,
 }
 
-pub(super) fn lay_out<'v, 'a>(view: &'v View<'a>, pixels: f64) -> Layout<'v, 'a> {
-    let thinnest = ((view.root().total() as f64 * THINNEST_PIXELS / pixels) as u64).max(1);
-    let mut frames = Vec::new();
-    let mut pending = vec![Frame { node: view.root(), depth: 0, offset: 0 }];
-    while let Some(frame) = pending.pop() {
-        let mut offset = frame.offset + frame.node.total() - frame.node.own();
-        for node in frame.node.children().rev() {
-            offset -= node.total();
-            if node.total() >= thinnest && frame.depth + 1 < MOST_ROWS {
-                pending.push(Frame { node, depth: frame.depth + 1, offset });
+/// A parent is no lighter than its child and has a lower depth, so it ranks first.
+type Rank = (Reverse<u64>, usize);
+
+impl Place {
+    fn rank(&self) -> Rank {
+        (Reverse(self.weight), self.depth)
+    }
+}
+
+/// Siblings are in the order of their names, with one gap after them.
+fn merged<'v, 'a>(view: &'v View<'a>, is_drawn: &dyn Fn(Place) -> bool) -> Layout<'v, 'a> {
+    let (root, mut layout) = (view.root(), Layout::default());
+    let mut pending = vec![(root, Place { depth: 0, offset: 0, weight: root.total() })];
+    while let Some((node, place)) = pending.pop() {
+        let (first, mut callees) = (pending.len(), 0);
+        let mut rest = Place { depth: place.depth + 1, weight: place.weight - node.own(), ..place };
+        for child in node.unsorted_children().filter(|child| child.total() > 0) {
+            match (Place { weight: child.total(), ..rest }) {
+                place if is_drawn(place) => pending.push((child, place)),
+                _ => callees += 1,
             }
         }
-        frames.push(frame);
+        pending[first..].sort_unstable_by_key(|(child, _)| Reverse(child.name()));
+        for (_, place) in pending[first..].iter_mut().rev() {
+            place.offset = rest.offset;
+            (rest.offset, rest.weight) = (rest.offset + place.weight, rest.weight - place.weight);
+        }
+        layout.gaps.extend((callees > 0).then_some(Gap { place: rest, callees }));
+        layout.frames.push(Frame { node, place, own: node.own() });
     }
-    if frames.len() > MOST_FRAMES {
-        // A parent is no lighter than its child and has a lower depth, so it ranks first.
-        let rank = |frame: &Frame<'_, '_>| (Reverse(frame.node.total()), frame.depth, frame.offset);
-        let mut ranks: Vec<_> = frames.iter().map(rank).collect();
+    layout.left_out = view.walk_weighted().count() + 1 - layout.frames.len();
+    layout
+}
+
+/// A frame lasts while one stack after another holds it.
+fn in_order<'v, 'a>(
+    view: &'v View<'a>,
+    sequence: &[(NodeId, u64)],
+    is_drawn: &dyn Fn(Place) -> bool,
+) -> Layout<'v, 'a> {
+    let mut layout = Layout::default();
+    // Each with the number of gaps that there were when it began.
+    let (mut open, mut offset) = (Vec::<(Frame<'v, 'a>, usize)>::new(), 0);
+    let stacks =
+        sequence.iter().filter(|row| row.1 > 0).map(|&(id, weight)| (view.node(id), weight));
+    for (leaf, weight) in [(Some(view.root()), 0)].into_iter().chain(stacks).chain([(None, 0)]) {
+        let mut path = Vec::from_iter(std::iter::successors(leaf, Node::parent));
+        let shared = open
+            .iter()
+            .take_while(|(frame, _)| path.pop_if(|it| it.id() == frame.node.id()).is_some())
+            .count();
+        while open.len() > shared
+            && let Some((mut frame, gaps_before)) = open.pop()
+        {
+            frame.place.weight = offset - frame.place.offset;
+            let (place, gaps_of_parent) = (frame.place, open.last().map_or(0, |parent| parent.1));
+            if place.depth == 0 || is_drawn(place) {
+                layout.frames.push(frame);
+                continue;
+            }
+            layout.left_out += 1;
+            layout.gaps.truncate(gaps_before);
+            let is_beside = |gap: &&mut Gap| {
+                gap.place.depth == place.depth
+                    && gap.place.offset + gap.place.weight == place.offset
+            };
+            match layout.gaps[gaps_of_parent..].last_mut().filter(is_beside) {
+                Some(gap) => {
+                    (gap.place.weight, gap.callees) =
+                        (gap.place.weight + place.weight, gap.callees + 1)
+                }
+                None => layout.gaps.push(Gap { place, callees: 1 }),
+            }
+        }
+        for node in path.into_iter().rev() {
+            let place = Place { depth: open.len(), offset, weight: 0 };
+            open.push((Frame { node, place, own: 0 }, layout.gaps.len()));
+        }
+        open.iter_mut().rev().take(1).for_each(|(leaf, _)| leaf.own += weight);
+        offset += weight;
+    }
+    layout.frames.sort_unstable_by_key(|frame| (frame.place.offset, frame.place.depth));
+    layout
+}
+
+impl<'v, 'a> Layout<'v, 'a> {
+    /// With a `min_share`, in percent, no other limit holds.
+    pub fn new(
+        view: &'v View<'a>,
+        sequence: Option<&[(NodeId, u64)]>,
+        pixels: f64,
+        min_share: Option<f64>,
+    ) -> Self {
+        let lay_out = |is_drawn: &dyn Fn(Place) -> bool| match sequence {
+            Some(sequence) => in_order(view, sequence, is_drawn),
+            None => merged(view, is_drawn),
+        };
+        let whole = view.root().total() as f64;
+        if let Some(least) = min_share {
+            return lay_out(&|place| place.weight as f64 * 100.0 / whole >= least);
+        }
+        let thinnest = (whole * THINNEST_PIXELS / pixels) as u64;
+        let is_visible = |place: Place| place.weight >= thinnest && place.depth < MOST_ROWS;
+        let layout = lay_out(&is_visible);
+        if layout.frames.len() <= MOST_FRAMES {
+            return layout;
+        }
+        let mut ranks = Vec::from_iter(layout.frames.iter().map(|frame| frame.place.rank()));
         let first_dropped = *ranks.select_nth_unstable(MOST_FRAMES).1;
-        frames.retain(|frame| rank(frame) < first_dropped);
+        lay_out(&|place| is_visible(place) && place.rank() < first_dropped)
     }
-    let rows = frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
-    let left_out = view.walk().filter(|(node, _)| node.total() > 0).count() + 1 - frames.len();
-    Layout { frames, rows, left_out }
+
+    pub fn rows(&self) -> usize {
+        let places =
+            self.frames.iter().map(|it| it.place).chain(self.gaps.iter().map(|it| it.place));
+        places.map(|place| place.depth + 1).max().unwrap_or(0)
+    }
 }

@@ -14,13 +14,23 @@
 //! ```
 
 mod draw;
+mod graph;
+mod heading;
 mod layout;
-mod style;
+mod links;
+mod look;
+mod palette;
+mod panel;
 
 use std::io::{self, BufWriter, Write};
 
-use crate::model::Occurrences;
-use crate::model::view::View;
+use graph::{Before, Graph};
+pub use links::Links;
+pub use look::{Colour, Look};
+pub use palette::Palette;
+
+use crate::diagnostics::{Error, Unit};
+use crate::model::{Metric, Occurrences};
 use crate::transform::differential::Diff;
 
 /// How to draw a flame graph.
@@ -29,29 +39,59 @@ use crate::transform::differential::Diff;
 pub struct Options {
     /// The heading, if not `Flame graph`.
     pub title: Option<String>,
+    /// A line below the heading.
+    pub subtitle: Option<String>,
+    /// Text to keep in the file, without showing it.
+    pub notes: Option<String>,
     /// In pixels, 300 at least. The default is 1200 as a picture, and the window's width in a browser.
     pub width: Option<u32>,
     /// Put the root at the top.
     pub inverted: bool,
+    /// Leave out the frames with less than this percentage of the weight, and no others.
+    pub min_share: Option<f64>,
+    /// Draw a flame chart: the stacks in the order of the input, merged only with their neighbours.
+    /// They must have been read with [`keep_order`](crate::collapse::guess::Options::keep_order).
+    pub in_order: bool,
+    /// What to call the weights, in place of their own unit.
+    pub unit: Option<Unit>,
+    /// What to multiply each weight that is shown by.
+    pub factor: Option<f64>,
+    /// What to put before the name of the frame under the pointer, such as `Function:`.
+    pub name_type: Option<String>,
+    /// Tooltips and links for some frames.
+    pub links: Links,
+    /// Colours, fonts and sizes.
+    pub look: Look,
 }
 
-/// Draws stacks. Frames too thin to see are left out, and the graph says how many.
+/// Draws stacks. Frames too thin to see are left out; the graph marks their place, and says how many.
+/// If the stacks have the further metric [`Metric::BEFORE`], it draws the change from that.
 pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io::Result<()> {
-    write_buffered(&stacks.by_name().view(), None, options, writer)
+    let stacks = stacks.by_name();
+    let sequence = stacks.sequence.as_deref().filter(|_| options.in_order);
+    if options.in_order && sequence.is_none() {
+        return Err(Error::malformed(
+            "a flame chart needs folded text, whose lines are in the order of time",
+        )
+        .into());
+    }
+    let before = stacks.view_of(Metric::BEFORE.name).filter(|_| !options.in_order);
+    let before = before.as_ref().map(|view| Before { view, scale: [1, 1] });
+    write_buffered(&Graph { view: &stacks.view(), before, sequence, options }, writer)
 }
 
-/// Draws the later profile of a comparison, red where a frame grew and blue where it shrank.
+/// Draws the later profile of a comparison, red where a frame grew and blue where it shrank, and
+/// below it the frames that are gone.
 pub fn write_diff(diff: &Diff, options: &Options, writer: impl Write) -> io::Result<()> {
-    write_buffered(&diff.after(), Some((&diff.before(), diff.scale())), options, writer)
+    let before = Before { view: &diff.before(), scale: diff.scale() };
+    write_buffered(
+        &Graph { view: &diff.after(), before: Some(before), sequence: None, options },
+        writer,
+    )
 }
 
-fn write_buffered(
-    view: &View<'_>,
-    before: Option<draw::Before<'_, '_>>,
-    options: &Options,
-    writer: impl Write,
-) -> io::Result<()> {
+fn write_buffered(graph: &Graph<'_, '_>, writer: impl Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, writer);
-    draw::draw(view, before, options, &mut out)?;
+    draw::draw(graph, &mut out)?;
     out.flush()
 }

@@ -12,6 +12,7 @@ use crate::diagnostics::Unit;
 use crate::output::report::quantity::{percent, quantity};
 use crate::output::report::svg::{self, Text};
 
+const TITLE: &str = "Scala compiler phases";
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 12.0;
 const LANES_TOP: f64 = 64.0;
@@ -46,6 +47,18 @@ fn pauses(run: &TaskRun) -> impl Iterator<Item = Range<i64>> {
     let Range { start, end } = extent([run]);
     let clipped = run.pauses_ns.iter().map(move |pause| pause.start.max(start)..pause.end.min(end));
     clipped.filter(|pause| !pause.is_empty())
+}
+
+/// The time that any of the spans covers.
+fn covered_ns(spans: impl Iterator<Item = Range<i64>>) -> u64 {
+    let (mut spans, mut reached) = (Vec::from_iter(spans), i64::MIN);
+    spans.sort_unstable_by_key(|span| span.start);
+    let new_part = |span: Range<i64>| {
+        let part = span.start.max(reached)..span.end;
+        reached = reached.max(span.end);
+        length_ns(&part)
+    };
+    spans.into_iter().map(new_part).sum()
 }
 
 fn lanes(runs: &[TaskRun]) -> Vec<Lane<'_>> {
@@ -103,10 +116,10 @@ pub(super) fn draw(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
     let legend_top = lanes_bottom + 48.0;
     let legend_rows = (totals.len() + 1).div_ceil(LEGEND_COLUMNS);
     let height = legend_top + legend_rows as f64 * LEGEND_ROW_HEIGHT + MARGIN;
-    svg::begin(out, (WIDTH, height), STYLE)?;
+    svg::begin(out, TITLE, (WIDTH, height), STYLE)?;
     let (runs, span) = (build.runs.len(), time(length_ns(&chart.extent_ns)));
     let plural = if runs == 1 { "" } else { "s" };
-    svg::heading(out, "Scala compiler phases", &format!("{runs} run{plural} over {span}"))?;
+    svg::heading(out, TITLE, &format!("{runs} run{plural} over {span}"))?;
     chart.lane_bands(&lanes, out)?;
     chart.axis(lanes_bottom, out)?;
     for (index, row) in lanes.iter().flat_map(|lane| &lane.rows).enumerate() {
@@ -134,8 +147,9 @@ impl Chart<'_> {
             let height = lane.rows.len() as f64 * ROW_HEIGHT;
             writeln!(
                 out,
-                r#"<g><title>{}</title><rect class="lane" x="{MARGIN}" y="{top}" width="{}" height="{}" rx="4"/><text x="{}" y="{}">{}</text></g>"#,
+                r#"<g><title>{}: {}</title><rect class="lane" x="{MARGIN}" y="{top}" width="{}" height="{}" rx="4"/><text x="{}" y="{}">{}</text></g>"#,
                 Text(lane.task),
+                time(covered_ns(lane.rows.iter().flatten().map(|&run| extent([run])))),
                 WIDTH - 2.0 * MARGIN,
                 height - 4.0,
                 MARGIN + 8.0,
@@ -169,18 +183,20 @@ impl Chart<'_> {
     }
 
     fn bars(&self, run: &TaskRun, top: f64, out: &mut dyn Write) -> io::Result<()> {
+        let run_time = time(length_ns(&extent([run])));
         for phase in &run.phases {
             let name = self.build.phase_names.text(phase.name);
             let (x, width) = self.place(&phase.span_ns);
             writeln!(
                 out,
-                r#"<rect class="phase" x="{x:.2}" y="{top}" width="{width:.2}" height="{BAR_HEIGHT}" fill="{}"><title>{}: {}, from {}&#10;{}, run {}</title></rect>"#,
+                r#"<rect class="phase" x="{x:.2}" y="{top}" width="{width:.2}" height="{BAR_HEIGHT}" fill="{}"><title>{}: {}, from {}&#10;{}, run {}: {}</title></rect>"#,
                 self.colours[phase.name as usize],
                 Text(name),
                 time(length_ns(&phase.span_ns)),
                 time(self.offset_ns(phase.span_ns.start)),
                 Text(&run.task),
                 run.id,
+                run_time,
             )?;
             // A few letters of a name only add noise; the legend has it whole.
             let label = svg::fit(name, width - 6.0);
@@ -193,10 +209,11 @@ impl Chart<'_> {
             let (x, width) = self.place(&pause);
             writeln!(
                 out,
-                r#"<rect class="gc" x="{x:.2}" y="{}" width="{:.2}" height="5"><title>GC pause: {}</title></rect>"#,
+                r#"<rect class="gc" x="{x:.2}" y="{}" width="{:.2}" height="5"><title>GC pause: {}, from {}</title></rect>"#,
                 top + BAR_HEIGHT + 2.0,
                 width.max(1.0),
                 time(length_ns(&pause)),
+                time(self.offset_ns(pause.start)),
             )?;
         }
         Ok(())
@@ -214,8 +231,8 @@ impl Chart<'_> {
             let swatch = format!(r#"fill="{}""#, self.colours[total.number]);
             (swatch, total.name, total.weight)
         });
-        let paused_ns =
-            self.build.runs.iter().flat_map(pauses).map(|it| u128::from(length_ns(&it))).sum();
+        // A pause stops every run of its process, and each reports it.
+        let paused_ns = covered_ns(self.build.runs.iter().flat_map(pauses)).into();
         let entries = phases.chain([(r#"class="gc""#.into(), "GC pause", paused_ns)]);
 
         let column_width = (WIDTH - MARGIN) / LEGEND_COLUMNS as f64;

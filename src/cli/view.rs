@@ -1,0 +1,44 @@
+//! `collapse-any view`.
+
+use super::args::View;
+use super::failure::{Failure, Outcome};
+
+#[cfg(not(feature = "html"))]
+pub fn run(_: &View) -> Outcome {
+    Err(Failure::Usage("this build lacks the feature `html`".into()))
+}
+
+#[cfg(feature = "html")]
+pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
+    use std::path::PathBuf;
+
+    use collapse_any::collapse::Detail;
+    use collapse_any::report::page;
+
+    use super::output;
+    use super::read::{self, Needs};
+
+    if output::is_terminal(reading.common.output.as_deref()) {
+        return Err(Failure::Usage("this is a page for a browser; give -o NAME.html".into()));
+    }
+    let needs = Needs { detail: Detail::Lines, all_metrics: true, ..Needs::REAL_TIME };
+    let paths = read::paths(inputs)?;
+    // A page is passed on, so its heading names no directories.
+    let name = |path: &PathBuf| match path.file_name().map(|name| name.to_string_lossy()) {
+        Some(name) if name != "-" => name.into_owned(),
+        _ => "Profile".into(),
+    };
+    let mut heading = base.iter().map(|it| name(it) + " → ").collect::<String>() + &name(&paths[0]);
+    heading.extend((paths.len() > 1).then(|| format!(" and {} more", paths.len() - 1)));
+    let mut options = page::Options::default();
+    options.title = title.clone().or(Some(heading));
+
+    let (before, profile, output) = match base {
+        Some(base) => read::profiles([vec![base.clone()], paths], reading, needs)
+            .map(|([before, after], output)| (Some(before), after, output))?,
+        None => read::profiles([paths], reading, needs)
+            .map(|([profile], output)| (None, profile, output))?,
+    };
+    output::warn_of_extension(&reading.common, "HTML", "html");
+    output.write(|out| page::write(&profile, before.as_ref(), &options, out))
+}

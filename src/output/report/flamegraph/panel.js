@@ -1,0 +1,143 @@
+// One tree of frames: zooming, matching, and moving through it by keyboard.
+import { contextOf, html, setAttributes } from "../web/dom.js";
+import { fittingLabel, percent } from "../web/text.js";
+
+export const SVG = "http://www.w3.org/2000/svg";
+const GAP_ADVICE = "see `view` or --minwidth";
+
+/** A frame, or a gap where some were left out. */
+export class Frame {
+  /** @param {SVGGElement} element */
+  constructor(element) {
+    const { offset, weight, gap, depth, name = "", middle = name, short = "…", amount, more } = element.dataset;
+    this.element = element;
+    this.rect = /** @type {SVGRectElement} */ (element.querySelector("rect"));
+    this.isGap = gap !== undefined;
+    this.offset = Number(offset);
+    this.weight = Number(weight ?? gap);
+    this.depth = Number(depth);
+    this.name = name;
+    this.forms = [this.isGap ? `${name}: ${GAP_ADVICE}` : name, middle, short];
+    this.amount = amount;
+    this.more = more ?? GAP_ADVICE;
+    this.isShown = true;
+  }
+
+  /** @param {Frame} other */
+  covers(other) {
+    const middle = other.offset + other.weight / 2;
+    return this.offset <= middle && middle <= this.offset + this.weight;
+  }
+}
+
+export class Panel {
+  /** @param {SVGGElement} group */
+  constructor(group) {
+    this.group = group;
+    // Depth first, so a frame's descendants follow it. The gaps come last.
+    this.frames = Array.from(group.querySelectorAll("g"), (element) => new Frame(element));
+    /** @type {Map<unknown, Frame>} */
+    this.byElement = new Map(this.frames.map((frame) => [frame.element, frame]));
+    this.root = this.frames[0];
+    this.zoomed = this.root;
+    this.tabStop = this.root;
+    this.left = 0;
+    this.width = 0;
+    const sample = group.appendChild(document.createElementNS(SVG, "text"));
+    const { fontSize, fontFamily } = getComputedStyle(sample);
+    sample.remove();
+    this.ruler = contextOf(html("canvas"));
+    this.ruler.font = `${fontSize} ${fontFamily}`;
+    this.makeTabStop(this.root);
+  }
+
+  /** @param {Event} event */
+  frameAt({ target }) {
+    return this.byElement.get(target instanceof Element && target.closest("g"));
+  }
+
+  /** Its share of the zoomed frame, if it lies in one, and of all. @param {Frame} frame */
+  shares({ weight, depth }) {
+    const ofAll = percent(weight, this.root.weight);
+    const isInside = this.zoomed.weight < this.root.weight && depth >= this.zoomed.depth;
+    return isInside ? [percent(weight, this.zoomed.weight), ofAll] : [ofAll];
+  }
+
+  /** All that is known of a frame but its name. @param {Frame} frame */
+  about(frame) {
+    const shares = this.shares(frame);
+    const ofZoomed = shares.length > 1 ? `, ${shares[0]} of the zoomed frame` : "";
+    return ` (${frame.amount}, ${shares.at(-1)})${ofZoomed}, ${frame.more}`;
+  }
+
+  /** @param {Frame} frame @param {number} x @param {number} span */
+  place(frame, x, span) {
+    setAttributes(frame.rect, { x, width: span > 3 ? span - 0.75 : span });
+    while (frame.rect.nextSibling) frame.rect.nextSibling.remove();
+    const padding = Number(this.group.dataset.padding);
+    const room = span - 2 * padding;
+    if (room < 4) return;
+    const y = frame.rect.y.baseVal.value + Number(this.group.dataset.baseline);
+    const measure = (/** @type {string} */ text) => this.ruler.measureText(text).width;
+    const write = (/** @type {string} */ text, /** @type {Record<string, string | number>} */ place) =>
+      frame.element.appendChild(setAttributes(document.createElementNS(SVG, "text"), { y, ...place })).append(text);
+    const label = fittingLabel(frame.forms, room, measure);
+    write(label, { x: x + padding });
+    const [first, ofAll] = this.shares(frame);
+    const isOuter = frame.depth < this.zoomed.depth;
+    const shares = ofAll ? [`${first} (${ofAll} of all)`, first] : [isOuter ? `${first} of all` : first];
+    const share = shares.find((text) => measure(`${label}  ${text}`) <= room);
+    if (share) write(share, { x: x + span - padding, class: "share end" });
+  }
+
+  /** @param {Frame} target */
+  zoom(target) {
+    this.zoomed = target;
+    const scale = this.width / (target.weight || 1);
+    for (const frame of this.frames) {
+      const isOuter = frame.depth < target.depth && frame.covers(target);
+      const isInner = frame.depth >= target.depth && target.covers(frame);
+      frame.isShown = isOuter || isInner;
+      frame.element.classList.toggle("outer", isOuter);
+      frame.element.classList.toggle("away", !frame.isShown);
+      if (isOuter) this.place(frame, this.left, this.width);
+      if (isInner) this.place(frame, this.left + (frame.offset - target.offset) * scale, frame.weight * scale);
+    }
+    if (!this.tabStop.isShown) this.makeTabStop(target);
+  }
+
+  /** Marks the frames that match, and returns their weight. @param {(name: string) => boolean} isWanted */
+  highlight(isWanted) {
+    let weight = 0;
+    let matchDepth = Infinity;
+    for (const frame of this.frames.filter((it) => !it.isGap)) {
+      const isMatch = frame !== this.root && isWanted(frame.name);
+      frame.element.classList.toggle("match", isMatch);
+      // A match inside another is counted already.
+      if (frame.depth <= matchDepth) {
+        matchDepth = isMatch ? frame.depth : Infinity;
+        if (isMatch) weight += frame.weight;
+      }
+    }
+    return weight;
+  }
+
+  /** Tab stops at one frame of a panel, and the arrows go on from there. @param {Frame} frame */
+  makeTabStop(frame) {
+    this.tabStop.element.removeAttribute("tabindex");
+    this.tabStop = frame;
+    setAttributes(frame.element, { tabindex: 0, role: "button", "aria-label": frame.name + this.about(frame) });
+  }
+
+  /** Where an arrow leads. @param {Frame} from @param {string} key */
+  neighbour(from, key) {
+    const row = (/** @type {number} */ depth) =>
+      this.frames.filter((it) => it.isShown && it.depth === depth).sort((a, b) => a.offset - b.offset);
+    const [inward, outward] = this.group.dataset.hangs === "true" ? ["ArrowDown", "ArrowUp"] : ["ArrowUp", "ArrowDown"];
+    if (key === outward) return row(from.depth - 1).find((it) => it.covers(from));
+    if (key === inward) return row(from.depth + 1).filter((it) => from.covers(it)).sort((a, b) => b.weight - a.weight)[0];
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    const beside = row(from.depth);
+    return step ? beside[beside.indexOf(from) + step] : undefined;
+  }
+}

@@ -1,0 +1,138 @@
+//! The page's data, which `decode.js` reads.
+//!
+//! It is a row of sections, each after its length. Numbers are LEB128, and each sort has a section of
+//! its own, which compresses best. Nodes come depth first, and names in the order of their first use.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::contents::{Contents, Metric, Origin};
+use crate::model::NodeId;
+use crate::model::view::FrameKind;
+use crate::output::report::labels::{Labels, labels};
+use crate::scan::bytes::common_prefix;
+
+fn push_number(mut number: u64, bytes: &mut Vec<u8>) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+fn common_divisor(mut a: u64, mut b: u64) -> u64 {
+    while a > 0 {
+        (a, b) = (b % a, a);
+    }
+    b
+}
+
+fn section(bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    let mut length = Vec::new();
+    push_number(bytes.len() as u64, &mut length);
+    out.write_all(&length).and_then(|()| out.write_all(bytes))
+}
+
+fn numbers(numbers: impl Iterator<Item = u64>, out: &mut dyn Write) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    numbers.for_each(|number| push_number(number, &mut bytes));
+    section(&bytes, out)
+}
+
+/// The nodes that have weight in or below them, with siblings in the order of their names, and how
+/// many levels each lies above a child of the one before it. The root is left out.
+fn walk(Contents { tree, names, metrics, .. }: &Contents) -> Vec<(NodeId, u32)> {
+    let has_weight = |node| metrics.iter().flat_map(|it| &it.sides).any(|side| side.get(node) > 0);
+    let weighted = tree.totals_of(|node| has_weight(node).into());
+    let (mut nodes, mut pending, mut below_last) = (Vec::new(), vec![(NodeId::ROOT, 0)], 0);
+    while let Some((node, depth)) = pending.pop() {
+        nodes.extend((depth > 0).then(|| (node, below_last - depth)));
+        below_last = depth + 1;
+        let first = pending.len();
+        pending.extend(
+            tree.children(node).filter(|it| weighted[it.index()] > 0).map(|it| (it, depth + 1)),
+        );
+        pending[first..].sort_unstable_by_key(|it| Reverse(names.get(tree.label(it.0))));
+    }
+    nodes
+}
+
+/// The number of the colour scheme in `colours.js`.
+fn scheme(kind: FrameKind) -> u64 {
+    match kind {
+        FrameKind::Code | FrameKind::Timer => 0,
+        FrameKind::Kernel => 1,
+        FrameKind::Jit | FrameKind::Inlined => 2,
+        _ => 3,
+    }
+}
+
+fn write_names(contents: &Contents, used: &[u32], out: &mut dyn Write) -> io::Result<()> {
+    let names = Vec::from_iter(used.iter().map(|&label| contents.names.text(label)));
+    let previous = [""].into_iter().chain(names.iter().copied());
+    let shared = Vec::from_iter(
+        previous.zip(&names).map(|(a, b)| common_prefix(a.as_bytes(), b.as_bytes())),
+    );
+    numbers(shared.iter().map(|&length| length as u64), out)?;
+    let rests =
+        names.iter().zip(shared).flat_map(|(name, shared)| [&name.as_bytes()[shared..], b"\n"]);
+    section(&Vec::from_iter(rests).concat(), out)?;
+
+    let labels = labels(&names);
+    let cuts: [fn(&str, &Labels) -> usize; 4] = [
+        |_, it| it.middle.start,
+        |name, it| name.len() - it.middle.end,
+        |_, it| it.short.start - it.middle.start,
+        |_, it| it.middle.end - it.short.end,
+    ];
+    for cut in cuts {
+        numbers(names.iter().zip(&labels).map(|(name, it)| cut(name, it) as u64), out)?;
+    }
+    let parts: [fn(Origin) -> u64; 4] =
+        [|it| scheme(it.kind), |it| it.module.into(), |it| it.file.into(), |it| it.line.into()];
+    for part in parts {
+        numbers(used.iter().map(|&label| part(contents.origins[label as usize])), out)?;
+    }
+    Ok(())
+}
+
+pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
+    let Contents { tree, places, metrics, parts, .. } = contents;
+    let nodes = walk(contents);
+    // A name is 0 where it is first used, and from then on one more than its place in `used`.
+    let (mut used, mut known) = (Vec::new(), vec![0; contents.names.len()]);
+    let mut code = |label: u32| {
+        let code = known[label as usize];
+        if code == 0 {
+            used.push(label);
+            known[label as usize] = used.len() as u64;
+        }
+        code
+    };
+    let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
+
+    let metric = |Metric { name, unit, .. }: &Metric| json!({ "name": name, "unit": unit.name() });
+    let header = json!({
+        "nodes": nodes.len(),
+        "names": used.len(),
+        "metrics": Value::from_iter(metrics.iter().map(metric)),
+        "hasBase": metrics[0].sides.len() > 1,
+        "isReversed": contents.is_reversed,
+        "parts": Value::from_iter((1..).zip(&nodes).filter(|it| parts.contains(&it.1.0)).map(|it| it.0)),
+        "places": Value::from_iter(places.ids().map(|id| places.text(id))),
+        "warnings": contents.warnings,
+    });
+    section(header.to_string().as_bytes(), out)?;
+    write_names(contents, &used, out)?;
+    numbers(nodes.iter().map(|it| it.1.into()), out)?;
+    numbers(codes.into_iter(), out)?;
+    for side in metrics.iter().flat_map(|metric| &metric.sides) {
+        // Times are often whole ticks, so the first number is what all were divided by.
+        let weights = || nodes.iter().map(|it| side.get(it.0));
+        let step = weights().fold(0, common_divisor).max(1);
+        numbers([step].into_iter().chain(weights().map(|weight| weight / step)), out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! One self-contained HTML page that holds the whole profile.
+//!
+//! ```
+//! use collapse_any::{Format, Input, collapse::guess, report::page};
+//!
+//! let profile = guess::Folder::default().read(Input::new(&b"main;parse 42\n"[..])?)?;
+//! let mut html = Vec::new();
+//! page::write(&profile, None, &page::Options::default(), &mut html)?;
+//! assert!(html.starts_with(b"<!doctype html>"));
+//! # Ok::<(), collapse_any::Error>(())
+//! ```
+
+mod contents;
+mod encode;
+
+use std::io::{BufWriter, Write};
+
+use base64::prelude::BASE64_STANDARD;
+use base64::write::EncoderWriter;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::script;
+use super::svg::Text;
+use crate::diagnostics::Result;
+use crate::model::Profile;
+use contents::Contents;
+
+const MODULES: [&str; 16] = [
+    include_str!("../web/matcher.js"),
+    include_str!("../web/text.js"),
+    include_str!("../web/dom.js"),
+    include_str!("amounts.js"),
+    include_str!("decode.js"),
+    include_str!("sums.js"),
+    include_str!("branches.js"),
+    include_str!("scope.js"),
+    include_str!("state.js"),
+    include_str!("colours.js"),
+    include_str!("layout.js"),
+    include_str!("paint.js"),
+    include_str!("flame.js"),
+    include_str!("table.js"),
+    include_str!("details.js"),
+    include_str!("main.js"),
+];
+
+/// How the page opens.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The heading, if not `Profile`.
+    pub title: Option<String>,
+}
+
+/// Writes the page: of `profile`, or of its change from `base`. Fails if the two have different
+/// known units.
+///
+/// It has every metric that was read, and shows files and lines if they were kept. A reversed
+/// profile opens bottom-up.
+pub fn write(
+    profile: &Profile,
+    base: Option<&Profile>,
+    options: &Options,
+    writer: impl Write,
+) -> Result<()> {
+    let contents = Contents::new(profile, base)?;
+    let mut out = BufWriter::with_capacity(64 << 10, writer);
+    write!(
+        out,
+        include_str!("page.html"),
+        title = Text(options.title.as_deref().unwrap_or("Profile")),
+        style = include_str!("style.css"),
+    )?;
+    write!(out, r#"<script id="data" type="text/plain">"#)?;
+    let mut packer =
+        GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::default());
+    encode::write(&contents, &mut packer)?;
+    let mut out = packer.finish()?.finish()?;
+    writeln!(out, "</script>\n<script>\n{}</script>", script::join(&MODULES))?;
+    Ok(out.flush()?)
+}

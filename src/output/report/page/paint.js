@@ -1,0 +1,98 @@
+// Draws the rows that can be seen.
+/** @import { Box, Layout } from "./layout.js" */
+/** @import { Scope } from "./scope.js" */
+import { fittingLabel, percent } from "../web/text.js";
+import { grouped, relativeChange, signed } from "./amounts.js";
+import { LABEL_COLOUR, MATCH_COLOUR, colourOfChange, colourOfName, themeColours } from "./colours.js";
+
+export const ROW_HEIGHT = 20;
+const PADDING = 4;
+
+/** What a box is called, the longest form first. @param {Scope} scope @param {Box} box */
+export function formsOf({ names }, { range, branch }) {
+  if (!range) return branch.name < 0 ? ["all"] : names.forms(branch.name);
+  const count = grouped(range[1] - range[0]);
+  return [`${count} thin frame${count === "1" ? "" : "s"}`, `+${count}`, "…"];
+}
+
+export class Painter {
+  /** @param {CanvasRenderingContext2D} context @param {Scope} scope @param {Layout} layout */
+  constructor(context, scope, layout) {
+    this.context = context;
+    this.scope = scope;
+    this.layout = layout;
+    this.search = scope.search;
+    this.selected = scope.selected;
+    this.theme = themeColours();
+    const inner = layout.rows.slice(layout.zoomed.depth, layout.zoomed.depth + 100).flat();
+    this.largestChange = scope.before ? inner.reduce((most, box) => Math.max(most, Math.abs(this.changeOf(box))), 1) : 1;
+  }
+
+  /** @param {Box} box */
+  changeOf(box) {
+    return this.scope.before ? box.weigh(this.scope.after) - box.weigh(this.scope.before) : 0;
+  }
+
+  /** The colours of a box and of its label. @param {Box} box */
+  coloursOf(box) {
+    const { scope, theme, search } = this;
+    const { name } = box.branch;
+    if (box.range) return [theme.thin, theme.text];
+    if (search?.isMatch[name]) return [MATCH_COLOUR, LABEL_COLOUR];
+    if (search || name < 0 || box.depth < this.layout.shown.depth) return [theme.outer, theme.text];
+    return [scope.before ? colourOfChange(this.changeOf(box) / this.largestChange) : colourOfName(scope.names, name), LABEL_COLOUR];
+  }
+
+  /** What may stand at a box's right end, the longest first. @param {Box} box */
+  figuresOf(box) {
+    const { before, after, unit, whole } = this.scope;
+    if (before) {
+      const [change, relative] = [signed(this.changeOf(box), unit), relativeChange(box.weigh(before), box.weigh(after))];
+      return [`${change} (${relative})`, /\d/.test(relative) ? change : relative];
+    }
+    const [ofAll, { shown }] = [percent(box.weigh(after), whole), this.layout];
+    if (shown.weigh(after) === whole) return [ofAll];
+    const ofShown = percent(box.weigh(after), shown.weigh(after));
+    return box.depth < shown.depth ? [`${ofAll} of all`] : [`${ofShown} (${ofAll} of all)`, ofShown];
+  }
+
+  /** @param {Box} box @param {number} y */
+  box(box, y) {
+    const { context, search } = this;
+    const [fill, ink] = this.coloursOf(box);
+    const width = box.width > 3 ? box.width - 1 : box.width * 0.8;
+    context.fillStyle = fill;
+    context.fillRect(box.x, y, width, ROW_HEIGHT - 1);
+    // Matches may be too thin to see, so a bar shows how much of each box has one.
+    const matched = search && fill !== MATCH_COLOUR ? box.weigh(search.width) : 0;
+    if (matched > 0) {
+      context.fillStyle = this.theme.found;
+      context.fillRect(box.x, y + ROW_HEIGHT - 4, Math.max(1, (width * matched) / box.weigh(this.scope.widths)), 3);
+    }
+    if (!box.range && box.branch.name === this.selected && box !== this.layout.zoomed) this.outline(box, y, 1);
+    const room = box.width - 2 * PADDING;
+    if (room < 7) return;
+    const measure = (/** @type {string} */ text) => context.measureText(text).width;
+    const label = fittingLabel(formsOf(this.scope, box), room, measure);
+    context.fillStyle = ink;
+    context.fillText(label, box.x + PADDING, y + 14);
+    const figure = room > 70 && this.figuresOf(box).find((text) => measure(`${label}  ${text}`) <= room);
+    if (figure) context.fillText(figure, box.x + box.width - PADDING - measure(figure), y + 14);
+  }
+
+  /** @param {Box} box @param {number} y @param {number} thickness */
+  outline(box, y, thickness) {
+    this.context.strokeStyle = this.theme.text;
+    this.context.lineWidth = thickness;
+    this.context.strokeRect(box.x + thickness / 2, y + thickness / 2, Math.max(box.width - 1 - thickness, 1), ROW_HEIGHT - 1 - thickness);
+  }
+
+  /** @param {number} top how far it is scrolled @param {number} height @param {Box} [cursor] */
+  paint(top, height, cursor) {
+    this.context.font = '12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace';
+    for (const row of this.layout.rows.slice(Math.floor(top / ROW_HEIGHT), Math.ceil((top + height) / ROW_HEIGHT))) {
+      for (const box of row) this.box(box, box.depth * ROW_HEIGHT - top);
+    }
+    if (cursor) this.outline(cursor, cursor.depth * ROW_HEIGHT - top, 2.5);
+  }
+}

@@ -1,0 +1,126 @@
+// The table of all frames, and the rows that the details share with it.
+/** @import { Scope } from "./scope.js" */
+/** @import { Go } from "./state.js" */
+import { html } from "../web/dom.js";
+import { percent, withoutMiddle } from "../web/text.js";
+import { amount, grouped, relativeChange, signed } from "./amounts.js";
+import { first } from "./sums.js";
+
+const PAGE_ROWS = 200;
+const CHARACTER_WIDTH = 7.3;
+
+/**
+ * @typedef {object} Column
+ * @property {string} key
+ * @property {string} heading
+ * @property {(name: number) => number} value
+ * @property {(name: number) => string} text
+ * @property {boolean} [isChange] it is coloured by its sign
+ * @property {boolean} [isWide] a phone does without it
+ */
+
+/** @param {string} key @param {string} heading @param {Float64Array} weights @param {string} unit @returns {Column} */
+export const amountColumn = (key, heading, weights, unit) => ({ key, heading, value: (name) => weights[name], text: (name) => amount(weights[name], unit) });
+
+/** @param {string} key @param {string} heading @param {Float64Array} weights @param {number} whole @returns {Column} */
+export const shareColumn = (key, heading, weights, whole) => ({ key, heading, value: (name) => weights[name], text: (name) => percent(weights[name], whole) });
+
+/** @param {string} key @param {string} heading @param {Float64Array} before @param {Float64Array} after @param {string} unit @returns {Column} */
+export function changeColumn(key, heading, before, after, unit) {
+  const value = (/** @type {number} */ name) => after[name] - before[name];
+  return { key, heading, value, text: (name) => signed(value(name), unit), isChange: true };
+}
+
+/** The first is the one to sort by at first. @param {Scope} scope @returns {Column[]} */
+function columnsOf({ sums: { before, after }, unit, whole }) {
+  const wide = (/** @type {Column} */ column) => ({ ...column, isWide: true });
+  if (!before) {
+    return [
+      amountColumn("self", "Self", after.own, unit),
+      wide(shareColumn("self-share", "Self %", after.own, whole)),
+      amountColumn("total", "Total", after.total, unit),
+      wide(shareColumn("total-share", "Total %", after.total, whole)),
+    ];
+  }
+  const text = (/** @type {number} */ name) => relativeChange(before.total[name], after.total[name]);
+  return [
+    changeColumn("self-change", "Self ±", before.own, after.own, unit),
+    wide(amountColumn("self-before", "Self before", before.own, unit)),
+    wide(amountColumn("self", "Self after", after.own, unit)),
+    wide(changeColumn("total-change", "Total ±", before.total, after.total, unit)),
+    wide(amountColumn("total-before", "Total before", before.total, unit)),
+    wide(amountColumn("total", "Total after", after.total, unit)),
+    { key: "ratio", heading: "Total ±%", value: (name) => Math.min(after.total[name] / before.total[name], 1e300) - 1, text, isChange: true },
+  ];
+}
+
+/**
+ * A row for each name, with a bar behind the name for its first column.
+ * @param {Scope} scope
+ * @param {Go} go
+ * @param {number[]} names
+ * @param {Column[]} columns
+ * @param {number} room the pixels that a name has, roughly
+ */
+export function rowsFor(scope, go, names, columns, room) {
+  const largest = names.reduce((most, name) => Math.max(most, Math.abs(columns[0].value(name))), 0) || 1;
+  const row = (/** @type {number} */ name) => {
+    const cells = columns.map(({ key, value, text, isChange, isWide }) => {
+      const tint = isChange ? ["shrank", "", "grew"][Math.sign(value(name)) + 1] : "";
+      return html("td", { class: `${tint} ${isWide ? "wide" : ""}`, "data-column": key, "data-value": value(name) }, text(name));
+    });
+    const forms = scope.names.forms(name);
+    const most = Math.max(Math.floor(room / CHARACTER_WIDTH), 16);
+    const label = forms[0].length <= most ? forms[0] : withoutMiddle(forms[1], most);
+    const style = `--share:${(100 * Math.abs(columns[0].value(name))) / largest}%`;
+    const button = html("button", { class: "name", title: forms[0].slice(0, 2000), style, "data-focus": name }, label);
+    button.addEventListener("click", () => go({ frame: String(name) }));
+    return html("tr", name === scope.selected ? { "aria-current": "true" } : {}, ...cells, html("td", {}, button));
+  };
+  return html("tbody", {}, ...names.map(row));
+}
+
+/** Highest first, and then by name. @param {Scope} scope @param {(name: number) => number} value */
+export function descending({ names: { texts } }, value) {
+  return (/** @type {number} */ a, /** @type {number} */ b) => value(b) - value(a) || (texts[a] < texts[b] ? -1 : 1);
+}
+
+/** @param {number} count @param {() => void} show */
+export function moreButton(count, show) {
+  const button = html("button", { class: "more", "data-focus": "more" }, `Show more of the other ${grouped(count)}`);
+  button.addEventListener("click", show);
+  return count > 0 ? button : "";
+}
+
+/** Replaces what an element holds, and keeps the keyboard's place in it. @param {HTMLElement} element @param {(Node | string)[]} children */
+export function refill(element, children) {
+  const hadFocus = element.contains(document.activeElement);
+  const key = document.activeElement?.getAttribute("data-focus");
+  element.replaceChildren(...children);
+  const buttons = [...element.querySelectorAll("button")];
+  if (hadFocus) (buttons.find((it) => it.dataset.focus === key) ?? buttons[0])?.focus({ preventScroll: true });
+}
+
+/** @param {HTMLElement} element @param {Scope} scope @param {Go} go */
+export function showTable(element, scope, go, count = PAGE_ROWS) {
+  const [{ before, after }, { sort, only }, { texts }] = [scope.sums, scope.state, scope.names];
+  const [columns, isMatch] = [columnsOf(scope), scope.search?.isMatch];
+  const [isTurned, key] = [sort.startsWith("-"), sort.replace(/^-/, "") || columns[0].key];
+  const order = descending(scope, columns.find((it) => it.key === key)?.value ?? (() => 0));
+  const isListed = (/** @type {number} */ name) => {
+    const [was, is] = [before ? before.total[name] > 0 : false, after.total[name] > 0];
+    return (only === "new" ? is && !was : only === "gone" ? was && !is : was || is) && isMatch?.[name] !== 0;
+  };
+  const { best, listed } = first(texts.length, count, isListed, isTurned ? (a, b) => order(b, a) : order);
+  const heading = (/** @type {Pick<Column, "key" | "heading" | "isWide">} */ column) => {
+    const button = html("button", { "data-focus": column.key }, column.heading);
+    button.addEventListener("click", () => go({ sort: column.key === key && !isTurned ? `-${key}` : column.key }));
+    const direction = isTurned === (key === "name") ? "descending" : "ascending";
+    return html("th", { class: column.isWide ? "wide" : "", "aria-sort": column.key === key ? direction : "none" }, button);
+  };
+  const head = html("thead", {}, html("tr", {}, ...[...columns, { key: "name", heading: "Frame" }].map(heading)));
+  const shown = columns.filter((it) => !it.isWide || innerWidth > 760);
+  const rows = rowsFor(scope, go, best, columns, element.clientWidth - 92 * shown.length);
+  const more = moreButton(listed - best.length, () => showTable(element, scope, go, 3 * count));
+  refill(element, [html("table", {}, head, rows), listed ? more : html("p", { class: "quiet" }, "No frames.")]);
+}

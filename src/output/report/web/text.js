@@ -1,0 +1,39 @@
+// Shares and labels, as people read them.
+
+/**
+ * A small share keeps two digits, so that it never reads as nothing.
+ * @param {number} part
+ * @param {number} whole
+ * @param {number} [decimals]
+ */
+export function percent(part, whole, decimals = 1) {
+  const share = whole > 0 ? (100 * part) / whole : 0;
+  const needed = share > 0 && share < 0.1 ? 1 - Math.floor(Math.log10(share)) : 0;
+  return `${share.toFixed(Math.max(decimals, needed))}%`;
+}
+
+/**
+ * The first of `forms` that fits in `room`, or else the start of the last; nothing if too little fits.
+ * @param {string[]} forms
+ * @param {number} room
+ * @param {(text: string) => number} measure
+ */
+export function fittingLabel(forms, room, measure) {
+  const most = Math.floor(room / measure("i"));
+  const whole = forms.find((form) => form.length <= 2 * most && measure(form) <= room);
+  if (whole !== undefined) return whole;
+  const characters = Array.from(forms[forms.length - 1].slice(0, 2 * most)).slice(0, most);
+  while (characters.length && measure(`${characters.join("")}…`) > room) characters.pop();
+  return characters.length < 2 ? "" : `${characters.join("")}…`;
+}
+
+/**
+ * `text` without its middle, if it has more than `most` characters.
+ * @param {string} text
+ * @param {number} most
+ */
+export function withoutMiddle(text, most) {
+  if (text.length <= most) return text;
+  const start = Math.floor(most / 3);
+  return `${text.slice(0, start)}…${text.slice(text.length - (most - start - 1))}`;
+}
