@@ -53,10 +53,9 @@ fn caption(
 ) -> Vec<String> {
     let (unit, left_out) = (profile.stacks.unit(), &graph.left_out);
     let mut lines = Vec::new();
-    if with_units {
-        lines.push("total and (self)".into());
-    } else if !is_timer_output || unit.nanoseconds().is_none() {
+    if !is_timer_output || unit.nanoseconds().is_none() {
         lines.push(match unit {
+            _ if with_units => "total and (self)".into(),
             Unit::Unknown => "total and (self) weight".into(),
             _ if unit.nanoseconds().is_some() => "total and (self) time in seconds".into(),
             _ => format!("total and (self) weight in {}", escape(unit.name(), LONGEST_NAME)),
