@@ -42,6 +42,10 @@ const INPUTS: &[[&str; 3]] = &[
         "</trace-query-result>",
     ],
     ["", "@[\n    f+1\n    main+2\n, cat]: 7\n", ""],
+    ["", "*** Parser [M]:\nParser [M]: alloc=8 time=0.5\n", ""],
+    ["JOB \"a\"\n", "BEGIN_SAMPLE 1\n(2)f/main\t8\nEND_SAMPLE 1\n", ""],
+    ["", "Time variable wall GGC\n expand : 0.01 (50%) 2k (9%)\n TOTAL : 0.02 9k\n", ""],
+    ["# ninja log v5\n", "0\t5\t1\ta.o\tf\n5\t9\t2\tb.o\te\n", ""],
 ];
 
 fn allocations([start, body, end]: [&str; 3], megabytes: usize) -> u64 {

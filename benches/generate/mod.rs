@@ -1,5 +1,6 @@
 //! Large synthetic profiles. The same arguments give the same bytes.
 
+mod builds;
 mod core;
 mod sampled;
 mod trees;
@@ -76,6 +77,12 @@ pub fn write(format: &str, bytes: usize, out: &mut dyn Write) -> io::Result<()> 
         "vsprof" => generator.vsprof(),
         "sample" => generator.sample(),
         "ocaml-timings" => generator.ocaml_timings(),
+        "ghc-timings" => generator.ghc_timings(),
+        "ghc-eventlog" => generator.ghc_eventlog(),
+        "ghc-heap" => generator.ghc_heap(),
+        "gcc-time-report" => generator.gcc_time_report(),
+        "ninja-log" => generator.ninja_log(),
+        "cargo-timings" => generator.cargo_timings(),
         "chrome-trace" => generator.chrome_trace(),
         #[cfg(feature = "pprof")]
         "pprof" => Ok(collapse_any::export::pprof(&tree_of(bytes)?, generator.out)?),

@@ -21,8 +21,11 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const BINARY: &str = env!("CARGO_BIN_EXE_collapse-any");
 const ONE_CORE: &str = "taskset -c 0";
 
+/// The first contests are of the formats that threads read.
+const WITH_THREADS: usize = 7;
+
 /// A format, the input's usual megabytes, our flags, and the peer's command.
-const CONTESTS: [(&str, usize, &str, &str); 8] = [
+const CONTESTS: [(&str, usize, &str, &str); 13] = [
     ("vtune", 100, "", "inferno-collapse-vtune"),
     ("ghcprof", 100, "--ticks", "inferno-collapse-ghcprof --ticks"),
     ("scala3-profile", 100, "", "mawk -F, '{ s += $11 } END { print s }'"),
@@ -31,6 +34,11 @@ const CONTESTS: [(&str, usize, &str, &str); 8] = [
     ("perf", 500, "", "inferno-collapse-perf"),
     ("dtrace", 500, "", "inferno-collapse-dtrace"),
     ("chrome-trace", 100, "", "jq empty"),
+    ("ghc-timings", 100, "", "mawk '{ s += $2 } END { print s }'"),
+    ("ghc-heap", 100, "", "mawk '{ s += $2 } END { print s }'"),
+    ("gcc-time-report", 100, "", "mawk '{ s += $2 } END { print s }'"),
+    ("ninja-log", 100, "", "mawk '{ s += $2 } END { print s }'"),
+    ("cargo-timings", 100, "", "mawk '{ s += $2 } END { print s }'"),
 ];
 
 /// Returns the ratio to the peer, and the row's cells.
@@ -80,7 +88,7 @@ fn main() -> Result<()> {
         "| Format | Input | Peer | Times as fast | CPU time | Times the copy | Peak memory | Peer's |"
     );
     println!("|---|--:|---|--:|--:|--:|--:|--:|");
-    for (format, usual, flags, theirs) in CONTESTS {
+    for (at, (format, usual, flags, theirs)) in CONTESTS.into_iter().enumerate() {
         let (megabytes, ours) = (megabytes.unwrap_or(usual), format!("'{BINARY}' {flags}"));
         let mut file = BufWriter::new(File::create("input")?);
         generate::write(format, megabytes * 1_000_000, &mut file)?;
@@ -96,7 +104,9 @@ fn main() -> Result<()> {
         } else {
             eprintln!("{format}: left out, since {program} is not installed");
         }
-        writeln!(all_cores, "| {format} | {} |", on_all_cores(&ours)?)?;
+        if at < WITH_THREADS {
+            writeln!(all_cores, "| {format} | {} |", on_all_cores(&ours)?)?;
+        }
         ["input", "output"].into_iter().try_for_each(fs::remove_file)?;
     }
     print!("\n{all_cores}");

@@ -90,7 +90,7 @@ pub enum Command {
         #[command(flatten)]
         rows: Rows,
     },
-    /// Write a Scala Gantt table: CSV, or a chart with -o NAME.svg
+    /// Show when a build's jobs ran: CSV, or a chart with -o NAME.svg
     Gantt(Rows),
     /// Name the format of each input
     Detect(Detect),
@@ -220,9 +220,9 @@ pub struct Compare {
     /// Each entry of the two directories is one run: compare medians, and test for noise
     #[arg(long)]
     pub runs: bool,
-    /// List N frames; 0 lists all
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    pub limit: usize,
+    /// List N frames; 0 lists all [default: 20, or all in JSON]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
     /// The weight to show, and whose change to sort by
     #[arg(long, value_name = "COLUMN", default_value = "self")]
     pub sort: Sort,

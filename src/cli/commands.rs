@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use collapse_any::collapse::Detail;
+use collapse_any::report::gantt::Gantt;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
-use collapse_any::{Error, Unit, differential};
+use collapse_any::{Error, ErrorKind, Unit, differential};
 
 use super::args::{Command, Diff, Flamegraph, Fold, Rows, Target};
 use super::failure::{Failure, Outcome};
@@ -107,7 +108,11 @@ fn flame_graph(
     logger::start(&reading.common.verbosity);
     let mut options = picture.options()?;
     (options.in_order, reading.shape.base) = (flamechart, base);
-    let needs = Needs { order: flamechart, before: !flamechart, ..Needs::PICTURE };
+    let needs = Needs {
+        order: flamechart,
+        before: !flamechart && reading.common.format.is_none(),
+        ..Needs::PICTURE
+    };
     let (mut profile, output) = read::profile(&inputs, &reading, needs)?;
     if reading.counts_samples && *profile.stacks.unit() == Unit::Unknown {
         profile.stacks.set_unit(Unit::Samples)?;
@@ -184,12 +189,21 @@ fn scala_runs(rows: &Rows, metric: Option<String>) -> Outcome<(ScalaRuns, Output
 
 fn gantt(rows: &Rows) -> Outcome {
     refuse_other_pictures(&rows.common)?;
-    let (runs, output) = scala_runs(rows, None)?;
+    let format = rows.common.format.as_deref();
+    let (sources, options, output) = read::rows(rows, format.unwrap_or_default())?;
+    let gantt = progress::show(&sources, |sources| Gantt::read_as(sources, format, &options));
+    let gantt = gantt.map_err(|error| match error.kind() {
+        ErrorKind::WrongFormat { .. } if format.is_some() => {
+            Failure::Usage(error.kind().to_string())
+        }
+        _ => error.into(),
+    })?;
+    read::report_notes(gantt.notes(), None, &rows.common)?;
     match output::extension(rows.common.output.as_deref()).as_str() {
-        "svg" => output.write(|out| runs.write_gantt_svg(out)),
+        "svg" => output.write(|out| gantt.write_svg(out)),
         _ => {
             warn_of_extension(&rows.common, "CSV; .svg gets a chart", "csv");
-            output.write(|out| runs.write_gantt_csv(out))
+            output.write(|out| gantt.write_csv(out))
         }
     }
 }

@@ -19,6 +19,7 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
     } else {
         let ([before, after], output) =
             read::pair([&args.before, &args.after], reading, Needs::REAL_TIME)?;
+        warn_if_runs_were_meant(args)?;
         (compare::profiles(&before, &after, args.sort.into())?, output)
     };
     if let Some((pattern, text)) = &comparison.aligning_rename {
@@ -30,7 +31,8 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
     }
     let has_failed = args.fail_above.map(|percent| comparison.grew_above(percent)).transpose()?;
 
-    let (common, limit) = (&reading.common, tables::most(args.limit));
+    let (common, limit) =
+        (&reading.common, tables::most(args.limit.unwrap_or(if args.json { 0 } else { 20 })));
     let written = if args.json {
         tables::write_json(&output, common, &to_json(&comparison, limit))
     } else if args.markdown {
@@ -44,12 +46,26 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
     // `| head` must not turn a failure into a pass.
     match args.fail_above.filter(|_| has_failed == Some(true)) {
         Some(allowed) if written.as_ref().err().is_none_or(Failure::is_closed_pipe) => {
-            let growth =
-                comparison.total.percent().map_or("from 0".into(), |it| format!("by {it:.2}%"));
-            Err(Failure::Regression(format!("the total grew {growth}, which is above {allowed}%")))
+            let growth = comparison.total.percent().unwrap_or_default();
+            Err(Failure::Regression(format!(
+                "the total grew by {growth:.2}%, which is above {allowed}%"
+            )))
         }
         _ => written,
     }
+}
+
+fn warn_if_runs_were_meant(Compare { before, after, reading, .. }: &Compare) -> Outcome {
+    let count = |path: &Path| {
+        read::sources(vec![path.into()], &reading.common.opening, false).map(|it| it.paths().len())
+    };
+    let (before, after) = (count(before)?, count(after)?);
+    if before != after {
+        log::warn!(
+            "warning: each side is the sum of its files, {before} before and {after} after; if those are repetitions, add --runs"
+        );
+    }
+    Ok(())
 }
 
 fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {

@@ -63,10 +63,12 @@ fn group_by(reading: &Reading) -> GroupBy {
 /// Returns whether it switched.
 pub fn switch_to_real_time(profiles: &mut [Profile]) -> Outcome<bool> {
     let name = Metric::REAL_TIME.name;
-    let all_have_it =
-        profiles.iter().all(|it| it.stacks.other_metrics().any(|(other, _)| other == name));
+    let is_in_it = |profile: &Profile| profile.notes.metrics == [name];
+    let has_it =
+        |it: &Profile| is_in_it(it) || it.stacks.other_metrics().any(|(other, _)| other == name);
+    let all_have_it = profiles.iter().all(has_it);
     if all_have_it {
-        profiles.iter_mut().try_for_each(|profile| profile.switch_metric(name))?;
+        profiles.iter_mut().filter(|it| !is_in_it(it)).try_for_each(|it| it.switch_metric(name))?;
     }
     Ok(all_have_it)
 }

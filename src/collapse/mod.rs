@@ -8,12 +8,19 @@ mod declare;
 
 pub mod bpftrace;
 #[cfg(feature = "json")]
+pub mod cargo_timings;
+#[cfg(feature = "json")]
 pub mod chrome_trace;
 #[cfg(feature = "json")]
 pub mod cpuprofile;
 pub mod dtrace;
 pub mod folded;
+pub mod gcc_time_report;
+pub mod ghc_eventlog;
+pub mod ghc_heap;
+pub mod ghc_timings;
 pub mod ghcprof;
+pub mod ninja_log;
 pub mod ocaml_timings;
 pub mod pass_csv;
 pub mod perf;

@@ -138,6 +138,11 @@ impl<'a> Row<'a> {
     }
 }
 
+/// dune's `_build/log` quotes what the compiler printed.
+fn unquoted(line: &[u8]) -> &[u8] {
+    line.strip_prefix(b"> ").unwrap_or(line)
+}
+
 /// Tells `0.0?3s` and `nans` from the `64bits` or `1m30.2s` of a build log.
 fn is_damaged_time(word: &[u8]) -> bool {
     let Some(number) = word.strip_suffix(b"s") else { return false };
@@ -154,20 +159,20 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         let mut indent_above = None;
-        let is_found = head.lines().filter(|line| words(line).next().is_some()).any(|line| {
-            let row = Row::split(line).filter(|row| row.bad_time.is_none());
-            let is_child = row
-                .as_ref()
-                .zip(indent_above)
-                .is_some_and(|(row, above)| row.indent > above && (above == 0 || row.has_time()));
-            let is_counted =
-                row.as_ref().is_some_and(|it| it.indent > 0 && !it.values.counters.is_empty());
-            let timed = row.filter(Row::has_time);
-            indent_above = timed.as_ref().map(|row| row.indent);
-            is_child
-                || is_counted
-                || timed.is_some_and(|row| row.indent == 0 && row.name == b"other")
-        });
+        let is_found =
+            head.lines().map(unquoted).filter(|line| words(line).next().is_some()).any(|line| {
+                let row = Row::split(line).filter(|row| row.bad_time.is_none());
+                let is_child = row.as_ref().zip(indent_above).is_some_and(|(row, above)| {
+                    row.indent > above && (above == 0 || row.has_time())
+                });
+                let is_counted =
+                    row.as_ref().is_some_and(|it| it.indent > 0 && !it.values.counters.is_empty());
+                let timed = row.filter(Row::has_time);
+                indent_above = timed.as_ref().map(|row| row.indent);
+                is_child
+                    || is_counted
+                    || timed.is_some_and(|row| row.indent == 0 && row.name == b"other")
+            });
         Verdict::from_signature(is_found, head).weakened()
     }
 
@@ -177,7 +182,8 @@ impl Format for Folder {
         let (mut is_in_gc_block, mut has_counters) = (false, false);
         let Profile { stacks, notes, .. } = profile;
         while let Some(line) = input.next_line()? {
-            let row = Row::split(line.bytes).or_else(|| Row::hidden_ancestor(line.bytes));
+            let text = unquoted(line.bytes);
+            let row = Row::split(text).or_else(|| Row::hidden_ancestor(text));
             // A profile ends with a top-level `other`; any other last line may be part of a row.
             if !row.as_ref().is_some_and(|row| row.indent == 0 && row.name == b"other") {
                 line.warn_if_unterminated(notes);

@@ -9,3 +9,4 @@ mod parts;
 mod ranking;
 pub(crate) mod registry;
 mod search;
+mod unread;

@@ -11,6 +11,9 @@ pub fn formats() -> &'static [FormatInfo] {
         collapse::scala3_profile::INFO,
         collapse::xml_timings::INFO,
         collapse::pass_csv::INFO,
+        collapse::ghc_eventlog::INFO,
+        collapse::ghc_heap::INFO,
+        collapse::ninja_log::INFO,
         collapse::vsprof::INFO,
         collapse::xctrace::INFO,
         #[cfg(feature = "json")]
@@ -25,6 +28,10 @@ pub fn formats() -> &'static [FormatInfo] {
         collapse::dtrace::INFO,
         #[cfg(feature = "pprof")]
         collapse::pprof::INFO,
+        collapse::ghc_timings::INFO,
+        collapse::gcc_time_report::INFO,
+        #[cfg(feature = "json")]
+        collapse::cargo_timings::INFO,
         collapse::ocaml_timings::INFO,
         collapse::folded::INFO,
     ]

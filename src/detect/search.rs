@@ -2,7 +2,7 @@
 
 use super::near_miss;
 use super::ranking::{Claim, strongest_claim};
-use super::registry;
+use super::{registry, unread};
 use crate::diagnostics::{Error, ErrorKind, Result, limits};
 use crate::engine::{Format, Trait, Verdict};
 use crate::input::{Input, Wrapping};
@@ -56,10 +56,19 @@ pub(super) fn detect<'a>(
     formats: &[&'a dyn Format],
     input: &mut Input<'_>,
 ) -> Result<&'a dyn Format> {
-    if let Some(what) = near_miss::identify(&input.head(FIRST_HEAD_BYTES)?) {
+    if let Some(what) = unread::by_magic(&input.head(FIRST_HEAD_BYTES)?) {
         return Err(ErrorKind::Unrecognised(what).into());
     }
-    match claim_and_unwrap(formats, input)? {
+    let format = claim_and_unwrap(formats, input)?;
+    // Many lines end in a number, but few that are not stacks have a `;` too.
+    let head = input.head(if format.is_none() { limits::HEAD_BYTES } else { FIRST_HEAD_BYTES })?;
+    let is_in_doubt = format.is_none_or(|it| {
+        registry::is_one_with(&[it.name()], Trait::HasNoSignature) && !head.text().contains(&b';')
+    });
+    if is_in_doubt && let Some(what) = unread::by_text(&head) {
+        return Err(ErrorKind::Unrecognised(what).into());
+    }
+    match format {
         Some(format) => Ok(format),
         None if input.was_cut() => {
             Err(Error::malformed("the compressed stream is truncated near its start"))

@@ -47,6 +47,8 @@ pub(crate) enum Trait {
     HasPprofMetricNames,
     /// Its frames are timers that a programmer placed and named.
     HasNamedTimers,
+    /// Its parser can list the jobs of a build, with their times.
+    HasJobs,
 }
 
 /// An option of one format, as the command line spells it.

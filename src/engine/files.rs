@@ -6,7 +6,7 @@ use std::{mem, thread};
 use crate::diagnostics::{Limit, Notes, Result, Unit, WarningKind};
 use crate::engine::Format;
 use crate::input::Sources;
-use crate::model::{Occurrences, Profile};
+use crate::model::{Metric, Occurrences, Profile};
 
 /// Less than this, in all, is not worth a thread.
 const SMALL_BYTES: u64 = 1 << 20;
@@ -18,6 +18,7 @@ struct Receipt {
     notes: Notes,
     unit: Unit,
     total: u64,
+    has_two_counts: bool,
 }
 
 type Receipts = Vec<(usize, Result<Receipt>)>;
@@ -41,7 +42,9 @@ impl Job<'_> {
                 let (notes, unit) =
                     (mem::take(&mut profile.notes), mem::take(&mut profile.stacks.unit));
                 let total = profile.stacks.total();
-                sum.merge(profile).map(|()| Receipt { notes, unit, total })
+                let has_two_counts =
+                    profile.stacks.other_metrics().any(|it| it.0 == Metric::BEFORE.name);
+                sum.merge(profile).map(|()| Receipt { notes, unit, total, has_two_counts })
             });
             if receipt.as_ref().is_err_and(|error| !source.may_skip(error)) {
                 self.next.store(self.sources.list.len(), Ordering::Relaxed);
@@ -79,6 +82,7 @@ pub(crate) fn read_sources(
 
     let (mut notes, mut units, mut total) = (Notes::default(), Occurrences::new(), 0u64);
     let (mut receipts, mut first_result, mut has_raw) = (receipts.into_iter(), None, false);
+    let mut first_with_two_counts = None;
     sources.read_or_skip_each(&mut notes, |source, notes| {
         // Inputs go unread only after one that failed, and this loop ends there.
         let Some((_, receipt)) = receipts.next() else { return Ok(()) };
@@ -93,6 +97,9 @@ pub(crate) fn read_sources(
         } else if source.is_in_directory {
             first_result.get_or_insert_with(|| source.name());
         }
+        if receipt.has_two_counts {
+            first_with_two_counts.get_or_insert_with(|| source.name());
+        }
         notes.merge(receipt.notes);
         total = total.checked_add(receipt.total).ok_or(Limit::Sum)?;
         units.set_unit(receipt.unit)
@@ -101,6 +108,13 @@ pub(crate) fn read_sources(
     if let Some(file) = first_result.filter(|_| has_raw) {
         let message = "folded text is summed with raw profiles, which count twice if it was made from them; --include picks the files to read";
         notes.warn_of_file(WarningKind::Structure, &file, message);
+    }
+    if let Some(file) = first_with_two_counts
+        .filter(|_| sum.stacks.other_metrics().all(|it| it.0 != Metric::BEFORE.name))
+    {
+        let message =
+            "other inputs have only one count on a line, so the first counts are left out";
+        notes.warn_of_file(WarningKind::MissingWeight, &file, message);
     }
     notes.warn_if_incomparable(&notes.clone());
     (sum.notes, sum.stacks.unit) = (notes, units.unit);

@@ -1,10 +1,14 @@
 //! The result of reading: stacks, and notes on them.
 
+use std::ops::Range;
+
 use super::columns::{Column, Weights};
 use super::context::Context;
+use super::job::Job;
 use super::metric::Metric;
 use super::occurrences::Occurrences;
 use super::recording::Recording;
+use super::tree::NodeId;
 use crate::diagnostics::{Error, Notes, Result, Unit};
 
 /// What was read from one input, or from several.
@@ -22,6 +26,8 @@ pub struct Profile {
     pub(crate) nthreads: usize,
     /// The patterns that were to select stacks, and matched no frame.
     pub(crate) unmatched: Vec<String>,
+    /// A parser adds to these only if they are there.
+    pub(crate) jobs: Option<Vec<Job>>,
 }
 
 /// Which metrics a parser is to keep. It pays for no others.
@@ -145,6 +151,23 @@ impl Profile {
     ) -> Vec<(&'static str, Option<usize>)> {
         let extras = self.offer_extras(offered).into_iter().zip((0..).map(Some));
         std::iter::once((main, None)).chain(extras).collect()
+    }
+
+    /// Adds a stretch of time to a stack, as far as it lies in the time range. `first_ns` is the
+    /// time of the input's first event.
+    pub(crate) fn add_span(
+        &mut self,
+        node: NodeId,
+        span_ns: Range<i64>,
+        first_ns: i64,
+    ) -> Result<()> {
+        let length = |span: &Range<i64>| span.end.max(span.start).abs_diff(span.start);
+        let whole = length(&span_ns);
+        let kept = self.context.time_range.map_or(whole, |it| length(&it.clip(span_ns, first_ns)));
+        self.context.has_times = true;
+        self.notes.book_read(whole);
+        self.notes.book_filtered(whole - kept);
+        self.stacks.add_nonzero(node, kept)
     }
 
     /// Starts counting calls, if that was asked for.

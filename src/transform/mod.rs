@@ -132,7 +132,7 @@ impl Transform {
                 label,
                 is_focused: focus.is_empty() || matches(&self.focus),
                 is_ignored: matches(&self.ignore),
-                is_root: (root.is_empty() && base.is_empty()) || matches(&self.root),
+                is_root: root.is_empty() || matches(&self.root),
                 is_base: base.iter().any(|name| name == group),
                 is_split_root: frame.kind.is_split_root(),
                 is_hidden: matches(&self.hide),

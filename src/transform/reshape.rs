@@ -13,7 +13,7 @@ pub(super) struct FramePlan {
     /// Its callers are cut off, except those that are `is_split_root`.
     pub is_root: bool,
     pub is_split_root: bool,
-    /// All its callers are cut off.
+    /// As `is_root`, also where it is not the outermost such frame.
     pub is_base: bool,
     pub is_hidden: bool,
     /// It becomes one with a caller of the same name.
@@ -25,24 +25,26 @@ struct Fate {
     is_focused: bool,
     is_ignored: bool,
     is_rooted: bool,
+    is_based: bool,
     /// Its own stack is kept, or one below it is.
     is_needed: bool,
 }
 
 impl Fate {
     fn is_kept(self) -> bool {
-        self.is_focused && self.is_rooted && !self.is_ignored
+        self.is_focused && self.is_rooted && self.is_based && !self.is_ignored
     }
 }
 
-fn fates(tree: &Tree, plans: &[FramePlan]) -> Vec<Fate> {
+fn fates(tree: &Tree, plans: &[FramePlan], has_bases: bool) -> Vec<Fate> {
     let mut fates = vec![Fate::default(); tree.len()];
     for parent in tree.ids() {
         for child in tree.children(parent) {
             let (above, plan) = (fates[parent.index()], &plans[tree.label(child) as usize]);
             fates[child.index()].is_focused = above.is_focused || plan.is_focused;
             fates[child.index()].is_ignored = above.is_ignored || plan.is_ignored;
-            fates[child.index()].is_rooted = above.is_rooted || plan.is_root || plan.is_base;
+            fates[child.index()].is_rooted = above.is_rooted || plan.is_root;
+            fates[child.index()].is_based = above.is_based || plan.is_base || !has_bases;
         }
     }
     for node in tree.ids().rev() {
@@ -61,12 +63,15 @@ pub(super) fn reshape(
 ) -> Result<Occurrences> {
     let (tree, max_depth) = (&old.tree, options.max_depth.unwrap_or(usize::MAX));
     let depth_now = if options.reverse { usize::MAX } else { max_depth };
-    let (fates, hidden) = (fates(tree, plans), new.intern_folded(b"[hidden]")?);
+    let (fates, hidden) =
+        (fates(tree, plans, !options.base.is_empty()), new.intern_folded(b"[hidden]")?);
     let name_of = new.frames.first_of_each_name();
     let mut merges_runs = vec![false; name_of.len()];
     plans.iter().for_each(|plan| merges_runs[plan.label as usize] |= plan.merges_runs);
 
     let mut ends = vec![StackEnd::ROOT; tree.len()];
+    // For `base`: where the split roots above each old node end.
+    let mut split_ends = vec![StackEnd::ROOT; if options.base.is_empty() { 0 } else { tree.len() }];
     // Where each old node's calls go, which needs its frame to remain, and where its weights go.
     let mut call_places = vec![None; if old.calls.is_some() { tree.len() } else { 0 }];
     let has_extras = !old.columns.is_empty() || old.sequence.is_some();
@@ -75,7 +80,7 @@ pub(super) fn reshape(
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {
             let (mut at, plan) = (ends[parent.index()], &plans[tree.label(child) as usize]);
             if plan.is_base {
-                at = StackEnd::ROOT;
+                at = split_ends[parent.index()];
             }
             let above = new.tree.label(at.node) as usize;
             let repeats = plan.merges_runs
@@ -93,6 +98,10 @@ pub(super) fn reshape(
                 }
             }
             ends[child.index()] = at;
+            if !split_ends.is_empty() {
+                split_ends[child.index()] =
+                    if plan.is_split_root { at } else { split_ends[parent.index()] };
+            }
             if old.has_any_weight(child) && fates[child.index()].is_kept() {
                 let node = if at.depth > 0 { at.node } else { new.child(NodeId::ROOT, hidden)? };
                 if let Some(place) = weight_places.get_mut(child.index()) {

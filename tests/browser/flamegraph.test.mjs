@@ -55,9 +55,10 @@ test("labels fit at any width", async (t) => {
 });
 
 test("a name is found as it is shown", async (t) => {
-  const page = await draw(t, "m;hypercall_page_[k] 10\nm;libstdc++ 20\nm;libstdc 40\nm;A$B 30\n");
+  const page = await draw(t, "m;hypercall_page_[k] 10\nm;libstdc++ 20\nm;libstdc 35\nm;[unknown] 5\nm;A$B 30\n");
   assert.equal(await matched(page, "hypercall_page_[k]"), "Matched: 10.0%");
   assert.equal(await matched(page, "libstdc++"), "Matched: 20.0%");
+  assert.equal(await matched(page, "[unknown]"), "Matched: 5.0%");
   assert.equal(await matched(page, "A$B"), "Matched: 30.0%");
 });
 

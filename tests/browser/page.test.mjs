@@ -78,6 +78,14 @@ test("the graph of a comparison shows what is gone", async (t) => {
   const page = await view(t, [file("m;kept 10\n"), "--base", file("m;kept 10\nm;old 30\n")]);
   await clickFrame(page, 0.3, 2);
   assert.equal(await text(page, "status"), "old: 30 → 0, -30 (gone)");
+  await page.fill("#search", "old");
+  assert.equal(await text(page, "matched"), "Matched: 30 → 0 (gone)");
+});
+
+test("long names that differ deep inside look different", async (t) => {
+  const padding = "std::allocator<char>, ".repeat(15);
+  const page = await view(t, [file(["Apple", "Pear"].map((key) => `Table<${padding}${key}, ${padding}int>::insert 1\n`).join(""))]);
+  assert.deepEqual((await page.locator("#heaviest .name").allTextContents()).map((it) => it.split(" ").at(-1)), ["‹Apple›", "‹Pear›"]);
 });
 
 test("it switches between inputs", async (t) => {

@@ -170,10 +170,20 @@ fn a_chain_100_000_deep_needs_no_deep_call_stack() {
 #[test]
 fn near_misses_get_the_way_forward() {
     let tar = [&[0; 257][..], b"ustar\0", &[0; 249], VTUNE.as_bytes()].concat();
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 17] = [
         (b"PERFILE2h\0\0\0", "perf script"),
-        (b"JOB \"app +RTS -h\"\nDATE \"x\"\n", "+RTS -p"),
-        (b"hdrbhetb", "eventlog"),
+        (b"===-----===\n  Total Execution Time: 0.1 seconds\n", "-ftime-trace"),
+        (b"time:   0.005; rss:   35MB ->   36MB (   +2MB)\tparse_crate\n", "cargo build --timings"),
+        (b"MMPD\x09\0\0\0", "crox"),
+        (b"Files:  12\nLines:  3400\nCheck time:  0.5s\nTotal time:  0.9s\n", "--generateTrace"),
+        (b"  9 function calls in 0.1 seconds\n\n   ncalls  tottime  percall\n", "py-spy"),
+        (b"\xfb\xa9\x03\xfa\x01~", "py-spy"),
+        (b"# callgrind format\nevents: Ir\nfn=main\n16 20\n17 4\n", "KCachegrind"),
+        (b"heap profile: 1: 8 [1: 8] @ heap/1048576\n", "pprof -proto"),
+        (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\x27", "pprof -proto"),
+        (br#"{"type": "attached_probes", "data": {"probes": 1}}"#, "without -f json"),
+        (b"{\n \"nodes\": [\n {\"id\": 0, \"cumtime\": 1, \"selftime\": 1}]}\n", "sLapH"),
+        (b"(6:config4:init", "dune trace cat"),
         (b"FLR\0\0\x02", "jfrconv"),
         (b"PK\x03\x04", "unzip"),
         (&tar, "tar -xf"),

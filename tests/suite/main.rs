@@ -3,6 +3,7 @@
 mod account;
 mod answers;
 mod api;
+mod builds;
 #[cfg(feature = "cli")]
 mod cli;
 mod conformance;

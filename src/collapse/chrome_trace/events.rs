@@ -1,17 +1,20 @@
 //! Reads one event at a time.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use super::fields::{Event, Field};
+use super::jobs::Jobs;
 use super::sampled::Sampled;
-use super::spans::{Edge, Spans};
-use super::threads::Threads;
+use super::spans::{Edge, SpanName, Spans};
+use super::threads::{CATEGORY_KEYS, Threads};
 use crate::collapse::shared::json::Json;
 use crate::collapse::shared::v8::{Target, V8Profile};
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
 use crate::input::Input;
-use crate::model::{Detail, Interner, NameId, Occurrences, Profile, UNKNOWN};
+use crate::model::{Detail, Interner, Profile, SplitBy, UNKNOWN};
 use crate::scan::bytes::join;
 use crate::scan::json::{self, Number};
 use crate::scan::vector::vectorised;
@@ -30,6 +33,9 @@ pub(super) struct Embedded {
 #[derive(Default)]
 pub(super) struct Trace {
     pub spans: Spans,
+    jobs: Jobs,
+    /// They are kept only for a split by that label. Each span's name then has its number too.
+    categories: Interner,
     /// They matter only if the spans are what gets folded.
     pub span_notes: Notes,
     pub embedded: Vec<Embedded>,
@@ -45,12 +51,34 @@ pub(super) struct Trace {
     scratch: Vec<u8>,
 }
 
+#[inline]
+fn bare_name<'a>(event: &Event<'a>) -> Cow<'a, [u8]> {
+    let name = json::text(event.name.raw()).unwrap_or(event.name.raw().into());
+    if name.is_empty() { UNKNOWN.as_bytes().into() } else { name }
+}
+
 impl Trace {
+    pub fn has_samples(&self) -> bool {
+        self.sampled.has_any() || self.embedded.iter().any(|it| it.v8.has_samples())
+    }
+
+    /// Async spans mostly run around a thread's spans, so they count only in a trace that has nothing else.
+    /// dune's own spans wait for its processes.
+    fn folds_jobs(&self) -> bool {
+        self.jobs.has_any()
+            && !self.has_samples()
+            && (self.jobs.has_processes || !self.spans.has_any())
+    }
+
+    pub fn has_spans(&self) -> bool {
+        self.spans.has_any() || self.folds_jobs()
+    }
+
     pub fn read_event(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
         let (line, mut event) = (json.line(), Event::default());
         let buffered = json.buffered();
         if let Some((length, has_lines)) = vectorised!(simd => event.read_quickly(simd, buffered)) {
-            let added = self.add_event(&event, line, profile);
+            let added = self.add_event(&event, &buffered[..length], line, profile);
             json.advance(length, has_lines);
             return added;
         }
@@ -61,10 +89,16 @@ impl Trace {
             profile.notes.skip(WarningKind::BadRecord, line, message);
             return Ok(());
         };
-        self.add_event(&event, line, profile)
+        self.add_event(&event, text, line, profile)
     }
 
-    fn add_event(&mut self, event: &Event<'_>, line: u64, profile: &mut Profile) -> Result<()> {
+    fn add_event(
+        &mut self,
+        event: &Event<'_>,
+        text: &[u8],
+        line: u64,
+        profile: &mut Profile,
+    ) -> Result<()> {
         if profile.context.time_range.is_some() && event.ph.bare() != b"M" {
             let time_ns = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
             self.first_ns = self.first_ns.into_iter().chain(time_ns).min();
@@ -91,9 +125,12 @@ impl Trace {
                 embedded.start_us = Number::parse(data.start_time.raw());
                 Ok(())
             }
-            (b"X" | b"B" | b"E", _) => self.read_span(event, line, &mut profile.stacks),
+            (b"X" | b"B" | b"E", _) => self.read_span(event, line, profile),
             (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
-                self.read_span(event, line, &mut profile.stacks)
+                self.read_span(event, line, profile)
+            }
+            (b"b" | b"e" | b"S" | b"F", _) if !self.spans.has_any() => {
+                self.read_async(event, text, line)
             }
             (_, b"ProfileChunk" | b"CpuProfile") => {
                 self.read_samples(event, profile.stacks.detail).or_else(|error| {
@@ -110,18 +147,41 @@ impl Trace {
         }
     }
 
-    fn name(&mut self, event: &Event<'_>, stacks: &mut Occurrences) -> Result<NameId> {
-        let name = json::text(event.name.raw()).unwrap_or(event.name.raw().into());
-        let name = if name.is_empty() { UNKNOWN.as_bytes() } else { &name };
-        let args = &event.args;
-        let details = [args.detail, args.path, args.file_name].into_iter();
-        match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty()) {
-            Some(detail) => stacks.intern(join(name, b' ', &detail, &mut self.scratch)),
-            None => stacks.intern(name),
+    fn read_async(&mut self, event: &Event<'_>, text: &[u8], line: u64) -> Result<()> {
+        let Some(time_ns) = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us))
+        else {
+            self.jobs.skip_untimed(line);
+            return Ok(());
+        };
+        match event.ph.bare() {
+            b"b" | b"S" => self.jobs.begin(event, &bare_name(event), text, time_ns, line),
+            _ => self.jobs.end(event, &bare_name(event), time_ns, line),
         }
     }
 
-    fn read_span(&mut self, event: &Event<'_>, line: u64, stacks: &mut Occurrences) -> Result<()> {
+    #[inline]
+    fn name(
+        &mut self,
+        event: &Event<'_>,
+        Profile { stacks, context, .. }: &mut Profile,
+    ) -> Result<SpanName> {
+        let (name, args) = (bare_name(event), &event.args);
+        let details = [args.detail, args.path, args.file_name].into_iter();
+        let name =
+            match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty())
+            {
+                Some(detail) => stacks.intern(join(&name, b' ', &detail, &mut self.scratch))?,
+                None => stacks.intern(name)?,
+            };
+        let is_category = |split: &SplitBy| matches!(split, SplitBy::Label(key) if CATEGORY_KEYS.contains(&key.as_str()));
+        let category = match context.split_by.iter().any(is_category) {
+            true => self.categories.intern(&json::text(event.cat.raw()).unwrap_or_default())?,
+            false => 0,
+        };
+        Ok(SpanName { name, category })
+    }
+
+    fn read_span(&mut self, event: &Event<'_>, line: u64, profile: &mut Profile) -> Result<()> {
         let (phase, args) = (event.ph.bare(), &event.args);
         // clang's summaries, on threads that do not exist, repeat time that is counted already.
         if phase == b"X" && args.average.is_present() && event.name.bare().starts_with(b"Total ") {
@@ -140,13 +200,27 @@ impl Trace {
             self.span_notes.skip(WarningKind::BadWeight, line, message);
             return Ok(());
         };
+        match (phase, event.cat.bare()) {
+            // Scala lists the collector's pauses as a thread, but they are inside the compiler's spans.
+            (b"X", b"scalac") if event.tid.bare() == b"GC" => {
+                self.span_notes.book_read(span.end - span.start);
+                self.span_notes.book_adjusted((span.end - span.start).into());
+                return Ok(());
+            }
+            (b"X", b"process")
+                if self.jobs.add_process(event, &bare_name(event), span.clone())? =>
+            {
+                return Ok(());
+            }
+            _ => {}
+        }
         let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
         let edge = match phase {
             b"E" => Edge::End,
             b"e" => Edge::AsyncEnd,
-            b"B" => Edge::Begin(self.name(event, stacks)?),
-            b"b" => Edge::AsyncBegin(self.name(event, stacks)?),
-            _ => Edge::Whole(self.name(event, stacks)?),
+            b"B" => Edge::Begin(self.name(event, profile)?),
+            b"b" => Edge::AsyncBegin(self.name(event, profile)?),
+            _ => Edge::Whole(self.name(event, profile)?),
         };
         self.span_notes.records_read += 1;
         self.spans.add(thread, span, edge, line, &mut self.span_notes);
@@ -185,6 +259,7 @@ impl Trace {
 
     /// `wanted` has each metric's name and column.
     pub fn fold(mut self, wanted: &[(&str, Option<usize>)], profile: &mut Profile) -> Result<()> {
+        let folds_jobs = self.folds_jobs();
         self.origin = self.origin.or(self.sampled.times_us().next());
         let origin = self.origin;
         let since_origin_ns = |us: Number| us.since(origin?)?.scaled(1000);
@@ -223,7 +298,10 @@ impl Trace {
         if column.is_none() {
             profile.notes.interleave(self.span_notes);
         }
-        self.spans.fold(&self.threads, column, first_ns, profile)
+        match folds_jobs {
+            true => self.jobs.fold(first_ns, profile),
+            false => self.spans.fold(&self.threads, &self.categories, column, first_ns, profile),
+        }
     }
 
     fn read_samples(&mut self, event: &Event<'_>, detail: Detail) -> Result<()> {

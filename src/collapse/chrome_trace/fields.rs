@@ -53,6 +53,7 @@ pub(super) struct Event<'a> {
     pub pid: Field<'a>,
     pub tid: Field<'a>,
     pub id: Field<'a>,
+    pub id2: Field<'a>,
     #[serde(rename = "traceEvents")]
     pub trace_events: Field<'a>,
     #[serde(deserialize_with = "any_args")]
@@ -135,6 +136,7 @@ impl<'a> Event<'a> {
                     _ if name == const { key("cat") } => self.cat.set(value)?,
                     _ if name == const { key("tdur") } => self.tdur.set(value)?,
                     _ if name == const { key("id") } => self.id.set(value)?,
+                    _ if name == const { key("id2") } => self.id2.set(value)?,
                     LONG_KEY if members.long_key == b"traceEvents" => return None,
                     _ => {}
                 }

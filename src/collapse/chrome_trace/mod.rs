@@ -15,6 +15,7 @@
 
 mod events;
 mod fields;
+mod jobs;
 mod sampled;
 mod sorter;
 mod spans;
@@ -42,6 +43,7 @@ declare_format! {
         Line: "only the V8 profiles in a trace have them",
         Thread, Label, Time,
     ],
+    traits: [HasJobs],
 }
 
 /// How to fold a trace.
@@ -112,11 +114,7 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let (mut json, mut trace) = (Json::new(input, &mut profile.notes)?, Trace::default());
-        let has_content = |trace: &Trace| {
-            trace.spans.has_any()
-                || trace.sampled.has_any()
-                || trace.embedded.iter().any(|it| it.v8.has_samples())
-        };
+        let has_content = |trace: &Trace| trace.has_spans() || trace.has_samples();
         match read_document(&mut json, &mut trace, profile) {
             Ok(()) => json.finish(&mut profile.notes)?,
             Err(error)
@@ -144,13 +142,15 @@ impl Format for Folder {
         let [time, cpu, samples] = [0, 1, 2].map(|at| INFO.metrics[at]);
         let has = [
             trace.embedded.iter().any(|it| it.v8.has_times()),
-            trace.spans.has_any(),
+            trace.has_spans(),
             !trace.embedded.is_empty() || trace.sampled.has_any(),
         ];
         let mut offered: Vec<_> =
             [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
         // Hermes writes one span of no length beside its samples.
-        offered.sort_by_key(|&metric| metric == time && !trace.spans.has_length());
+        offered.sort_by_key(|&metric| {
+            metric == time && trace.spans.has_any() && !trace.spans.has_length()
+        });
         let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
         let wanted = profile.wanted_metrics(metric, &offered);
         trace.fold(&wanted, profile)

@@ -6,7 +6,8 @@ use super::sorter::Sorter;
 use super::sweep::Sweep;
 use super::threads::Threads;
 use crate::diagnostics::{Notes, Result, WarningKind};
-use crate::model::{NameId, Profile};
+use crate::model::{Interner, Job, NameId, Profile};
+use crate::scan::bytes::first_word;
 
 /// Stands for the name in the record of an `E` event.
 const NO_NAME: i64 = -1;
@@ -14,13 +15,29 @@ const NO_NAME: i64 = -1;
 /// The low bit of a span's place in the file, unless it was written as it began.
 const WRITTEN_WHOLE: i64 = 1;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct SpanName {
+    pub name: NameId,
+    pub category: u32,
+}
+
+impl SpanName {
+    fn packed(self) -> i64 {
+        i64::from(self.category) << 32 | i64::from(self.name.0)
+    }
+
+    fn unpack(packed: i64) -> Self {
+        Self { name: NameId(packed as u32), category: (packed >> 32) as u32 }
+    }
+}
+
 pub(super) enum Edge {
-    Whole(NameId),
+    Whole(SpanName),
     /// Paired in the order of time.
-    Begin(NameId),
+    Begin(SpanName),
     End,
     /// Paired in the order of the file.
-    AsyncBegin(NameId),
+    AsyncBegin(SpanName),
     AsyncEnd,
 }
 
@@ -78,10 +95,10 @@ impl Spans {
             self.order.see(index as u32, &span);
         }
         self.has_length |= !span.is_empty() || !matches!(edge, Edge::Whole(_));
-        let begun = |name: NameId| Begun { start_ns, order, name: name.0.into(), line };
+        let begun = |name: SpanName| Begun { start_ns, order, name: name.packed(), line };
         match edge {
             Edge::Whole(name) => self.close(thread, begun(name), span.end),
-            Edge::Begin(name) => self.edges.push([thread, start_ns, order, name.0.into(), line]),
+            Edge::Begin(name) => self.edges.push([thread, start_ns, order, name.packed(), line]),
             Edge::End => self.edges.push([thread, start_ns, order, NO_NAME, line]),
             Edge::AsyncBegin(name) => self.threads[index].open.push(begun(name)),
             Edge::AsyncEnd => self.end_latest(thread, start_ns, line, notes),
@@ -128,6 +145,7 @@ impl Spans {
     pub fn fold(
         mut self,
         threads: &Threads,
+        categories: &Interner,
         column: Option<usize>,
         first_ns: i64,
         profile: &mut Profile,
@@ -155,11 +173,17 @@ impl Spans {
             profile.context.time_range.map_or(always.clone(), |it| it.clip(always, first_ns));
         let (mut sweep, mut current_thread) = (Sweep::new(column, range_ns), None);
         let (has_children_first, mut tied) = (self.order.has_children_first(), Vec::new());
+        let mut outermost_end_ns = i64::MIN;
         let mut sorted = self.whole.into_sorted().peekable();
         while let Some(first @ [thread, start_ns, minus_duration, ..]) = sorted.next() {
             if current_thread.replace(thread) != Some(thread) {
                 sweep.advance(i64::MAX, &mut profile.stacks)?;
                 sweep.root = threads.root(thread as u32, profile)?.node;
+                let root =
+                    |id| Ok(threads.root_in(thread as u32, categories.get(id), profile)?.node);
+                sweep.category_roots = categories.ids().map(root).collect::<Result<_>>()?;
+                sweep.count_moves(categories.len())?;
+                outermost_end_ns = i64::MIN;
             }
             sweep.advance(start_ns, &mut profile.stacks)?;
             tied.push(first);
@@ -168,11 +192,14 @@ impl Spans {
                 tied.reverse();
             }
             for [.., name] in tied.drain(..) {
-                sweep.push(
-                    NameId(name as u32),
-                    start_ns.saturating_sub(minus_duration),
-                    &mut profile.stacks,
-                )?;
+                let (name, end_ns) =
+                    (SpanName::unpack(name), start_ns.saturating_sub(minus_duration));
+                sweep.push(name, end_ns, &mut profile.stacks)?;
+                if let Some(jobs) = profile.jobs.as_mut().filter(|_| end_ns > outermost_end_ns) {
+                    let name = profile.stacks.frames.names.get(name.name.0);
+                    jobs.push(Job::new(name, first_word(name).0, start_ns..end_ns));
+                    outermost_end_ns = end_ns;
+                }
             }
         }
         sweep.advance(i64::MAX, &mut profile.stacks)?;

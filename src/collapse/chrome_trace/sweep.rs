@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::spans::SpanName;
 use crate::diagnostics::{Result, limits};
-use crate::model::{NameId, NodeId, Occurrences, check_depth};
+use crate::model::{NodeId, Occurrences, check_depth};
 
 struct Run {
-    name: NameId,
+    name: SpanName,
     /// How many of its spans are open, and how many spans are outside it.
     open: usize,
     outside: usize,
@@ -19,6 +20,8 @@ struct Run {
 
 pub(super) struct Sweep {
     pub root: NodeId,
+    /// If there are any, an instant goes below the root of its innermost span's category.
+    pub category_roots: Vec<NodeId>,
     column: Option<usize>,
     range_ns: Range<i64>,
     now_ns: i64,
@@ -40,6 +43,7 @@ impl Sweep {
         let (runs, path, ends) = Default::default();
         Self {
             root: NodeId::ROOT,
+            category_roots: Vec::new(),
             column,
             range_ns,
             now_ns: 0,
@@ -53,13 +57,13 @@ impl Sweep {
         }
     }
 
-    fn extend_path(&mut self, name: NameId, stacks: &mut Occurrences) -> Result<()> {
-        self.path.push(stacks.child(self.path.last().copied().unwrap_or(self.root), name)?);
+    fn extend_path(&mut self, name: SpanName, stacks: &mut Occurrences) -> Result<()> {
+        self.path.push(stacks.child(self.path.last().copied().unwrap_or(self.root), name.name)?);
         check_depth(self.path.len())
     }
 
     /// Opens a span that starts now.
-    pub fn push(&mut self, name: NameId, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
+    pub fn push(&mut self, name: SpanName, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
         match self.runs.last_mut() {
             Some(run) if run.name == name => run.open += 1,
             _ => self.runs.push(Run { name, open: 1, outside: self.path.len() }),
@@ -77,6 +81,8 @@ impl Sweep {
             let inside = |ns: i64| ns.clamp(self.range_ns.start, self.range_ns.end);
             let (all_ns, kept_ns) =
                 (until_ns.abs_diff(self.now_ns), inside(until_ns).abs_diff(inside(self.now_ns)));
+            let node =
+                if self.category_roots.is_empty() { node } else { self.node_in_category(stacks)? };
             stacks.add_to(self.column, node, kept_ns)?;
             self.covered_ns += i128::from(all_ns);
             self.filtered_ns = self.filtered_ns.saturating_add(all_ns - kept_ns);
@@ -93,6 +99,24 @@ impl Sweep {
         }
         self.now_ns = to_ns;
         Ok(())
+    }
+
+    #[inline(never)]
+    fn node_in_category(&mut self, stacks: &mut Occurrences) -> Result<NodeId> {
+        self.count_moves(self.path.len())?;
+        let root = self
+            .runs
+            .last()
+            .map_or(self.root, |run| self.category_roots[run.name.category as usize]);
+        let mut names =
+            self.runs.iter().flat_map(|run| std::iter::repeat_n(run.name.name, run.open));
+        names.try_fold(root, |node, name| stacks.child(node, name))
+    }
+
+    /// For work that does not follow the number of spans.
+    pub fn count_moves(&mut self, moves: usize) -> Result<()> {
+        self.moves += moves as u64;
+        Ok(limits::check_growth(self.moves, self.spans)?)
     }
 
     fn move_up_after(&mut self, shortened: usize, stacks: &mut Occurrences) -> Result<()> {

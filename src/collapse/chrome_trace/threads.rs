@@ -6,6 +6,8 @@ use crate::diagnostics::Result;
 use crate::model::{Interner, Profile, StackEnd};
 use crate::scan::bytes::{join, split_once};
 
+pub(super) const CATEGORY_KEYS: [&str; 2] = ["category", "cat"];
+
 #[derive(Default)]
 pub(super) struct Threads {
     /// Ids may be numbers or strings, and are compared as text.
@@ -33,12 +35,26 @@ impl Threads {
 
     /// Where the thread's stacks start.
     pub fn root(&self, thread: u32, profile: &mut Profile) -> Result<StackEnd> {
+        self.root_in(thread, b"", profile)
+    }
+
+    /// As `root`, for the spans of one category.
+    pub fn root_in(&self, thread: u32, category: &[u8], profile: &mut Profile) -> Result<StackEnd> {
         let (pid, tid) = split_once(self.ids.get(thread), b'\n').unwrap_or_default();
         let name = match self.names.get(&thread) {
             Some(name) if !name.is_empty() => name.clone(),
             _ if tid.is_empty() => Vec::new(),
             _ => [b"thread ", tid].concat(),
         };
-        profile.context.root(&name, &[("pid", pid), ("tid", tid)], &mut profile.stacks)
+        profile.context.root(
+            &name,
+            &[
+                ("pid", pid),
+                ("tid", tid),
+                (CATEGORY_KEYS[0], category),
+                (CATEGORY_KEYS[1], category),
+            ],
+            &mut profile.stacks,
+        )
     }
 }

@@ -6,7 +6,8 @@
 
 use ahash::HashMap;
 
-use super::{BYTES, ENTRIES, NS, RunTotals, TICKS, centre, check_total, state_worth};
+use super::{BYTES, ENTRIES, NS, RunTotals, TICKS, check_total, state_worth};
+use crate::collapse::shared::cost_centre;
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
 use crate::diagnostics::{Error, Limit, Result, WarningKind};
 use crate::input::Input;
@@ -211,8 +212,10 @@ impl Report {
                 return Ok(false);
             }
             if let Some(id) = id {
-                self.centres
-                    .insert(id, centre::intern([&module, &label, &source], &mut scratch, stacks)?);
+                self.centres.insert(
+                    id,
+                    cost_centre::intern([&module, &label, &source], &mut scratch, stacks)?,
+                );
             }
             input.eat(b',')?;
         }

@@ -15,7 +15,6 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod centre;
 mod json;
 mod row;
 mod scout;

@@ -2,7 +2,8 @@
 
 use super::row::{self, Layout, Row};
 use super::scout::{Brief, Facts, RowScout, Rows};
-use super::{BYTES, INFO, NS, RunTotals, TICKS, centre, check_total, state_worth};
+use super::{BYTES, INFO, NS, RunTotals, TICKS, check_total, state_worth};
+use crate::collapse::shared::cost_centre;
 use crate::collapse::shared::grafter::Grafter;
 use crate::collapse::shared::outline::Outline;
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
@@ -221,7 +222,7 @@ impl Stitch for Parser {
             }
             outline.enter(
                 indent,
-                centre::intern([row.module, row.label, row.source], scratch, stacks)?,
+                cost_centre::intern([row.module, row.label, row.source], scratch, stacks)?,
             )?;
             let node = outline.node(stacks)?;
             let unscaled = value(&row, column);
@@ -309,7 +310,7 @@ impl Stitch for Parser {
             let (module, source) = rest.split_at(module_width.min(rest.len()));
             let names =
                 Some([trim_padding(module), label, source]).filter(|it| row::is_module(it[0]));
-            names.map(|names| centre::intern(names, scratch, stacks)).transpose()
+            names.map(|names| cost_centre::intern(names, scratch, stacks)).transpose()
         };
         let Some(weight) = grafter.resolve(batch, rows.clone(), text, stacks, intern)? else {
             return Ok(false);

@@ -132,7 +132,7 @@ pub(super) fn fold(
     let (Parser { mut lines, mut folder, .. }, Profile { stacks, notes, context, .. }) =
         (parser, profile);
     lines.finish(&mut |run| folder.add(run, stacks, context))?;
-    context.has_times = true;
+    context.has_times = lines.reader.console_clock_ns.is_none();
     notes.book_read(folder.read);
     notes.book_filtered(folder.filtered);
     Ok(())

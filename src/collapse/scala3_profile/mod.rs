@@ -18,6 +18,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod console;
 mod earlier;
 mod fold;
 mod parse;
@@ -32,6 +33,7 @@ use crate::engine::DEFAULT_NTHREADS;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Profile};
+use crate::scan::bytes::contains;
 
 declare_format! {
     name: "scala3-profile",
@@ -43,7 +45,7 @@ declare_format! {
         Metric::new("user", "nanoseconds"),
         Metric::new("alloc", "bytes"),
     ],
-    parts: [Thread, Time],
+    parts: [Thread: "give -Yprofile-destination", Time: "give -Yprofile-destination"],
     threads: nthreads,
 }
 
@@ -70,7 +72,11 @@ impl Format for Folder {
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
         let is_signature = |line| parse::delimiter_of(line).is_some() || parse::is_header(line);
-        Verdict::from_signature(head.lines().any(is_signature), head)
+        let is_console_row =
+            |line| matches!(console::Entry::of(line), Some(console::Entry::Phase(_, Some(_))));
+        let is_console =
+            || contains(head.text(), console::FIRST_FIGURE) && head.lines().any(is_console_row);
+        Verdict::from_signature(head.lines().any(is_signature) || is_console(), head)
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::INFO;
+use super::console;
 use super::earlier::EarlierRuns;
 use super::run::{Measure, Phase, Run, Wanted};
 use crate::collapse::shared::weights::skip_row;
@@ -134,6 +135,8 @@ pub(super) struct Reader {
     written_names: Interner,
     short_names: Vec<u32>,
     last_name: u32,
+    /// The console states no times, so its phases are put end to end. `None` if there were none.
+    pub console_clock_ns: Option<i64>,
 }
 
 impl Reader {
@@ -161,7 +164,10 @@ impl Reader {
             Tag::Info => {
                 let Some(id) = self.read_info(cells, line, notes)? else { return Ok(()) };
                 self.end_run(visit)?;
-                self.start_run(id, cells);
+                self.start_run(
+                    id,
+                    (5..cells.filled_len()).map(|at| cells.untrimmed(at).unwrap_or_default()),
+                );
             }
             Tag::Header => line.warn_if_unterminated(notes),
             Tag::Main | Tag::Background if !self.is_in_run => {
@@ -176,7 +182,46 @@ impl Reader {
             Tag::Gc | Tag::Unknown if !self.is_in_run => notes.pass_over(line.bytes, line.number),
             Tag::Gc => _ = self.read_pause(cells, line, notes),
             Tag::Unknown if cells.filled_len() == 0 => {}
+            Tag::Unknown if self.console_clock_ns.is_some() => {
+                line.warn_if_unterminated(notes);
+                notes.pass_over(line.bytes, line.number)
+            }
             Tag::Unknown => line.skip(notes, "unknown kind of row"),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_console(
+        &mut self,
+        entry: console::Entry<'_>,
+        line: &Line<'_>,
+        notes: &mut Notes,
+        visit: &mut impl FnMut(&Run) -> Result<()>,
+    ) -> Result<()> {
+        let start = *self.console_clock_ns.get_or_insert(0);
+        let opening = match entry {
+            console::Entry::Start(id, output) => Some((id, output)),
+            console::Entry::Phase(..) => (!self.is_in_run).then_some((0, &b""[..])),
+        };
+        if let Some((id, output)) = opening {
+            self.end_run(visit)?;
+            self.start_run(id, [output].into_iter());
+        }
+        match entry {
+            console::Entry::Start(..) => line.warn_if_unterminated(notes),
+            console::Entry::Phase(_, None) => {
+                line.skip(notes, "expected six figures after the phase")
+            }
+            console::Entry::Phase(name, Some(values)) => {
+                line.warn_if_unterminated(notes);
+                let end = *self.console_clock_ns.insert(start.saturating_add(values[0].max(0)));
+                let row = Phase {
+                    phase: self.phase_name(name)?,
+                    ..self.measured(start..end, values, line, notes)
+                };
+                self.run.rows.push(row);
+            }
         }
         Ok(())
     }
@@ -204,14 +249,15 @@ impl Reader {
         }
     }
 
-    fn start_run(&mut self, id: i64, cells: Cells<'_>) {
+    /// The output directory comes in the pieces between its commas.
+    fn start_run<'a>(&mut self, id: i64, pieces: impl Iterator<Item = &'a [u8]>) {
         let Run { output, rows, pauses_ns, .. } = &mut self.run;
         rows.clear();
         pauses_ns.clear();
         output.clear();
-        for at in 5..cells.filled_len() {
-            output.extend_from_slice(if at > 5 { b"," } else { b"" });
-            output.extend_from_slice(cells.untrimmed(at).unwrap_or_default());
+        for (at, piece) in pieces.enumerate() {
+            output.extend_from_slice(if at > 0 { b"," } else { b"" });
+            output.extend_from_slice(piece);
         }
         output.truncate(output.trim_ascii_end().len());
         output.drain(..output.len() - output.trim_ascii_start().len());
@@ -270,6 +316,17 @@ impl Reader {
         for (value, at) in values.iter_mut().zip(fields - MEASUREMENTS..) {
             *value = integer(cells.cell(at), line, notes)?;
         }
+        Some(self.measured(span_ns, values, line, notes))
+    }
+
+    #[inline(always)]
+    fn measured(
+        &mut self,
+        span_ns: Range<i64>,
+        values: [i64; MEASUREMENTS],
+        line: &Line<'_>,
+        notes: &mut Notes,
+    ) -> Phase {
         let (value, [_, idle, ..]) = (values[self.wanted.main.column()], values);
         if value < 0 {
             let message = format_args!("the negative measurement {value} counts as 0");
@@ -282,7 +339,7 @@ impl Reader {
             let metrics = INFO.metrics.iter().zip(values).filter(|(_, value)| *value > 0);
             metrics.for_each(|(metric, _)| notes.saw_weight_in(metric.name));
         }
-        Some(Phase {
+        Phase {
             is_background: false,
             span_ns,
             phase: 0,
@@ -290,7 +347,7 @@ impl Reader {
             thread: None,
             values,
             idle_ns: idle.max(0) as u64,
-        })
+        }
     }
 
     #[inline(always)]
@@ -363,6 +420,7 @@ impl Lines {
             written_names: Interner::default(),
             short_names: Vec::new(),
             last_name: 0,
+            console_clock_ns: None,
         };
         let [splitter, reordered] = [b','; 2].map(Splitter::new);
         let info_middle = Finder::new(INFO_MIDDLE);
@@ -396,6 +454,10 @@ impl Lines {
         let Self { reader, splitter, reordered, places, has_header, line_above, info_middle } =
             self;
         while let Some(mut line) = input.next_line()? {
+            if !*has_header && let Some(entry) = console::Entry::of(line.bytes) {
+                reader.read_console(entry, &line, notes, visit)?;
+                continue;
+            }
             // After a killed run, the next one is appended to the line that was cut.
             if let Some(middle) = info_middle.find(line.bytes)
                 && let Some(start @ 1..) = memchr::memmem::rfind(&line.bytes[..middle], b"info, ")

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::model::Interner;
 
 /// A column of a [`Phase`].
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Measure {
     Wall,
     Cpu,

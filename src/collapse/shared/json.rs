@@ -42,6 +42,11 @@ impl<'a, 'r> Json<'a, 'r> {
         Ok(Self { input, is_cut: false })
     }
 
+    /// For JSON inside other text, at its start.
+    pub fn here(input: &'a mut Input<'r>) -> Self {
+        Self { input, is_cut: false }
+    }
+
     pub fn line(&mut self) -> u64 {
         self.input.line_ahead()
     }

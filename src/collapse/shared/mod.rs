@@ -1,6 +1,7 @@
 //! What several formats share. A format imports from here, and never from another format.
 
 pub(super) mod batch;
+pub(super) mod cost_centre;
 pub(super) mod flags;
 pub(super) mod grafter;
 #[cfg(any(feature = "json", feature = "pprof"))]
@@ -14,6 +15,7 @@ pub(super) mod ocaml_passes;
 pub(super) mod open_stack;
 pub(super) mod outline;
 pub(super) mod paragraph;
+pub(super) mod row_metrics;
 pub(super) mod signed_sums;
 pub(crate) mod symbol;
 #[cfg(feature = "json")]

@@ -6,6 +6,7 @@ mod cells;
 pub mod compare;
 mod csv;
 pub mod flamegraph;
+pub mod gantt;
 pub mod graph;
 mod labels;
 #[cfg(feature = "html")]
@@ -17,6 +18,7 @@ mod script;
 mod summary;
 mod svg;
 mod table;
+mod time_axis;
 pub mod top;
 pub mod tree;
 

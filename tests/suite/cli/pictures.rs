@@ -134,6 +134,13 @@ fn a_flame_chart_keeps_the_order_of_the_input() {
 
 #[test]
 fn base_cuts_at_the_innermost_frame_of_that_name() {
+    let split = places(&["--base", "a", "--split-by", "input"], "m;a 2\nm;b 5\n");
+    assert_eq!(split, named([("stdin", [0, 100]), ("a", [0, 100])]));
+    #[cfg(feature = "regex")]
+    assert_eq!(
+        places(&["--base", "a", "--root", "m"], "m;a 2\nm;b 5\nx;a 1\n"),
+        named([("a", [0, 100])])
+    );
     assert_eq!(
         places(&["--base", "a"], "m;a;b;a;c 2\nm;ab 5\nm;a 2\n"),
         named([("a", [0, 100]), ("c", [0, 50])])
@@ -155,6 +162,12 @@ fn two_counts_draw_a_comparison_coloured_by_amount() {
     );
     let negated = boxes(&pipe(&["flamegraph", "--negate"], stacks).clean());
     assert!(negated[3].2[1..3] < negated[3].2[5..7]);
+    let scratch = Scratch::new();
+    assert!(
+        pipe(&["flamegraph", "-", &scratch.file("plain", "m;a 1\n")], stacks)
+            .err
+            .contains("first counts are left out")
+    );
     // One line with a single count shows that the numbers were names.
     assert_eq!(places(&[], "thread 1 5\nthread 2 3\nmain 2\n")[1].0, "thread 1");
 }

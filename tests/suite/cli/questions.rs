@@ -24,7 +24,8 @@ fn ghc_is_compared_in_real_time() {
     assert!(faster.lines().nth(3).unwrap().ends_with("bump.go"));
     let slower = run(&["compare", GHC[1], GHC[0], "--fail-above", "5"]);
     assert!(slower.code == 4 && slower.out.contains("+184.0%") && slower.err.contains("above 5%"));
-    run(&["compare", GHC[1], GHC[0], "--fail-above", "5", "-m", "time"]).fails(1, "shares");
+    run(&["compare", GHC[1], GHC[0], "--fail-above", "5", "-m", "time", "--ignore", "Lexer"])
+        .fails(1, "shares");
 }
 
 #[test]
@@ -70,6 +71,7 @@ fn the_gate_judges_what_the_filters_keep() {
         &["--root", "fresh"],
         &["--ignore", "main"],
         &["--focus", "emit", "--focus", "typo"],
+        &["--focus", "emit", "--focus", "old"],
     ] {
         assert_eq!(code(filter), 1, "{filter:?}");
     }
@@ -98,6 +100,7 @@ fn each_entry_is_a_run() {
         }
     }
     scratch.file("a/.cache/old", "main;f 1\n");
+    scratch.file("a/.cache/older", "main;f 1\n");
     let gate = |after: &str| {
         run(&["compare", "--runs", "--fail-above=5", &scratch.path("a"), &scratch.path(after)])
     };
@@ -108,6 +111,13 @@ fn each_entry_is_a_run() {
     );
     assert!(gate("c").clean().lines().nth(3).unwrap().contains("noise"));
 
+    scratch.file("b/4/one", "main;g 10\n");
+    let [a, b] = ["a", "b"].map(|side| scratch.path(side));
+    run(&["compare", "--runs", "--fail-above=5", "--focus=f", &a, &b])
+        .fails(1, "in 1 of the later runs");
+    assert!(run(&["compare", &a, &b]).err.contains("add --runs"));
+
+    std::fs::remove_dir_all(scratch.path("b/4")).unwrap();
     std::fs::remove_dir_all(scratch.path("b/3")).unwrap();
     scratch.file("b/README", "These are the runs.\n");
     let few = gate("b");

@@ -42,9 +42,8 @@ pub struct Comparison {
     /// If the sides share no root: the [`rename`](crate::transform::Options::rename) that would
     /// align them.
     pub aligning_rename: Option<(String, String)>,
-    /// For each side, whether any of its runs has weight.
-    has_weight: [bool; 2],
-    was_filtered: bool,
+    /// Why it cannot serve as a gate.
+    obstacle: Option<String>,
 }
 
 /// One name, over all stacks.
@@ -85,23 +84,12 @@ pub fn profiles(before: &Profile, after: &Profile, order: Order) -> Result<Compa
 impl Comparison {
     /// A gate: whether the total grew by more than `percent`, and by more than noise.
     ///
-    /// A gate that cannot fail must not pass, so it is an error if a side has no weight, or if both
-    /// totals are just the whole of their run.
+    /// A gate that cannot fail must not pass, so it is an error if a run has no weight, if a pattern
+    /// matched on only one side, or if the weights are shares.
     pub fn grew_above(&self, percent: f64) -> Result<bool> {
-        let why =
-            if self.was_filtered { "the filters match no weight" } else { "there is no weight" };
-        let cause = match self.has_weight {
-            [false, _] => format!("{why} in the earlier profile"),
-            [_, false] => format!("{why} in the later profile"),
-            _ if self.unit == Unit::Permille && !self.was_filtered => {
-                "the weights are shares, whose total is always 100%; choose another metric".into()
-            }
-            _ => {
-                let growth = self.total.percent();
-                let is_above = growth.map_or(self.total.after > 0, |growth| growth > percent);
-                return Ok(is_above && !self.total.is_noise());
-            }
-        };
-        Err(ErrorKind::Undecidable(format!("cannot judge the change: {cause}")).into())
+        if let Some(cause) = &self.obstacle {
+            return Err(ErrorKind::Undecidable(format!("cannot judge the change: {cause}")).into());
+        }
+        Ok(self.total.percent().is_some_and(|growth| growth > percent) && !self.total.is_noise())
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::mann_whitney::MannWhitney;
 use super::roots::aligning_rename;
 use super::{Change, Comparison, Frame};
-use crate::diagnostics::{ErrorKind, Result, quote};
+use crate::diagnostics::{ErrorKind, Result, Unit, quote};
 use crate::model::{Interner, Occurrences, Profile};
 use crate::output::report::top::{self, Order};
 
@@ -20,6 +20,8 @@ struct Side {
     runs: Vec<Run>,
     /// The weight that each name has as a root, by its number.
     as_root: Vec<u64>,
+    /// The selecting patterns that have matched in none of its runs.
+    unmatched: Vec<String>,
 }
 
 /// Repeated measurements of two sides. They are compared by their medians, with a test of
@@ -30,8 +32,6 @@ pub struct Runs {
     units: Occurrences,
     names: Interner,
     sides: [Side; 2],
-    /// The selecting patterns that have matched in no run.
-    unmatched: Option<Vec<String>>,
     was_filtered: bool,
 }
 
@@ -57,9 +57,13 @@ impl Runs {
         Profile { stacks, notes, unmatched, .. }: &Profile,
     ) -> Result<()> {
         self.units.set_unit(stacks.unit().clone())?;
-        self.unmatched.get_or_insert_with(|| unmatched.clone()).retain(|it| unmatched.contains(it));
+
         self.was_filtered |= notes.weight_filtered > 0;
         let (side, view, mut frames) = (&mut self.sides[side], stacks.view(), Vec::new());
+        match side.runs.is_empty() {
+            true => side.unmatched.clone_from(unmatched),
+            false => side.unmatched.retain(|it| unmatched.contains(it)),
+        }
         for frame in top::sums(stacks, &view) {
             *entry(&mut frames, self.names.intern(frame.name.as_bytes())?) =
                 [frame.own, frame.total];
@@ -100,7 +104,8 @@ impl Runs {
     ) -> Result<Comparison> {
         let has_weight =
             self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.total > 0));
-        if let Some(pattern) = self.unmatched.iter().flatten().next() {
+        let [before, after] = &self.sides;
+        if let Some(pattern) = before.unmatched.iter().find(|it| after.unmatched.contains(it)) {
             let cause = format!(
                 "{} matches no frame of either profile",
                 quote::Excerpt(pattern.as_bytes())
@@ -144,8 +149,31 @@ impl Runs {
             order,
             runs: test.map(|_| self.counts()),
             aligning_rename: self.aligning_rename(),
-            has_weight,
-            was_filtered: self.was_filtered,
+            obstacle: self.obstacle(),
+        })
+    }
+
+    /// Why a gate could pass though the program got slower.
+    fn obstacle(&self) -> Option<String> {
+        if *self.units.unit() == Unit::Permille {
+            return Some(
+                "the weights are shares of each run, and not amounts; choose another metric".into(),
+            );
+        }
+        let why =
+            if self.was_filtered { "the filters match no weight" } else { "there is no weight" };
+        self.sides.iter().zip(["earlier", "later"]).find_map(|(side, which)| {
+            let empty = side.runs.iter().filter(|run| run.total == 0).count();
+            match side.unmatched.first() {
+                Some(pattern) => Some(format!(
+                    "{} matches no frame of the {which} profile",
+                    quote::Excerpt(pattern.as_bytes())
+                )),
+                None if side.runs.len() > 1 => {
+                    (empty > 0).then(|| format!("{why} in {empty} of the {which} runs"))
+                }
+                None => (empty > 0).then(|| format!("{why} in the {which} profile")),
+            }
         })
     }
 

@@ -15,13 +15,13 @@ const header = new Header(heading);
 
 function highlight() {
   const query = header.search.value;
-  const { test, isPattern } = matcherFor(query);
+  const { test, isValid } = matcherFor(query, panels.flatMap((panel) => panel.frames.map((frame) => frame.name)));
   const [weight] = panels.map((panel) => panel.highlight((name) => query !== "" && test(name)));
   // Frames that were left out might match too.
   const isExact = main.group.dataset.leftOut === "0";
   const share = percent(weight, main.root.weight);
   const result = isExact ? `Matched: ${share}` : `Matched: ≥ ${share}; \`view\` is exact`;
-  header.matched.textContent = query && (weight > 0 || isPattern ? result : "Not a regular expression");
+  header.matched.textContent = query && (isValid ? result : "Not a regular expression");
   fitHeader();
 }
 

@@ -66,8 +66,10 @@ function summaryOf({ before, whole, wholeBefore, unit, profile }) {
 /** @param {Scope} scope */
 function matchOf({ search, root, whole, unit }) {
   if (!search) return "";
-  const weight = search.weight.total[root];
-  return weight === 0 && !search.isPattern ? "No such text, and not a regular expression" : `${percent(weight, whole, 2)} matched, ${amount(weight, unit)}`;
+  if (!search.isValid) return "No such text, and not a regular expression";
+  const [weight, earlier] = [search.weight.total[root], search.earlier?.total[root]];
+  if (earlier === undefined) return `${percent(weight, whole, 2)} matched, ${amount(weight, unit)}`;
+  return `Matched: ${amount(earlier, unit)} → ${amount(weight, unit)} (${relativeChange(earlier, weight)})`;
 }
 
 /** @param {Scope} scope */

@@ -64,15 +64,16 @@ export class Scope {
 
   /** Nothing if there is no search. */
   get search() {
-    const { profile, after, widths, state } = this;
+    const { profile, after, before, widths, state } = this;
     if (!state.search) return undefined;
-    const { isMatch, isPattern } = remember("matches", [state.search], () => {
-      const matcher = matcherFor(state.search);
+    const { isMatch, isValid } = remember("matches", [state.search], () => {
+      const matcher = matcherFor(state.search, profile.names.texts);
       return { isMatch: new Uint8Array(profile.names.texts.map((name) => Number(matcher.test(name)))), ...matcher };
     });
     const weight = remember("matched", [isMatch, after], () => matchingStacks(profile, after, isMatch));
     const width = widths === after ? weight : remember("matched widths", [isMatch, widths], () => matchingStacks(profile, widths, isMatch));
-    return { isMatch, isPattern, weight, width };
+    const earlier = before && remember("matched before", [isMatch, before], () => matchingStacks(profile, before, isMatch));
+    return { isMatch, isValid, weight, earlier, width };
   }
 
   /** The name that is selected, if it exists. */

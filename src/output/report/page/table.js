@@ -55,6 +55,32 @@ function columnsOf({ sums: { before, after }, unit, whole }) {
 }
 
 /**
+ * As in `abridge.rs`: names that would look alike end in the words at which they first differ.
+ * @param {string[][]} forms of each name
+ * @param {number} most characters
+ */
+function labelsApart(forms, most) {
+  const words = forms.map(() => /** @type {string[]} */ ([]));
+  const labelOf = (/** @type {number} */ row) => {
+    const [[name, middle], end] = [forms[row], words[row].length ? ` ‹${words[row].join(" ")}›` : ""];
+    return name.length <= most ? name : withoutMiddle(middle, Math.max(most - end.length, 8)) + end;
+  };
+  for (let round = 0; round < 3; round++) {
+    /** @type {Map<string, number[]>} */
+    const alike = new Map();
+    forms.forEach((_, row) => alike.get(labelOf(row))?.push(row) ?? alike.set(labelOf(row), [row]));
+    for (const rows of [...alike.values()].filter((it) => it.length > 1)) {
+      const [one, ...others] = rows.map((row) => forms[row][0]);
+      let at = 0;
+      while (at < one.length && others.every((other) => other[at] === one[at])) at++;
+      const lead = one.slice(Math.max(at - 8, 0), at).replace(/.*\W/, "");
+      for (const row of rows) words[row].push(lead + forms[row][0].slice(at, at + 14).replace(/(?<=\w)\W.*/, ""));
+    }
+  }
+  return forms.map((_, row) => labelOf(row));
+}
+
+/**
  * A row for each name, with a bar behind the name for its first column.
  * @param {Scope} scope
  * @param {Go} go
@@ -64,16 +90,14 @@ function columnsOf({ sums: { before, after }, unit, whole }) {
  */
 export function rowsFor(scope, go, names, columns, room) {
   const largest = names.reduce((most, name) => Math.max(most, Math.abs(columns[0].value(name))), 0) || 1;
-  const row = (/** @type {number} */ name) => {
+  const labels = labelsApart(names.map((name) => scope.names.forms(name)), Math.max(Math.floor(room / CHARACTER_WIDTH), 16));
+  const row = (/** @type {number} */ name, /** @type {number} */ at) => {
     const cells = columns.map(({ key, value, text, isChange, isWide }) => {
       const tint = isChange ? ["shrank", "", "grew"][Math.sign(value(name)) + 1] : "";
       return html("td", { class: `${tint} ${isWide ? "wide" : ""}`, "data-column": key, "data-value": value(name) }, text(name));
     });
-    const forms = scope.names.forms(name);
-    const most = Math.max(Math.floor(room / CHARACTER_WIDTH), 16);
-    const label = forms[0].length <= most ? forms[0] : withoutMiddle(forms[1], most);
     const style = `--share:${(100 * Math.abs(columns[0].value(name))) / largest}%`;
-    const button = html("button", { class: "name", title: forms[0].slice(0, 2000), style, "data-focus": name }, label);
+    const button = html("button", { class: "name", title: scope.names.texts[name].slice(0, 2000), style, "data-focus": name }, labels[at]);
     button.addEventListener("click", () => go({ frame: String(name) }));
     return html("tr", name === scope.selected ? { "aria-current": "true" } : {}, ...cells, html("td", {}, button));
   };

@@ -10,9 +10,10 @@ use std::path::Path;
 use ahash::HashMap;
 
 use super::rows::{RowOptions, read_each};
+use super::time_axis::length_ns;
 use crate::collapse::scala3_profile::{self, Measure, Run, Wanted};
 use crate::diagnostics::{Notes, Result, Unit, WarningKind};
-use crate::input::Sources;
+use crate::input::{Input, Source, Sources};
 use crate::model::{Interner, Profile};
 use crate::transform::Transform;
 
@@ -35,6 +36,7 @@ pub struct ScalaRuns {
     notes: Notes,
     runs: Vec<TaskRun>,
     phase_names: Interner,
+    measure: Measure,
     unit: Unit,
 }
 
@@ -77,10 +79,6 @@ pub struct PhaseTotal<'a> {
     /// How many runs have it.
     pub runs: usize,
     number: usize,
-}
-
-fn length_ns(span: &Range<i64>) -> u64 {
-    span.end.max(span.start).abs_diff(span.start)
 }
 
 fn task_of(path: Option<&Path>) -> String {
@@ -126,49 +124,64 @@ impl ScalaRuns {
 
     /// Reads the inputs in order. A run without phases is left out.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
-        let (mut runs, mut phase_names) = (Vec::<TaskRun>::new(), Interner::default());
-        let (needed, filter) = (Self::FORMAT, options.filter()?);
+        let (mut build, filter) = (Self::new(options)?, options.filter()?);
+        build.notes = read_each(sources, Self::FORMAT, options, |source, input, notes| {
+            build.add(source, input, &filter, notes)
+        })?;
+        Ok(build)
+    }
+
+    pub(super) fn new(options: &RowOptions) -> Result<Self> {
         let mut chooser = Profile::default();
         let metric =
             chooser.choose_named_metric(options.metric.as_deref(), scala3_profile::INFO.metrics)?;
-        let (main, unit) = (Measure::named(metric), chooser.stacks.unit().clone());
-        let notes = read_each(sources, needed, options, |source, input, notes| {
-            let (task, first) = (task_of(source.path.as_deref()), runs.len());
-            let mut places = HashMap::default();
-            scala3_profile::read_runs(input, Wanted { main, everything: false }, notes, |run| {
-                let phases = main_phases(run, main, &filter, &mut phase_names)?;
-                if !phases.is_empty() {
-                    let place = *places.entry(run.serial).or_insert_with(|| {
-                        runs.push(TaskRun {
-                            id: run.id,
-                            task: task.clone(),
-                            phases: Vec::new(),
-                            pauses_ns: Vec::new(),
-                        });
-                        runs.len() - 1
+        let (measure, unit) = (Measure::named(metric), chooser.stacks.unit().clone());
+        Ok(Self {
+            notes: Notes::default(),
+            runs: Vec::new(),
+            phase_names: Interner::default(),
+            measure,
+            unit,
+        })
+    }
+
+    pub(super) fn add(
+        &mut self,
+        source: &Source,
+        input: &mut Input<'_>,
+        filter: &Transform,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let (main, Self { runs, phase_names, .. }) = (self.measure, self);
+        let (task, first) = (task_of(source.path.as_deref()), runs.len());
+        let mut places = HashMap::default();
+        scala3_profile::read_runs(input, Wanted { main, everything: false }, notes, |run| {
+            let phases = main_phases(run, main, filter, phase_names)?;
+            if !phases.is_empty() {
+                let place = *places.entry(run.serial).or_insert_with(|| {
+                    runs.push(TaskRun {
+                        id: run.id,
+                        task: task.clone(),
+                        phases: Vec::new(),
+                        pauses_ns: Vec::new(),
                     });
-                    let TaskRun { phases: all, pauses_ns, .. } = &mut runs[place];
-                    all.extend(phases);
-                    pauses_ns.extend_from_slice(&run.pauses_ns);
-                    pauses_ns
-                        .sort_unstable_by_key(|pause| (pause.start, std::cmp::Reverse(pause.end)));
-                    pauses_ns.dedup_by_key(|pause| pause.start);
-                }
-                Ok(())
-            })?;
-            let mut phases = runs[first..].iter().flat_map(|run| &run.phases);
-            if first == runs.len() {
-                notes.warn(WarningKind::NoWeight, None, "found no phases to list");
-            } else if phases.any(|phase| phase.span_ns.end < phase.span_ns.start) {
-                notes.warn(
-                    WarningKind::BadWeight,
-                    None,
-                    "a phase ends before it starts; shown as 0",
-                );
+                    runs.len() - 1
+                });
+                let TaskRun { phases: all, pauses_ns, .. } = &mut runs[place];
+                all.extend(phases);
+                pauses_ns.extend_from_slice(&run.pauses_ns);
+                pauses_ns.sort_unstable_by_key(|pause| (pause.start, std::cmp::Reverse(pause.end)));
+                pauses_ns.dedup_by_key(|pause| pause.start);
             }
             Ok(())
         })?;
-        Ok(Self { notes, runs, phase_names, unit })
+        let mut phases = runs[first..].iter().flat_map(|run| &run.phases);
+        if first == runs.len() {
+            notes.warn(WarningKind::NoWeight, None, "found no phases to list");
+        } else if phases.any(|phase| phase.span_ns.end < phase.span_ns.start) {
+            notes.warn(WarningKind::BadWeight, None, "a phase ends before it starts; shown as 0");
+        }
+        Ok(())
     }
 
     /// Warnings and counts.

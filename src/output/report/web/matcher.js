@@ -1,18 +1,20 @@
 // What a search matches.
 
 /**
- * A name matches if it holds the text as it is, or matches it as a regular expression.
+ * The query is plain text if some name holds it, as `[unknown]` or `operator()`, and else a regular expression.
  * As in ripgrep's smart case, a capital letter makes the search exact.
  * @param {string} query
- * @returns {{test: (name: string) => boolean, isPattern: boolean}}
+ * @param {string[]} names
+ * @returns {{test: (name: string) => boolean, isValid: boolean}}
  */
-export function matcherFor(query) {
+export function matcherFor(query, names) {
   const flags = /[A-Z]/.test(query.replace(/\\./g, "")) ? "" : "i";
   const literal = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
+  let pattern = literal;
   try {
-    const pattern = new RegExp(query, flags);
-    return { test: (name) => pattern.test(name) || literal.test(name), isPattern: true };
+    if (!names.some((name) => literal.test(name))) pattern = new RegExp(query, flags);
+    return { test: (name) => pattern.test(name), isValid: true };
   } catch {
-    return { test: (name) => literal.test(name), isPattern: false };
+    return { test: () => false, isValid: false };
   }
 }

@@ -19,7 +19,7 @@ fn split_source(source: &[u8]) -> Option<(&[u8], u32)> {
 
 /// Interns `Module.label`.
 #[inline(always)]
-pub(super) fn intern(
+pub(crate) fn intern(
     [module, label, source]: [&[u8]; 3],
     scratch: &mut Vec<u8>,
     stacks: &mut Occurrences,

@@ -1,0 +1,214 @@
+//! The HTML report of `cargo build --timings`.
+//!
+//! ```
+//! use collapse_any::collapse::{Collapse, cargo_timings};
+//!
+//! let text = r#"const UNIT_DATA = [{"name": "memchr", "target": "", "start": 0, "duration": 0.5}];"#;
+//! let mut folded = Vec::new();
+//! cargo_timings::Folder::default().collapse(text.as_bytes(), &mut folded)?;
+//! assert_eq!(folded, b"memchr;lib 500000000\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::collapse::shared::json::Json;
+use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{Error, ErrorKind, Limit, Notes, Result, WarningKind};
+use crate::engine::{Format, Verdict};
+use crate::input::{Head, Input};
+use crate::model::{Job, Metric, NodeId, Parts, Profile};
+use crate::scan::bytes::{contains, join};
+
+const TITLE: &str = "<title>Cargo Build Timings";
+const UNITS: &[u8] = b"const UNIT_DATA =";
+const MOST_INDENT: usize = 64;
+
+declare_format! {
+    name: "cargo-timings",
+    description: "cargo's build timings (HTML)",
+    command: "cargo build --timings  # then fold target/cargo-timings/cargo-timing.html",
+    metrics: &[Metric::new("time", "nanoseconds")],
+    parts: [Module, Time],
+    traits: [HasJobs],
+}
+
+/// How to fold cargo's timings.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `time`, the only one.
+    pub metric: Option<String>,
+}
+
+/// One run of the compiler or of a build script. Times are seconds.
+#[derive(Default)]
+struct Unit {
+    name: Vec<u8>,
+    /// Empty for a library.
+    target: Vec<u8>,
+    start: Option<f64>,
+    duration: Option<f64>,
+    /// The names, one after another; and where each ends, with its span from the unit's start.
+    section_names: Vec<u8>,
+    sections: Vec<(usize, Range<f64>)>,
+}
+
+#[derive(Deserialize)]
+struct Section {
+    start: f64,
+    end: f64,
+}
+
+fn nanoseconds(seconds: f64) -> Result<i64> {
+    // Half of the range, so that a start and a duration can be added.
+    if seconds * 1e9 < (i64::MAX / 2) as f64 {
+        Ok((seconds * 1e9).round() as i64)
+    } else {
+        Err(Limit::Sum.into())
+    }
+}
+
+impl Unit {
+    fn add_section(&mut self, name: &[u8], span: Range<f64>) {
+        self.section_names.extend_from_slice(name);
+        self.sections.push((self.section_names.len(), span));
+    }
+
+    fn read(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
+        const KEYS: [&str; 6] = ["name", "target", "start", "duration", "sections", "rmeta_time"];
+        [&mut self.name, &mut self.target, &mut self.section_names]
+            .into_iter()
+            .for_each(Vec::clear);
+        self.sections.clear();
+        (self.start, self.duration) = (None, None);
+        let seconds =
+            |value: &[u8]| serde_json::from_slice(value).ok().filter(|&it: &f64| it >= 0.0);
+        let mut metadata_ready = None;
+        json.for_each_key(&KEYS, |json, key| {
+            match key {
+                "name" => self.name.extend_from_slice(&json.text()?),
+                "target" => self.target.extend_from_slice(json.text()?.trim_ascii()),
+                "start" => self.start = seconds(json.value()?),
+                "duration" => self.duration = seconds(json.value()?),
+                "rmeta_time" => metadata_ready = seconds(json.value()?),
+                _ => json.for_each_item(|json| {
+                    if let Ok((name, Section { start, end })) =
+                        serde_json::from_slice::<(&str, _)>(json.value()?)
+                    {
+                        self.add_section(name.as_bytes(), start..end);
+                    }
+                    Ok(())
+                })?,
+            }
+            Ok(())
+        })?;
+        // Older versions state only when the front end was done.
+        if let Some((ready, end)) =
+            metadata_ready.zip(self.duration).filter(|_| self.sections.is_empty())
+        {
+            self.add_section(b"frontend", 0.0..ready);
+            self.add_section(b"codegen", ready..end);
+        }
+        Ok(())
+    }
+
+    fn fold(&self, line: u64, profile: &mut Profile) -> Result<()> {
+        let Some((start, duration)) = self.start.zip(self.duration) else {
+            let message = format_args!(
+                "skipped the unit {}, whose start or duration is unreadable",
+                Excerpt(&self.name)
+            );
+            profile.notes.skip(WarningKind::BadWeight, line, message);
+            return Ok(());
+        };
+        profile.notes.records_read += 1;
+        let (start, duration) = (nanoseconds(start)?, nanoseconds(duration)?);
+        let child = |parent, name: &[u8], profile: &mut Profile| {
+            let name = profile
+                .stacks
+                .intern_with(name, || Parts { module: &self.name, ..Parts::default() })?;
+            profile.stacks.child(parent, name)
+        };
+        let target = if self.target.is_empty() { b"lib" } else { &self.target[..] };
+        let node = child(child(NodeId::ROOT, &self.name, profile)?, target, profile)?;
+        // Time in no section is the target's own. Sections are cut to fit, so the total is the unit's.
+        let (mut now, mut name_start) = (0, 0);
+        for (name_end, span) in &self.sections {
+            let from = nanoseconds(span.start)?.clamp(now, duration);
+            let to = nanoseconds(span.end)?.clamp(from, duration);
+            let section = child(node, &self.section_names[name_start..*name_end], profile)?;
+            profile.add_span(node, start + now..start + from, 0)?;
+            profile.add_span(section, start + from..start + to, 0)?;
+            (now, name_start) = (to, *name_end);
+        }
+        if let Some(jobs) = &mut profile.jobs {
+            let name = join(&self.name, b' ', &self.target, &mut Vec::new()).trim_ascii().to_vec();
+            // `app "bin"` and `bin "app"` name the program too.
+            let kind = if target.contains(&b'"') { b"program or test" } else { target };
+            jobs.push(Job::new(&name, kind, start..start + duration));
+        }
+        profile.add_span(node, start + now..start + duration, 0)
+    }
+}
+
+/// Moves past the next `const UNIT_DATA =`, if there is one. What lies outside the page may be another profile.
+fn find_units(input: &mut Input<'_>, mut is_in_page: bool, notes: &mut Notes) -> Result<bool> {
+    loop {
+        let ahead = input.look_ahead(MOST_INDENT + UNITS.len())?;
+        let indent =
+            ahead.iter().take(MOST_INDENT).take_while(|byte| b" \t".contains(byte)).count();
+        if ahead[indent..].starts_with(UNITS) {
+            input.advance(indent + UNITS.len());
+            return Ok(true);
+        }
+        let Some(line) = input.next_line()? else { return Ok(false) };
+        match line.bytes.trim_ascii() {
+            b"<html>" => is_in_page = true,
+            b"</html>" => is_in_page = false,
+            _ if is_in_page => {}
+            _ => notes.pass_over(line.bytes, line.number),
+        }
+    }
+}
+
+impl Format for Folder {
+    fn name(&self) -> &'static str {
+        INFO.name
+    }
+
+    fn sniff(&self, head: &Head<'_>) -> Verdict {
+        Verdict::from_signature(contains(head.text(), TITLE) || contains(head.text(), UNITS), head)
+    }
+
+    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
+        let (mut unit, mut has_units) = (Unit::default(), false);
+        while find_units(input, has_units, &mut profile.notes)? {
+            has_units = true;
+            let read = Json::here(input).for_each_item(|json| {
+                let line = json.line();
+                unit.read(json).and_then(|()| unit.fold(line, profile))
+            });
+            match read {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Malformed(_))
+                        && profile.notes.records_read > 0 =>
+                {
+                    let message = format_args!("{}; kept the units before", error.kind());
+                    profile.notes.skip(WarningKind::Cut, error.line(), message);
+                }
+                read => read?,
+            }
+        }
+        if has_units {
+            Ok(())
+        } else {
+            Err(Error::malformed(
+                "found no UNIT_DATA, which follows the table; the report may be truncated",
+            ))
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The tree of the outputs' paths.
+//!
+//! Nearly every file has a name of its own, so the first use of a name needs no search among its siblings.
+
+use ahash::HashMap;
+
+use crate::diagnostics::Result;
+use crate::model::{NameId, NodeId, Occurrences, Parts, check_depth};
+use crate::scan::bytes::rsplit_once;
+
+#[derive(Default)]
+pub(super) struct Outputs {
+    /// By name: the parent and the node of its first use.
+    first_uses: Vec<[NodeId; 2]>,
+    later_uses: HashMap<(NodeId, NameId), NodeId>,
+    last_directory: Vec<u8>,
+    /// `None` for the root.
+    last_parent: Option<NodeId>,
+}
+
+impl Outputs {
+    #[inline]
+    fn child(&mut self, parent: NodeId, name: NameId, stacks: &mut Occurrences) -> Result<NodeId> {
+        let node = match self.first_uses.get(name.0 as usize) {
+            Some(&[known, node]) if known == parent => node,
+            Some(_) => match self.later_uses.get(&(parent, name)) {
+                Some(&node) => node,
+                None => *self
+                    .later_uses
+                    .entry((parent, name))
+                    .or_insert(stacks.tree.push(parent, name.0)?),
+            },
+            None => {
+                let node = stacks.tree.push(parent, name.0)?;
+                self.first_uses.push([parent, node]);
+                node
+            }
+        };
+        Ok(node)
+    }
+
+    /// `stacks` must get names and nodes from here alone.
+    #[inline]
+    pub fn node(&mut self, output: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
+        let (directory, file) =
+            rsplit_once(output, b'/').filter(|it| !it.1.is_empty()).unwrap_or((b"", output));
+        if directory != self.last_directory {
+            directory.clone_into(&mut self.last_directory);
+            self.last_parent = None;
+            for (depth, name) in
+                directory.split(|&byte| byte == b'/').filter(|it| !it.is_empty()).enumerate()
+            {
+                check_depth(depth + 2)?;
+                let (parent, name) =
+                    (self.last_parent.unwrap_or(NodeId::ROOT), stacks.intern(name)?);
+                self.last_parent = Some(self.child(parent, name, stacks)?);
+            }
+        }
+        let name = stacks.intern_with(file, || Parts { file: output, ..Parts::default() })?;
+        self.child(self.last_parent.unwrap_or(NodeId::ROOT), name, stacks)
+    }
+}

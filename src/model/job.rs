@@ -1,0 +1,22 @@
+//! A piece of a build, for a Gantt chart.
+
+use std::ops::Range;
+
+/// Something that ran from one time to another, beside other such things.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Job {
+    /// What it made or did.
+    pub name: String,
+    /// What it has in common with similar jobs: a file's extension, a kind of target, or a program.
+    pub kind: String,
+    /// When it ran, in nanoseconds.
+    pub span_ns: Range<i64>,
+}
+
+impl Job {
+    pub(crate) fn new(name: &[u8], kind: &[u8], span_ns: Range<i64>) -> Self {
+        let [name, kind] = [name, kind].map(|text| String::from_utf8_lossy(text).into_owned());
+        Self { name, kind, span_ns }
+    }
+}
