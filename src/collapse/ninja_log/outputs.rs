@@ -5,7 +5,7 @@
 use ahash::HashMap;
 
 use crate::diagnostics::Result;
-use crate::model::{NameId, NodeId, Occurrences, Parts, check_depth};
+use crate::model::{Interner, NameId, NodeId, Occurrences, Parts, check_depth};
 use crate::scan::bytes::rsplit_once;
 
 #[derive(Default)]
@@ -13,9 +13,8 @@ pub(super) struct Outputs {
     /// By name: the parent and the node of its first use.
     first_uses: Vec<[NodeId; 2]>,
     later_uses: HashMap<(NodeId, NameId), NodeId>,
-    last_directory: Vec<u8>,
-    /// `None` for the root.
-    last_parent: Option<NodeId>,
+    directories: Interner,
+    directory_nodes: Vec<NodeId>,
 }
 
 impl Outputs {
@@ -44,19 +43,18 @@ impl Outputs {
     pub fn node(&mut self, output: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
         let (directory, file) =
             rsplit_once(output, b'/').filter(|it| !it.1.is_empty()).unwrap_or((b"", output));
-        if directory != self.last_directory {
-            directory.clone_into(&mut self.last_directory);
-            self.last_parent = None;
+        let number = self.directories.intern(directory)? as usize;
+        if number == self.directory_nodes.len() {
+            let mut node = NodeId::ROOT;
             for (depth, name) in
                 directory.split(|&byte| byte == b'/').filter(|it| !it.is_empty()).enumerate()
             {
                 check_depth(depth + 2)?;
-                let (parent, name) =
-                    (self.last_parent.unwrap_or(NodeId::ROOT), stacks.intern(name)?);
-                self.last_parent = Some(self.child(parent, name, stacks)?);
+                node = self.child(node, stacks.intern(name)?, stacks)?;
             }
+            self.directory_nodes.push(node);
         }
         let name = stacks.intern_with(file, || Parts { file: output, ..Parts::default() })?;
-        self.child(self.last_parent.unwrap_or(NodeId::ROOT), name, stacks)
+        self.child(self.directory_nodes[number], name, stacks)
     }
 }
