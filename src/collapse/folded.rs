@@ -142,8 +142,14 @@ fn move_leaves(
     stacks: &mut Occurrences,
     place: impl Fn(&mut Occurrences, NodeId, NodeId) -> Result<NodeId>,
 ) -> Result<()> {
-    let (old, mut places) = (stacks.clone(), vec![None; stacks.tree.len()]);
-    Occurrences { columns: stacks.columns, sequence: stacks.sequence, .. } = old.emptied();
+    let Occurrences { columns, sequence, .. } = stacks.emptied();
+    let old = Occurrences {
+        tree: stacks.tree.clone(),
+        columns: std::mem::replace(&mut stacks.columns, columns),
+        sequence: std::mem::replace(&mut stacks.sequence, sequence),
+        ..Occurrences::new()
+    };
+    let mut places = vec![None; old.tree.len()];
     let leaves = || old.tree.ids().zip(old.tree.parents()).filter(|it| old.tree.is_listed(it.0));
     leaves().try_for_each(|(leaf, _)| stacks.tree.set(leaf, 0))?;
     for (leaf, parent) in leaves() {

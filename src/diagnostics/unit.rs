@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{ErrorKind, Result};
+
 /// What a weight counts. Weights with two different known units are never added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,6 +37,16 @@ impl Unit {
             .into_iter()
             .find(|unit| unit.name() == name)
             .unwrap_or_else(|| Count(name.to_owned()))
+    }
+
+    /// Becomes `other` if this is unknown. Two known units must agree.
+    pub(crate) fn agree_with(&mut self, other: Self) -> Result<()> {
+        if *self == Self::Unknown {
+            *self = other;
+        } else if other != Self::Unknown && other != *self {
+            return Err(ErrorKind::UnitMismatch(self.clone(), other).into());
+        }
+        Ok(())
     }
 
     /// The unit's name in messages, such as `nanoseconds`.

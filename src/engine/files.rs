@@ -6,7 +6,7 @@ use std::{mem, thread};
 use crate::diagnostics::{Limit, Notes, Result, Unit, WarningKind};
 use crate::engine::Format;
 use crate::input::Sources;
-use crate::model::{Metric, Occurrences, Profile};
+use crate::model::{Metric, Profile};
 
 /// Less than this, in all, is not worth a thread.
 const SMALL_BYTES: u64 = 1 << 20;
@@ -80,7 +80,7 @@ pub(crate) fn read_sources(
     receipts.extend(more_receipts.into_iter().flatten());
     receipts.sort_by_key(|&(index, _)| index);
 
-    let (mut notes, mut units, mut total) = (Notes::default(), Occurrences::new(), 0u64);
+    let (mut notes, mut unit, mut total) = (Notes::default(), Unit::Unknown, 0u64);
     let (mut receipts, mut first_result, mut has_raw) = (receipts.into_iter(), None, false);
     let mut first_with_two_counts = None;
     sources.read_or_skip_each(&mut notes, |source, notes| {
@@ -102,7 +102,7 @@ pub(crate) fn read_sources(
         }
         notes.merge(receipt.notes);
         total = total.checked_add(receipt.total).ok_or(Limit::Sum)?;
-        units.set_unit(receipt.unit)
+        unit.agree_with(receipt.unit)
     })?;
     parts.into_iter().try_for_each(|part| sum.merge(part))?;
     if let Some(file) = first_result.filter(|_| has_raw) {
@@ -117,6 +117,6 @@ pub(crate) fn read_sources(
         notes.warn_of_file(WarningKind::MissingWeight, &file, message);
     }
     notes.warn_if_incomparable(&notes.clone());
-    (sum.notes, sum.stacks.unit) = (notes, units.unit);
+    (sum.notes, sum.stacks.unit) = (notes, unit);
     Ok(sum)
 }

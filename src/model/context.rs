@@ -11,6 +11,11 @@ use super::occurrences::Occurrences;
 use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::scan::number::Decimal;
 
+/// It is 0 for a span that ends before it starts.
+pub(crate) fn length_ns(span: &Range<i64>) -> u64 {
+    span.end.max(span.start).abs_diff(span.start)
+}
+
 /// Only an error message needs the labels' keys, so only this many are kept.
 const MOST_KEYS: usize = 100;
 

@@ -19,7 +19,7 @@ mod tree;
 pub mod view;
 
 pub(crate) use columns::{Column, Weights};
-pub(crate) use context::Context;
+pub(crate) use context::{Context, length_ns};
 pub use context::{SplitBy, TimeRange};
 pub(crate) use frame::Parts;
 pub use frame::{Detail, Frame, FrameKind, GroupBy, Part};

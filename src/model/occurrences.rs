@@ -74,12 +74,7 @@ impl Occurrences {
 
     /// Says what the weights count. Two known units must agree.
     pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
-        if self.unit == Unit::Unknown {
-            self.unit = unit;
-        } else if unit != Unit::Unknown && unit != self.unit {
-            return Err(ErrorKind::UnitMismatch(self.unit.clone(), unit).into());
-        }
-        Ok(())
+        self.unit.agree_with(unit)
     }
 
     /// The sum of all weights.

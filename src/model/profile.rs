@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::columns::{Column, Weights};
-use super::context::Context;
+use super::context::{Context, length_ns};
 use super::job::Job;
 use super::metric::Metric;
 use super::occurrences::Occurrences;
@@ -161,9 +161,9 @@ impl Profile {
         span_ns: Range<i64>,
         first_ns: i64,
     ) -> Result<()> {
-        let length = |span: &Range<i64>| span.end.max(span.start).abs_diff(span.start);
-        let whole = length(&span_ns);
-        let kept = self.context.time_range.map_or(whole, |it| length(&it.clip(span_ns, first_ns)));
+        let whole = length_ns(&span_ns);
+        let kept =
+            self.context.time_range.map_or(whole, |it| length_ns(&it.clip(span_ns, first_ns)));
         self.context.has_times = true;
         self.notes.book_read(whole);
         self.notes.book_filtered(whole - kept);

@@ -250,16 +250,11 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::scan::seeded(256))]
 
         #[test]
         fn vector_scans_match_plain_loops(a in " {0,40}[a,]{0,30}[a, \\t\\x01]{0,120} {0,40}", cut in 0..200usize) {

@@ -12,3 +12,10 @@ pub(crate) mod number;
 pub(crate) mod pattern;
 pub(crate) mod vector;
 pub(crate) mod xml;
+
+/// For the crate's property tests: the same cases on every run, and no files left behind.
+#[cfg(test)]
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -21,6 +21,17 @@ pub(crate) fn is_nonzero(cell: &[u8]) -> bool {
     cell.iter().any(|byte| matches!(byte, b'1'..=b'9'))
 }
 
+/// Appends a number as LEB128: seven bits to a byte, the lowest first.
+#[cfg(any(feature = "html", feature = "json"))]
+#[inline]
+pub(crate) fn push_leb128(mut number: u64, bytes: &mut Vec<u8>) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
 const EACH: u64 = 0x0101_0101_0101_0101;
 const ZEROS: u64 = b'0' as u64 * EACH;
 

@@ -13,8 +13,10 @@ pub(crate) fn literal(text: &str) -> String {
 
 /// Text that every match holds: the longest plain run before the first group or class. It may be empty.
 pub(crate) fn required_text(pattern: &str) -> String {
-    let (mut runs, mut run) = (Vec::new(), String::new());
-    let mut characters = pattern.chars().filter(|_| !pattern.contains('|'));
+    if pattern.contains('|') {
+        return String::new();
+    }
+    let (mut runs, mut run, mut characters) = (Vec::new(), String::new(), pattern.chars());
     while let Some(c) = characters.next() {
         match c {
             '\\' => match characters.next() {
@@ -68,17 +70,11 @@ impl Pattern {
 #[cfg(feature = "regex")]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 20_000,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::scan::seeded(20_000))]
 
         #[test]
         fn every_match_holds_the_required_text(

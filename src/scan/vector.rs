@@ -313,7 +313,6 @@ pub(super) mod tests {
     use std::cell::Cell;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::scan::marks::Marks;
@@ -330,11 +329,7 @@ pub(super) mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::scan::seeded(256))]
 
         #[test]
         fn four_numbers_match_the_standard_library(texts: [(u64, u8); 4], junk in "[/:]?", uses_baseline: bool) {

@@ -150,7 +150,6 @@ impl<'a> Event<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::scan::vector::vectorised;
@@ -163,12 +162,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 5000,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::scan::seeded(5000))]
 
         #[test]
         fn what_the_fast_path_takes_serde_json_reads_alike(

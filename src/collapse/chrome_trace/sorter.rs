@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
+use crate::scan::number::push_leb128;
+
 const BATCH_RECORDS: usize = 1 << 16;
 const NEARBY_RECORDS: usize = 256;
 
@@ -20,12 +22,7 @@ fn pack<const N: usize>(records: &[[i64; N]]) -> Box<[u8]> {
     for &record in records {
         for (value, before) in record.into_iter().zip(std::mem::replace(&mut previous, record)) {
             let difference = value.wrapping_sub(before);
-            let mut zigzag = ((difference << 1) ^ (difference >> 63)) as u64;
-            while zigzag >= 0x80 {
-                bytes.push(zigzag as u8 | 0x80);
-                zigzag >>= 7;
-            }
-            bytes.push(zigzag as u8);
+            push_leb128(((difference << 1) ^ (difference >> 63)) as u64, &mut bytes);
         }
     }
     bytes.into()

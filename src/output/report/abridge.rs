@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use ahash::HashMap;
 
 use super::cells;
+use crate::scan::bytes::common_prefix;
 
 /// Each round may add one word to the names that still look alike.
 const ROUNDS: usize = 4;
@@ -73,7 +74,7 @@ fn with_words<'a>(name: &'a str, telling: &[usize], room: usize) -> Cow<'a, str>
 }
 
 fn common_start(a: &str, b: &str) -> usize {
-    a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count())
+    a.floor_char_boundary(common_prefix(a.as_bytes(), b.as_bytes()))
 }
 
 /// Each name in at most its room. Different names that would look alike end in the words at which
@@ -105,7 +106,6 @@ pub(super) fn abridge<'a>(names: &[(&'a str, usize)]) -> Vec<Cow<'a, str>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -144,11 +144,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::scan::seeded(256))]
 
         #[test]
         fn two_names_fit_and_differ(start in "[ab<>() 合é]{0,90}", end in "[ab<>() 合]{0,90}", room in 0..60usize) {

@@ -19,6 +19,7 @@ use std::io::{self, BufWriter, Write};
 
 use ahash::HashMap;
 
+use super::once::Once;
 use super::quantity::{counted, in_column, percent, quantity};
 use super::table::{Row, Screen, Table};
 use crate::diagnostics::Result;
@@ -55,20 +56,6 @@ pub struct Neighbour<'a> {
 #[derive(Clone, Debug)]
 pub struct Query(Patterns);
 
-/// A weight to which a subtree adds nothing while one above it is being counted.
-#[derive(Clone, Copy, Default)]
-struct Once {
-    weight: u64,
-    open: u32,
-}
-
-impl Once {
-    fn enter(&mut self, weight: u64) {
-        self.weight += if self.open == 0 { weight } else { 0 };
-        self.open += 1;
-    }
-}
-
 /// Names go by their first label.
 #[derive(Default)]
 struct Sums {
@@ -83,8 +70,8 @@ fn sum(stacks: &Occurrences, first_of_name: &[u32], is_match: &[bool]) -> Sums {
     let (view, mut path) = (stacks.view(), Vec::<(u32, Option<usize>)>::new());
     for (node, depth) in view.walk_weighted() {
         for (name, edge) in path.drain(depth..) {
-            sums.own_and_total[name as usize].1.open -= 1;
-            edge.inspect(|&edge| sums.edges[edge].open -= 1);
+            sums.own_and_total[name as usize].1.leave();
+            edge.inspect(|&edge| sums.edges[edge].leave());
         }
         let name = first_of_name[node.frame_index().unwrap_or_default()];
         let (own, total) = &mut sums.own_and_total[name as usize];

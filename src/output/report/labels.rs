@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use ahash::HashMap;
 
+use crate::scan::bytes::common_prefix;
+
 /// A function whose name is this short, or that this many names share, is known by its owner.
 const LONGEST_VAGUE_NAME: usize = 4;
 const CROWD: usize = 3;
@@ -70,7 +72,7 @@ pub(super) fn labels(names: &[&str]) -> Vec<Labels> {
         let (owner, function) = (&name[owner.clone()], &name[function.clone()]);
         if seen.insert((owner, function)) {
             let (count, shared) = owners.entry(function).or_insert((0, owner));
-            let length = shared.bytes().zip(owner.bytes()).take_while(|(a, b)| a == b).count();
+            let length = common_prefix(shared.as_bytes(), owner.as_bytes());
             (*count, *shared) = (*count + 1, &shared[..shared.floor_char_boundary(length)]);
         }
     }

@@ -9,6 +9,7 @@ pub mod flamegraph;
 pub mod gantt;
 pub mod graph;
 mod labels;
+mod once;
 #[cfg(feature = "html")]
 pub mod page;
 mod quantity;

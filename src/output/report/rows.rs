@@ -50,7 +50,10 @@ pub(super) fn read_each(
     all.formats.push(needed);
     sources.read_or_skip_each(&mut all, |source, all| {
         let mut input = source.open()?;
-        require(needed, &folder, &mut input)?;
+        let found = detect(needed, &folder, &mut input)?;
+        if found != needed {
+            return Err(ErrorKind::WrongFormat { needed, found }.into());
+        }
         let mut notes = Notes::default();
         finish_input(read(source, &mut input, &mut notes), &mut input, &mut notes)?;
         all.merge(notes);
@@ -59,15 +62,16 @@ pub(super) fn read_each(
     Ok(all)
 }
 
-fn require(needed: &'static str, folder: &guess::Folder, input: &mut Input<'_>) -> Result<()> {
-    match folder.detect(input).map(|format| format.name()) {
-        Ok(found) if found == needed => Ok(()),
-        Ok(found) => Err(ErrorKind::WrongFormat { needed, found }.into()),
-        Err(error) => Err(match error.kind() {
-            ErrorKind::Unrecognised(cause) => {
-                ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
-            }
-            _ => error,
-        }),
-    }
+/// The name of the input's format. If there is none, the error says which the report needs.
+pub(super) fn detect(
+    needed: &str,
+    folder: &guess::Folder,
+    input: &mut Input<'_>,
+) -> Result<&'static str> {
+    folder.detect(input).map(|format| format.name()).map_err(|error| match error.kind() {
+        ErrorKind::Unrecognised(cause) => {
+            ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
+        }
+        _ => error,
+    })
 }

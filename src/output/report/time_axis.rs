@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::quantity::quantity;
 use crate::diagnostics::Unit;
+use crate::model::length_ns;
 
 pub(super) const WIDTH: f64 = 1200.0;
 pub(super) const MARGIN: f64 = 12.0;
@@ -26,10 +27,6 @@ pub(super) fn colour(rank: usize) -> String {
     // Steps of the golden angle keep the hues apart, however many there are.
     let muted = || super::svg::hsl(rank as f64 * 137.508, 0.3, 0.66 + 0.06 * (rank % 3) as f64);
     PALETTE.get(rank).map_or_else(muted, |&hex| hex.into())
-}
-
-pub(super) fn length_ns(span: &Range<i64>) -> u64 {
-    span.end.max(span.start).abs_diff(span.start)
 }
 
 pub(super) fn time(ns: u64) -> String {

@@ -14,6 +14,7 @@
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
+use super::once::Once;
 use super::quantity::{percent, quantity};
 use super::table::{Row, Screen, Table};
 use crate::model::Occurrences;
@@ -45,19 +46,20 @@ pub struct Frame<'a> {
 /// Every frame that has weight, in no order.
 pub(super) fn sums<'a>(stacks: &'a Occurrences, view: &View<'a>) -> Vec<Frame<'a>> {
     let first_of_name = stacks.frames.first_of_each_name();
-    let (mut path, mut sums) = (Vec::new(), vec![(0, 0, 0u32); first_of_name.len()]);
+    let (mut path, mut sums) = (Vec::new(), vec![(0, Once::default()); first_of_name.len()]);
     for (node, depth) in view.walk_weighted() {
-        path.drain(depth..).for_each(|name: usize| sums[name].2 -= 1);
+        path.drain(depth..).for_each(|name: usize| sums[name].1.leave());
         let name = first_of_name[node.frame_index().unwrap_or_default()] as usize;
-        let (own, total, times_open) = &mut sums[name];
+        let (own, total) = &mut sums[name];
         *own += node.as_leaf(depth);
-        *total += if *times_open == 0 { node.total() } else { 0 };
-        *times_open += 1;
+        total.enter(node.total());
         path.push(name);
     }
     let names = &stacks.frames.names;
-    let with_weight = names.ids().zip(sums).filter(|(_, sums)| sums.1 > 0);
-    with_weight.map(|(id, (own, total, _))| Frame { name: names.text(id), own, total }).collect()
+    let with_weight = names.ids().zip(sums).filter(|(_, sums)| sums.1.weight > 0);
+    with_weight
+        .map(|(id, (own, total))| Frame { name: names.text(id), own, total: total.weight })
+        .collect()
 }
 
 /// Every frame that has weight, in `order`.

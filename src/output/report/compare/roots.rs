@@ -1,10 +1,11 @@
 //! The rename that makes two profiles meet, when their roots are, say, different output directories.
 
+use crate::scan::bytes::common_suffix;
 use crate::scan::pattern::literal;
 
 /// How many bytes two paths share at their ends, from a separator on.
 fn shared_end(a: &str, b: &str) -> usize {
-    let shared = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let shared = common_suffix(a.as_bytes(), b.as_bytes());
     let end = &a.as_bytes()[a.len() - shared..];
     end.iter().position(|byte| b"/\\".contains(byte)).map_or(0, |at| shared - at)
 }

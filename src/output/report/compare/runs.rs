@@ -6,7 +6,7 @@ use super::mann_whitney::MannWhitney;
 use super::roots::aligning_rename;
 use super::{Change, Comparison, Frame};
 use crate::diagnostics::{ErrorKind, Result, Unit, quote};
-use crate::model::{Interner, Occurrences, Profile};
+use crate::model::{Interner, Profile};
 use crate::output::report::top::{self, Order};
 
 struct Run {
@@ -28,8 +28,7 @@ struct Side {
 /// significance.
 #[derive(Default)]
 pub struct Runs {
-    /// Only for its unit.
-    units: Occurrences,
+    unit: Unit,
     names: Interner,
     sides: [Side; 2],
     was_filtered: bool,
@@ -56,7 +55,7 @@ impl Runs {
         side: usize,
         Profile { stacks, notes, unmatched, .. }: &Profile,
     ) -> Result<()> {
-        self.units.set_unit(stacks.unit().clone())?;
+        self.unit.agree_with(stacks.unit().clone())?;
 
         self.was_filtered |= notes.weight_filtered > 0;
         let (side, view, mut frames) = (&mut self.sides[side], stacks.view(), Vec::new());
@@ -143,7 +142,7 @@ impl Runs {
         let key = |frame: &Frame| Reverse(frame.changes(order).map(Change::size));
         frames.sort_unstable_by(|a, b| key(a).cmp(&key(b)).then_with(|| a.name.cmp(&b.name)));
         Ok(Comparison {
-            unit: self.units.unit().clone(),
+            unit: self.unit.clone(),
             total,
             frames,
             order,
@@ -155,7 +154,7 @@ impl Runs {
 
     /// Why a gate could pass though the program got slower.
     fn obstacle(&self) -> Option<String> {
-        if *self.units.unit() == Unit::Permille {
+        if self.unit == Unit::Permille {
             return Some(
                 "the weights are shares of each run, and not amounts; choose another metric".into(),
             );

@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use ahash::HashMap;
 
 use super::{Job, Lane};
+use crate::model::length_ns;
 use crate::output::report::cells;
 use crate::output::report::quantity::{counted, percent};
 use crate::output::report::svg::{self, Text};
-use crate::output::report::time_axis::{
-    LANES_TOP, MARGIN, STYLE, TimeAxis, WIDTH, colour, length_ns, time,
-};
+use crate::output::report::time_axis::{LANES_TOP, MARGIN, STYLE, TimeAxis, WIDTH, colour, time};
 
 const TITLE: &str = "Build jobs";
 const ROW_HEIGHT: f64 = 28.0;

@@ -18,13 +18,13 @@ pub use crate::model::Job;
 
 use super::csv::{CsvWriter, Terminator};
 use super::quantity::percent;
-use super::time_axis::{RowPacker, length_ns};
-use super::{RowOptions, ScalaRuns};
+use super::time_axis::RowPacker;
+use super::{RowOptions, ScalaRuns, rows};
 use crate::detect::{guess, registry};
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
 use crate::engine::{Format, Trait, finish_input};
 use crate::input::{Input, Sources};
-use crate::model::Profile;
+use crate::model::{Profile, length_ns};
 use crate::transform::Transform;
 
 const BUILDS: &str = "ninja-log, cargo-timings or chrome-trace";
@@ -101,16 +101,7 @@ impl Gantt {
         let mut all = Notes::default();
         sources.read_or_skip_each(&mut all, |source, all| {
             let (mut input, mut notes) = (source.open()?, Notes::default());
-            let found =
-                folder.detect(&mut input).map(|format| format.name()).map_err(
-                    |error| match error.kind() {
-                        ErrorKind::Unrecognised(cause) => ErrorKind::Unrecognised(format!(
-                            "this report needs {EITHER} input; {cause}"
-                        ))
-                        .into(),
-                        _ => error,
-                    },
-                )?;
+            let found = rows::detect(EITHER, &folder, &mut input)?;
             let read = if found == ScalaRuns::FORMAT && gantt.lanes.is_empty() {
                 notes.formats.push(found);
                 let runs = gantt.scala.take().map_or_else(|| ScalaRuns::new(options), Ok)?;

@@ -94,13 +94,13 @@ pub(super) fn write(
         writeln!(out, "  graph [labelloc=t, labeljust=l, label=\"{}\\l\"];", caption.join("\\l"))?;
     }
     for (number, node) in graph.nodes.iter().enumerate() {
-        let share = if whole == 0 { 0.0 } else { node.sums.total as f64 / whole as f64 };
+        let share = if whole == 0 { 0.0 } else { node.sums.total.weight as f64 / whole as f64 };
         writeln!(
             out,
             r#"  n{number} [label="{}\n{}\n{}\n({}){}", fillcolor="{:.4} 1.0 0.6"];"#,
             escape(node.function, longest),
             escape(&node.context, longest),
-            amount(node.sums.total, unit, with_units),
+            amount(node.sums.total.weight, unit, with_units),
             amount(node.own, unit, with_units),
             calls(&node.sums),
             250.0 / 360.0 * (1.0 - share.sqrt()),
@@ -111,7 +111,7 @@ pub(super) fn write(
             true => (String::new(), ", style=dotted"),
             false => (calls(sums), ""),
         };
-        let total = amount(sums.total, unit, with_units);
+        let total = amount(sums.total.weight, unit, with_units);
         writeln!(out, r#"  n{} -> n{} [label="{total}{calls}"{style}];"#, edge.from, edge.to)?;
     }
     writeln!(out, "}}")

@@ -6,21 +6,18 @@ use ahash::HashMap;
 
 use crate::model::view::{self, Frame, FrameKind, View};
 use crate::model::{NodeId, Profile};
+use crate::output::report::once::Once;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sums {
-    pub total: u64,
+    pub total: Once,
     pub calls: u64,
-    /// How many of the tree nodes that are being visited count towards this.
-    open: u32,
 }
 
 impl Sums {
-    /// A recursive call's weight is in its outermost ancestor's already.
     fn enter(&mut self, total: u64, calls: u64) {
-        self.total += if self.open == 0 { total } else { 0 };
+        self.total.enter(total);
         self.calls = self.calls.saturating_add(calls);
-        self.open += 1;
     }
 }
 
@@ -155,7 +152,7 @@ impl<'a> Source<'a> {
         // For each open level: its node, its context, and the last info in that context.
         let mut path: Vec<(usize, usize, &str)> = Vec::new();
         for (tree_node, depth) in self.walk() {
-            path.drain(depth..).for_each(|(node, ..)| all.nodes[node].sums.open -= 1);
+            path.drain(depth..).for_each(|(node, ..)| all.nodes[node].sums.total.leave());
             let (function, info) = sites[tree_node.frame_index().unwrap_or_default()];
             let (_, mut context, mut last_info) = path.last().copied().unwrap_or_default();
             if !info.is_empty() && info != last_info {
@@ -183,7 +180,7 @@ impl<'a> Source<'a> {
         let mut path: Vec<Level> = Vec::new();
         for (tree_node, depth) in self.walk() {
             for edge in path.drain(depth..).filter_map(|level| level.edge_in) {
-                edges.entry(edge).or_default().open -= 1;
+                edges.entry(edge).or_default().total.leave();
             }
             let Level { nearest_shown, is_left_out, .. } = path.last().copied().unwrap_or_default();
             let Some(to) = shown(tree_node.id()) else {
@@ -212,7 +209,7 @@ impl<'a> Graph<'a> {
         if node_count > 0 && kept.len() > node_count {
             kept.select_nth_unstable_by_key(node_count, |(index, node)| {
                 let context = context_of[*index].checked_sub(1).map(|at| contexts.ranks[at]);
-                (Reverse((node.sums.total, node.own)), node.function, context)
+                (Reverse((node.sums.total.weight, node.own)), node.function, context)
             });
             left_out.nodes = kept.len() - node_count;
             left_out.own_weight = kept.drain(node_count..).map(|(_, node)| node.own).sum();
@@ -234,7 +231,7 @@ impl<'a> Graph<'a> {
 /// A dense graph cannot be read, and takes `dot` minutes. Keeps each node's heaviest way in and
 /// twice as many other edges as there are nodes; returns how many it dropped.
 fn thin_out(edges: &mut Vec<(Edge, Sums)>, nodes: usize) -> usize {
-    edges.sort_by_key(|&(edge, sums)| (Reverse(sums.total), edge));
+    edges.sort_by_key(|&(edge, sums)| (Reverse(sums.total.weight), edge));
     let (before, mut spare) = (edges.len(), 0..2 * nodes);
     let mut is_reached = vec![false; nodes];
     edges.retain(|(edge, _)| {

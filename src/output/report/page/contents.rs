@@ -55,11 +55,11 @@ fn with_callers_first(stacks: &Occurrences) -> Result<Cow<'_, Occurrences>> {
 impl Contents {
     pub fn new(profile: &Profile, base: Option<&Profile>) -> Result<Self> {
         let mut contents = Self { is_reversed: profile.stacks.is_reversed, ..Self::default() };
-        let mut units = Occurrences::new();
+        let mut unit = Unit::Unknown;
         base.into_iter()
             .chain([profile])
-            .try_for_each(|it| units.set_unit(it.stacks.unit().clone()))?;
-        let main = (profile.notes.metrics.first().map_or("weight", String::as_str), units.unit());
+            .try_for_each(|it| unit.agree_with(it.stacks.unit().clone()))?;
+        let main = (profile.notes.metrics.first().map_or("weight", String::as_str), &unit);
         let is_shared = |metric: &(&str, &Unit)| {
             base.is_none_or(|it| it.stacks.other_metrics().any(|other| other == *metric))
         };

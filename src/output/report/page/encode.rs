@@ -13,14 +13,7 @@ use crate::model::NodeId;
 use crate::model::view::FrameKind;
 use crate::output::report::labels::{Labels, labels};
 use crate::scan::bytes::common_prefix;
-
-fn push_number(mut number: u64, bytes: &mut Vec<u8>) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
+use crate::scan::number::push_leb128;
 
 fn common_divisor(mut a: u64, mut b: u64) -> u64 {
     while a > 0 {
@@ -31,13 +24,13 @@ fn common_divisor(mut a: u64, mut b: u64) -> u64 {
 
 fn section(bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
     let mut length = Vec::new();
-    push_number(bytes.len() as u64, &mut length);
+    push_leb128(bytes.len() as u64, &mut length);
     out.write_all(&length).and_then(|()| out.write_all(bytes))
 }
 
 fn numbers(numbers: impl Iterator<Item = u64>, out: &mut dyn Write) -> io::Result<()> {
     let mut bytes = Vec::new();
-    numbers.for_each(|number| push_number(number, &mut bytes));
+    numbers.for_each(|number| push_leb128(number, &mut bytes));
     section(&bytes, out)
 }
 

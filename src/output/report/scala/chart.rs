@@ -6,10 +6,11 @@ use std::ops::Range;
 use ahash::HashMap;
 
 use super::{PhaseTotal, ScalaRuns, TaskRun};
+use crate::model::length_ns;
 use crate::output::report::quantity::percent;
 use crate::output::report::svg::{self, Text};
 use crate::output::report::time_axis::{
-    LANES_TOP, MARGIN, RowPacker, STYLE, TimeAxis, WIDTH, colour, length_ns, time,
+    LANES_TOP, MARGIN, RowPacker, STYLE, TimeAxis, WIDTH, colour, time,
 };
 
 const TITLE: &str = "Scala compiler phases";

@@ -10,11 +10,10 @@ use std::path::Path;
 use ahash::HashMap;
 
 use super::rows::{RowOptions, read_each};
-use super::time_axis::length_ns;
 use crate::collapse::scala3_profile::{self, Measure, Run, Wanted};
 use crate::diagnostics::{Notes, Result, Unit, WarningKind};
 use crate::input::{Input, Source, Sources};
-use crate::model::{Interner, Profile};
+use crate::model::{Interner, Profile, length_ns};
 use crate::transform::Transform;
 
 /// The main-thread phases of every run in some `scala3-profile` files.
