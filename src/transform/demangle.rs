@@ -1,5 +1,6 @@
 //! Rust and C++ symbols, as their source spells them.
 
+use crate::collapse::shared::mangled::readable;
 use crate::collapse::shared::symbol::repair_rust;
 use crate::diagnostics::{Result, limits};
 use crate::model::{Frame, Occurrences};
@@ -48,32 +49,4 @@ fn demangle(text: &str) -> Option<String> {
 fn finish_rust(piece: &str) -> String {
     let name = piece.trim_end_matches('+');
     String::from_utf8_lossy(&repair_rust(name.as_bytes())).into_owned() + &piece[name.len()..]
-}
-
-/// Hashes and parameter lists are left out, as they are from the names that perf demangles.
-#[cfg(feature = "demangle")]
-fn readable(symbol: &str) -> Option<String> {
-    /// A short symbol can expand without bound.
-    struct Bounded(String);
-
-    impl std::fmt::Write for Bounded {
-        fn write_str(&mut self, text: &str) -> std::fmt::Result {
-            self.0.push_str(text);
-            if self.0.len() < limits::NAME_BYTES / 16 { Ok(()) } else { Err(std::fmt::Error) }
-        }
-    }
-
-    let mut name = Bounded(String::new());
-    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
-        std::fmt::write(&mut name, format_args!("{rust:#}")).ok()?;
-    } else {
-        let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-        cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut name, &options).ok()?;
-    }
-    Some(name.0)
-}
-
-#[cfg(not(feature = "demangle"))]
-fn readable(_symbol: &str) -> Option<String> {
-    None
 }

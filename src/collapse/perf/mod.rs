@@ -17,29 +17,28 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod events;
 mod fields;
 mod frame;
 mod header;
 mod parser;
 mod sources;
 
+pub use crate::collapse::shared::perf::Options;
+use crate::collapse::shared::perf::{RECORDING_MAGIC, declare_perf_format};
 use crate::diagnostics::{Error, Result};
-use crate::engine::{DEFAULT_NTHREADS, Flag, Format, Verdict, parse_in_shards};
+use crate::engine::{Format, Verdict, parse_in_shards};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::Profile;
 use header::{Header, SIDE_BAND};
 use parser::{Parser, Wanted};
 
-const RECORDING_MAGIC: &[u8] = b"PERFILE2";
 /// How many of perf's own warnings may precede the first sample.
 const LINES_SNIFFED: usize = 20;
 
-declare_format! {
+declare_perf_format! {
     name: "perf",
     description: "Linux perf samples, as text",
     command: "perf record -g ./app && perf script",
-    metrics: &[Metric::new("period", "EVENT"), Metric::new("samples", "samples")],
     parts: [
         Module: "run `perf script` with `-F +dso`",
         File: "run `perf script -F +srcline` on a program with debug information",
@@ -49,71 +48,6 @@ declare_format! {
         Time: "run `perf script` with `-F +time`",
     ],
     traits: [MeasuresCpuTime, PadsItsLines],
-    threads: nthreads,
-    flags: [
-        Flag::valued("event-filter", "EVENT", "fold this event, not the first one")
-            => |options, event| options.event_filter = Some(event.into()),
-        Flag::switch("pid", "add the process id to the root")
-            => |options, _| options.include_pid = true,
-        Flag::switch("tid", "add the process and thread ids to the root")
-            => |options, _| options.include_tid = true,
-        Flag::switch("no-comm", "leave the root out, so that threads merge")
-            .conflicting(&["pid", "tid"])
-            => |options, _| options.no_comm = true,
-        Flag::switch("kernel", "mark kernel frames")
-            => |options, _| options.annotate_kernel = true,
-        Flag::switch("jit", "mark JIT-compiled frames")
-            => |options, _| options.annotate_jit = true,
-        Flag::switch("all", "both --kernel and --jit")
-            => |options, _| (options.annotate_kernel, options.annotate_jit) = (true, true),
-        Flag::switch("addrs", "show the address of a frame without a symbol")
-            => |options, _| options.include_addrs = true,
-        Flag::valued("skip-after", "FUNCTION", "drop the callers of this function").repeatable()
-            => |options, function| options.skip_after.push(function.into()),
-    ],
-}
-
-/// How to fold `perf script` output.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// Mark frames of JIT-compiled code with `_[j]`.
-    pub annotate_jit: bool,
-    /// Mark kernel frames with `_[k]`.
-    pub annotate_kernel: bool,
-    /// Show the address of a frame that has no symbol.
-    pub include_addrs: bool,
-    /// Make the root `COMM-PID`.
-    pub include_pid: bool,
-    /// Make the root `COMM-PID/TID`.
-    pub include_tid: bool,
-    /// Leave the root out, so that threads merge.
-    pub no_comm: bool,
-    /// The event to fold. The default is that of the first sample.
-    pub event_filter: Option<String>,
-    /// Functions at which a stack starts: their callers are dropped.
-    pub skip_after: Vec<String>,
-    /// The most threads to use.
-    pub nthreads: usize,
-    /// `period` (the default) or `samples`.
-    pub metric: Option<String>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            annotate_jit: false,
-            annotate_kernel: false,
-            include_addrs: false,
-            include_pid: false,
-            include_tid: false,
-            no_comm: false,
-            event_filter: None,
-            skip_after: Vec::new(),
-            nthreads: *DEFAULT_NTHREADS,
-            metric: None,
-        }
-    }
 }
 
 /// A sample with a frame is a signature. A header alone is only a few numbers in the right places.
@@ -151,7 +85,11 @@ impl Format for Folder {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        if head.raw().starts_with(RECORDING_MAGIC) { Verdict::Certain } else { judge_samples(head) }
+        match head.raw().starts_with(RECORDING_MAGIC) {
+            // Where no other format reads it, `parse` says what to do.
+            true => Verdict::Plausible,
+            false => judge_samples(head),
+        }
     }
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {

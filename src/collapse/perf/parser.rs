@@ -1,16 +1,17 @@
 //! Groups lines into samples.
 
 use super::Options;
-use super::events::Events;
 use super::fields::{self, is_source_line};
-use super::frame::{self, Frame, Namer};
+use super::frame;
 use super::header::{Header, SIDE_BAND};
 use super::sources::SampleLines;
 use crate::collapse::shared::memo::{CallerMemo, Callers, LineKind};
 use crate::collapse::shared::open_stack::OpenStack;
 use crate::collapse::shared::paragraph::{self, ParagraphFinder};
+use crate::collapse::shared::perf::events::Events;
+use crate::collapse::shared::perf::names::{self, Frame, Namer};
 use crate::collapse::shared::weights::{extra_weight, weight_or_skip};
-use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
+use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::engine::Shard;
 use crate::input::{Input, Line};
 use crate::model::{CachedFrame, Detail, FrameCache, NodeId, Occurrences, Profile, StackEnd};
@@ -235,7 +236,7 @@ impl<'a> Parser<'a> {
             self.place_in_context(header, weight.is_some(), line, profile)?;
         }
         let stacks = &mut profile.stacks;
-        let is_java = header.comm.starts_with(b"java");
+        let is_java = names::is_java(header.comm);
         let tail = fields::frame_in(header.tail);
         let own_frame = match Frame::split(tail).filter(|_| !event.is_tracepoint) {
             Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
@@ -247,7 +248,8 @@ impl<'a> Parser<'a> {
                 self.lines.push_frame(tail);
             }
         }
-        let root = self.namer.root(header, &mut self.cache, stacks)?;
+        let root =
+            self.namer.root([header.comm, header.pid, header.tid], &mut self.cache, stacks)?;
         // Nearly any line passes for an unusual header, so there only frames make a sample.
         let is_bare = if self.has_unusual_headers {
             own_frame.is_none() && header.is_bare()
@@ -441,26 +443,12 @@ impl<'a> Parser<'a> {
 
     pub fn finish(mut self, profile: &mut Profile) -> Result<()> {
         self.settle(true, profile)?;
-        let Profile { stacks, notes, .. } = profile;
+        let notes = &profile.notes;
         if !self.has_header && notes.records_skipped > 0 {
             let error = Error::malformed("found no sample; fold the output of `perf script`");
             return Err(error.at_line(notes.warnings().first().and_then(|it| it.line).unwrap_or(1)));
         }
-        self.events.report(notes.records_read > 0, notes)?;
-        if notes.records_read > 0 {
-            notes.saw_weight_in("samples");
-        }
-        if !self.has_period {
-            stacks.columns.clear(); // each sample weighs 1 in both metrics
-        } else if !self.wanted.periods {
-            stacks.columns.iter_mut().for_each(|periods| periods.unit = self.events.unit());
-        }
-        stacks.unit = match self.wanted.periods && self.has_period {
-            _ if notes.records_read == 0 => Unit::Unknown,
-            true => self.events.unit(),
-            false => Unit::Samples,
-        };
-        Ok(())
+        self.events.finish(self.wanted.periods, self.has_period, profile)
     }
 }
 

@@ -3,8 +3,8 @@
 //! With `-F +srcline`, a line with its file and number follows each frame. An inlined frame has no
 //! module of its own: it is in that of the next frame with the same address.
 
-use super::frame::{Frame, Namer, Source};
 use crate::collapse::shared::open_stack::OpenStack;
+use crate::collapse::shared::perf::names::{Frame, Namer, Source};
 use crate::diagnostics::Result;
 use crate::model::{FrameCache, Occurrences};
 use crate::scan::bytes::{first_word, lines, rsplit_once};

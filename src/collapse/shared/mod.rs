@@ -8,6 +8,7 @@ pub(super) mod grafter;
 pub(crate) mod interchange;
 #[cfg(feature = "json")]
 pub(super) mod json;
+pub(crate) mod mangled;
 pub(super) mod memo;
 pub(super) mod name_cache;
 pub(super) mod ocaml_folding;
@@ -15,6 +16,7 @@ pub(super) mod ocaml_passes;
 pub(super) mod open_stack;
 pub(super) mod outline;
 pub(super) mod paragraph;
+pub(super) mod perf;
 pub(super) mod row_metrics;
 pub(super) mod signed_sums;
 pub(crate) mod symbol;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostics::quote::{self, Excerpt};
 use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
-use crate::model::Interner;
+use crate::model::{Interner, Profile};
 
 /// The event without its modifiers or kind of core: `cpu_atom/cycles:P/` gives `cycles`.
 fn key_of(full_name: &str) -> &str {
@@ -25,14 +25,14 @@ fn key_of(full_name: &str) -> &str {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+pub(crate) struct Event {
     pub is_kept: bool,
     /// What follows its name is a payload, not a frame.
     pub is_tracepoint: bool,
     samples: u64,
 }
 
-pub(super) struct Events<'a> {
+pub(crate) struct Events<'a> {
     filter: Option<&'a str>,
     /// The key of the first sample that was kept.
     pub chosen: Option<String>,
@@ -79,8 +79,33 @@ impl<'a> Events<'a> {
         counts.try_for_each(|(id, event)| self.count(other.names.get(id), event.samples).map(drop))
     }
 
+    /// Sets the units, once all samples are read. Without periods, each sample has weighed 1.
+    pub fn finish(
+        &self,
+        wants_periods: bool,
+        has_periods: bool,
+        profile: &mut Profile,
+    ) -> Result<()> {
+        let Profile { stacks, notes, .. } = profile;
+        self.report(notes)?;
+        if notes.records_read > 0 {
+            notes.saw_weight_in("samples");
+        }
+        if !has_periods {
+            stacks.columns.clear();
+        } else if !wants_periods {
+            stacks.columns.iter_mut().for_each(|periods| periods.unit = self.unit());
+        }
+        stacks.unit = match wants_periods && has_periods {
+            _ if notes.records_read == 0 => Unit::Unknown,
+            true => self.unit(),
+            false => Unit::Samples,
+        };
+        Ok(())
+    }
+
     /// What the periods of the chosen event count.
-    pub fn unit(&self) -> Unit {
+    fn unit(&self) -> Unit {
         match self.chosen.as_deref() {
             None => Unit::Unknown,
             Some("cpu-clock" | "task-clock") => Unit::Nanoseconds,
@@ -90,7 +115,7 @@ impl<'a> Events<'a> {
     }
 
     /// Says which events were left out, unless the user chose.
-    pub fn report(&self, has_kept_any: bool, notes: &mut Notes) -> Result<()> {
+    fn report(&self, notes: &mut Notes) -> Result<()> {
         let mut left_out = BTreeMap::<&str, u64>::new();
         for (id, event) in self.names.ids().zip(&self.events).filter(|(_, event)| !event.is_kept) {
             *left_out.entry(key_of(self.names.text(id))).or_default() += event.samples;
@@ -98,7 +123,7 @@ impl<'a> Events<'a> {
         let others = quote::list(left_out.iter().map(|(key, n)| format!("{key} ({n} samples)")));
         match (self.filter, &self.chosen) {
             _ if left_out.is_empty() => {}
-            (Some(filter), _) if !has_kept_any => {
+            (Some(filter), _) if notes.records_read == 0 => {
                 let filter = Excerpt(filter.as_bytes());
                 return Err(Error::malformed(format!(
                     "no sample of the event {filter}; found {others}"
