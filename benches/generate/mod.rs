@@ -2,6 +2,11 @@
 
 mod builds;
 mod core;
+#[cfg(feature = "jfr")]
+pub mod jfr;
+#[cfg(feature = "perf-data")]
+#[allow(dead_code, reason = "only the tests write some kinds of record")]
+pub mod perf_data;
 mod sampled;
 mod trees;
 
@@ -84,6 +89,10 @@ pub fn write(format: &str, bytes: usize, out: &mut dyn Write) -> io::Result<()> 
         "ninja-log" => generator.ninja_log(),
         "cargo-timings" => generator.cargo_timings(),
         "chrome-trace" => generator.chrome_trace(),
+        #[cfg(feature = "jfr")]
+        "jfr" => generator.jfr(),
+        #[cfg(feature = "perf-data")]
+        "perf-data" => generator.perf_data(),
         #[cfg(feature = "pprof")]
         "pprof" => Ok(collapse_any::export::pprof(&tree_of(bytes)?, generator.out)?),
         #[cfg(feature = "json")]

@@ -5,13 +5,16 @@ use std::io;
 use super::{CALL_PATHS, FUNCTIONS, Generator, module, name, native};
 
 impl Generator<'_> {
-    /// Call paths, leaf first, as the text of their callers and the number of their leaf.
-    fn call_paths(&mut self, caller: impl Fn(usize) -> String) -> Vec<(usize, String)> {
+    /// Call paths, leaf first, as the number of their leaf and their callers, joined.
+    pub(super) fn call_paths<Frame: Clone, Callers: FromIterator<Frame>>(
+        &mut self,
+        caller: impl Fn(usize) -> Frame,
+    ) -> Vec<(usize, Callers)> {
         let mut path = Vec::new();
         let mut paths: Vec<_> = (0..CALL_PATHS)
             .map(|_| {
                 path.truncate(self.random.next_depth(path.len()) - 1);
-                let callers = path.iter().rev().map(String::as_str).collect();
+                let callers = path.iter().rev().cloned().collect();
                 let leaf = self.random.skewed(FUNCTIONS);
                 path.push(caller(leaf));
                 (leaf, callers)
@@ -29,7 +32,7 @@ impl Generator<'_> {
                 module(function)
             )
         };
-        let paths = self.call_paths(|function| frame(function, function % 251));
+        let paths: Vec<(_, String)> = self.call_paths(|function| frame(function, function % 251));
         self.repeat("", |random, tick| {
             let (leaf, callers) = &paths[random.skewed(CALL_PATHS)];
             let (thread, period) = (leaf % 4, 200_000 + random.below(100_000));
@@ -42,7 +45,7 @@ impl Generator<'_> {
         let frame = |function: usize, offset: usize| {
             format!("{:14}{}`{}+{offset:#x}\n", "", module(function), name(function, 4, "_"))
         };
-        let paths = self.call_paths(|function| frame(function, function % 251));
+        let paths: Vec<(_, String)> = self.call_paths(|function| frame(function, function % 251));
         self.repeat("CPU     ID                    FUNCTION:NAME\n\n", |random, _| {
             let (leaf, callers) = &paths[random.skewed(CALL_PATHS)];
             format!("\n{}{callers}{:17}\n", frame(*leaf, random.below(900)), 1 + random.below(9))
@@ -52,7 +55,7 @@ impl Generator<'_> {
     pub(super) fn bpftrace(&mut self) -> io::Result<()> {
         let frame =
             |function: usize| format!("    {}+{}\n", name(function, 4, "_"), function % 251);
-        let paths = self.call_paths(frame);
+        let paths: Vec<(_, String)> = self.call_paths(frame);
         self.repeat("Attaching 1 probe...\n\n", |random, _| {
             let (leaf, callers) = &paths[random.skewed(CALL_PATHS)];
             format!("@[\n{}{callers}]: {}\n", frame(*leaf), 1 + random.below(9))
@@ -60,7 +63,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn folded(&mut self) -> io::Result<()> {
-        let paths = self.call_paths(|function| native(function) + ";");
+        let paths: Vec<(_, String)> = self.call_paths(|function| native(function) + ";");
         let stacks = paths.iter().map(|(leaf, callers)| {
             callers.split_inclusive(';').rev().collect::<String>() + &native(*leaf)
         });
@@ -72,7 +75,7 @@ impl Generator<'_> {
 
     /// A frame or a stack is spelt out once, and referred to after that.
     pub(super) fn xctrace(&mut self) -> io::Result<()> {
-        let paths = self.call_paths(|function| format!("{function} "));
+        let paths: Vec<(_, String)> = self.call_paths(|function| format!("{function} "));
         let mut is_known = vec![false; FUNCTIONS + CALL_PATHS];
         let start =
             "<?xml version=\"1.0\"?>\n<trace-query-result>\n<node><schema name=\"time-profile\"/>";

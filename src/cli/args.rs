@@ -15,7 +15,7 @@ Examples:
   collapse-any < app.prof > app.folded           detect the format and fold
   collapse-any -m bytes app.prof                 fold another metric
   collapse-any profiles/ -o all.pprof            sum a directory, as pprof
-  perf script | collapse-any flamegraph -o a.svg draw a flame graph
+  collapse-any flamegraph perf.data -o a.svg     draw a flame graph
   collapse-any view app.prof -o app.html         one page with every frame
   collapse-any top --focus parse app.prof        the hottest frames under parse
   collapse-any compare old.perf new.perf         what got slower

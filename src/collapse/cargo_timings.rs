@@ -32,7 +32,7 @@ declare_format! {
     command: "cargo build --timings  # then fold target/cargo-timings/cargo-timing.html",
     metrics: &[Metric::new("time", "nanoseconds")],
     parts: [Module, Time],
-    traits: [HasJobs],
+    traits: [HasJobs, IsByproduct],
 }
 
 /// How to fold cargo's timings.

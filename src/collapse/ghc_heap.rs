@@ -24,6 +24,7 @@ declare_format! {
     description: "GHC heap profile (.hp)",
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -hc -L200",
     metrics: &[Metric::new("peak", "bytes"), Metric::new("mean", "bytes")],
+    traits: [IsByproduct],
 }
 
 /// How to fold a heap profile.

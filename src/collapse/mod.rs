@@ -20,10 +20,14 @@ pub mod ghc_eventlog;
 pub mod ghc_heap;
 pub mod ghc_timings;
 pub mod ghcprof;
+#[cfg(feature = "jfr")]
+pub mod jfr;
 pub mod ninja_log;
 pub mod ocaml_timings;
 pub mod pass_csv;
 pub mod perf;
+#[cfg(feature = "perf-data")]
+pub mod perf_data;
 #[cfg(feature = "pprof")]
 pub mod pprof;
 pub mod sample;

@@ -24,7 +24,7 @@ use super::adapter::CollapseAsFormat;
 use super::ranking::{self, strongest_claim};
 use super::{empty, parts, registry, search};
 use crate::collapse::Collapse;
-use crate::diagnostics::{ErrorKind, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::engine::{DEFAULT_NTHREADS, Format, Settings, Trait, Verdict, read_sources};
 use crate::input::{Head, Input, Sources};
 use crate::model::{Context, Detail, FrameKind, GroupBy, Profile, Request, SplitBy, TimeRange};
@@ -186,8 +186,7 @@ impl Folder {
 
     /// Reads and sums several inputs, each detected on its own. Their units must agree.
     pub fn read_all(&self, sources: &Sources) -> Result<Profile> {
-        let is_result = |formats: &[&str]| registry::is_one_with(formats, Trait::IsOurOutput);
-        let profile = read_sources(self, sources, self.options.nthreads, is_result)?;
+        let profile = read_sources(self, sources, self.options.nthreads, registry::is_one_with)?;
         if self.options.refuse_empty {
             empty::refuse(&profile.notes)?;
         }
@@ -207,6 +206,16 @@ impl Format for Folder {
 
     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
         let format = self.find_format(input)?;
+        if input.is_skipped_if_byproduct
+            && self.options.format.is_none()
+            && registry::is_one_with(&[format.name()], Trait::IsByproduct)
+        {
+            let cause = format_args!(
+                "this {} file lies among other profiles, which may count the same work; name it, or pick it with --include",
+                format.name()
+            );
+            return Err(Error::malformed(cause).into_no_profile());
+        }
         profile.nthreads = input.use_threads(self.options.nthreads);
         profile.notes.formats.push(format.name());
         profile.notes.judge_chatter_with(ranking::other_profile_in, format.name());

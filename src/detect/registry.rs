@@ -13,6 +13,8 @@ pub fn formats() -> &'static [FormatInfo] {
         collapse::pass_csv::INFO,
         collapse::ghc_eventlog::INFO,
         collapse::ghc_heap::INFO,
+        #[cfg(feature = "jfr")]
+        collapse::jfr::INFO,
         collapse::ninja_log::INFO,
         collapse::vsprof::INFO,
         collapse::xctrace::INFO,
@@ -24,6 +26,8 @@ pub fn formats() -> &'static [FormatInfo] {
         collapse::cpuprofile::INFO,
         collapse::bpftrace::INFO,
         collapse::sample::INFO,
+        #[cfg(feature = "perf-data")]
+        collapse::perf_data::INFO,
         collapse::perf::INFO,
         collapse::dtrace::INFO,
         #[cfg(feature = "pprof")]

@@ -20,6 +20,7 @@ const UNREAD: &[(Sign, &str)] = &[
         MagicAt(257, &[b"ustar\0", b"ustar "]),
         "a tar archive; unpack it with `tar -xf` and fold the directory",
     ),
+    #[cfg(not(feature = "jfr"))]
     (
         Magic(&[b"FLR\0"]),
         "a Java Flight Recorder file (.jfr); convert it with async-profiler's `jfrconv -o collapsed FILE.jfr out.folded`",

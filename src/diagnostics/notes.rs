@@ -32,6 +32,8 @@ pub enum WarningKind {
     SkippedFile,
     /// Weights were summed or compared that do not stand for the same amounts.
     Incomparable,
+    /// Code in a recording could not be named, or its names are in doubt.
+    Symbols,
 }
 
 impl WarningKind {
@@ -46,6 +48,7 @@ impl WarningKind {
             Self::NoWeight => "profiles without weight",
             Self::SkippedFile => "skipped files",
             Self::Incomparable => "weights that cannot be compared",
+            Self::Symbols => "missing symbols",
         }
     }
 }

@@ -38,6 +38,9 @@ pub(crate) enum Trait {
     PadsItsLines,
     /// It is what this program writes, so a file of it may be an earlier result.
     IsOurOutput,
+    /// A build or a run leaves it beside other profiles of the same work, as `perf.data` lies beside
+    /// its text.
+    IsByproduct,
     /// No bytes at all are a valid input.
     MayBeEmpty,
     /// Its times are time on a processor, not on the clock.

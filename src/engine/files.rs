@@ -1,11 +1,12 @@
 //! Several inputs side by side.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{mem, thread};
 
 use crate::diagnostics::{Limit, Notes, Result, Unit, WarningKind};
-use crate::engine::Format;
-use crate::input::Sources;
+use crate::engine::{Format, Trait};
+use crate::input::{Source, Sources};
 use crate::model::{Metric, Profile};
 
 /// Less than this, in all, is not worth a thread.
@@ -21,23 +22,27 @@ struct Receipt {
     has_two_counts: bool,
 }
 
-type Receipts = Vec<(usize, Result<Receipt>)>;
+/// By the input's place.
+type Receipts = BTreeMap<usize, Result<Receipt>>;
 
 struct Job<'a> {
     format: &'a dyn Format,
-    sources: &'a Sources,
+    /// Each with its place among all inputs.
+    sources: Vec<(usize, &'a Source)>,
     next: AtomicUsize,
     threads_per_input: usize,
+    skips_byproducts: bool,
 }
 
 impl Job<'_> {
     fn work(&self) -> (Profile, Receipts) {
-        let (mut sum, mut receipts) = (Profile::default(), Vec::new());
-        loop {
-            let index = self.next.fetch_add(1, Ordering::Relaxed);
-            let Some(source) = self.sources.list.get(index) else { return (sum, receipts) };
+        let (mut sum, mut receipts) = (Profile::default(), Receipts::new());
+        while let Some(&(index, source)) =
+            self.sources.get(self.next.fetch_add(1, Ordering::Relaxed))
+        {
             let receipt = source.open().and_then(|mut input| {
                 input.most_threads = self.threads_per_input;
+                input.is_skipped_if_byproduct = self.skips_byproducts && source.is_in_directory;
                 let mut profile = self.format.read(input)?;
                 let (notes, unit) =
                     (mem::take(&mut profile.notes), mem::take(&mut profile.stacks.unit));
@@ -47,39 +52,67 @@ impl Job<'_> {
                 sum.merge(profile).map(|()| Receipt { notes, unit, total, has_two_counts })
             });
             if receipt.as_ref().is_err_and(|error| !source.may_skip(error)) {
-                self.next.store(self.sources.list.len(), Ordering::Relaxed);
+                self.next.store(self.sources.len(), Ordering::Relaxed);
             }
-            receipts.push((index, receipt));
+            receipts.insert(index, receipt);
         }
+        (sum, receipts)
+    }
+
+    /// Adds each thread's sum to `sums`.
+    fn run(&self, threads: usize, sums: &mut Vec<Profile>, receipts: &mut Receipts) {
+        thread::scope(|scope| {
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || self.work()).ok();
+            let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let others = workers.into_iter().map(super::threads::join);
+            for (sum, more) in [self.work()].into_iter().chain(others) {
+                sums.push(sum);
+                receipts.extend(more);
+            }
+        });
     }
 }
 
-/// `is_result` tells a format that an earlier run may have written beside its own input.
+/// Whether the formats that an input was read as are one with a trait.
+type HasTrait = fn(&[&str], Trait) -> bool;
+
+/// The byproducts in directories get a second round, if the first finds no other profile.
+fn read_each(
+    format: &dyn Format,
+    sources: &Sources,
+    nthreads: usize,
+    has: HasTrait,
+) -> (Vec<Profile>, Receipts) {
+    let size = |bytes| bytes + sources.list.len() as u64 * BYTES_PER_FILE;
+    let is_large = || sources.size().is_none_or(|bytes| size(bytes) > SMALL_BYTES);
+    // Two readers must not share standard input.
+    let can_share = || sources.paths().filter(Option::is_none).count() < 2 && is_large();
+    let (mut sums, mut receipts) = (Vec::new(), Receipts::new());
+    for skips_byproducts in [true, false] {
+        let is_unread = |(index, _): &(usize, &Source)| !matches!(receipts.get(index), Some(Ok(_)));
+        let sources_left = Vec::from_iter(sources.list.iter().enumerate().filter(is_unread));
+        let count = sources_left.len();
+        let threads = if count > 1 && can_share() { nthreads.clamp(1, count) } else { 1 };
+        let threads_per_input = if threads == 1 { usize::MAX } else { nthreads / threads };
+        Job { format, sources: sources_left, next: 0.into(), threads_per_input, skips_byproducts }
+            .run(threads, &mut sums, &mut receipts);
+        if receipts.iter().any(|(&index, receipt)| match receipt {
+            Ok(receipt) => !has(&receipt.notes.formats, Trait::IsByproduct),
+            Err(error) => !sources.list[index].may_skip(error),
+        }) {
+            break;
+        }
+    }
+    (sums, receipts)
+}
+
 pub(crate) fn read_sources(
     format: &dyn Format,
     sources: &Sources,
     nthreads: usize,
-    is_result: impl Fn(&[&str]) -> bool,
+    has: HasTrait,
 ) -> Result<Profile> {
-    let count = sources.list.len();
-    let is_large =
-        || sources.size().is_none_or(|size| size + count as u64 * BYTES_PER_FILE > SMALL_BYTES);
-    // Two readers must not share standard input.
-    let can_share = count > 1 && sources.paths().filter(Option::is_none).count() < 2 && is_large();
-    let threads = if can_share { nthreads.clamp(1, count) } else { 1 };
-    let threads_per_input = if threads == 1 { usize::MAX } else { nthreads / threads };
-    let job = Job { format, sources, next: 0.into(), threads_per_input };
-
-    let (mut sum, mut receipts, parts) = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, || job.work()).ok();
-        let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let (sum, receipts) = job.work();
-        (sum, receipts, workers.into_iter().map(super::threads::join).collect::<Vec<_>>())
-    });
-    let (parts, more_receipts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-    receipts.extend(more_receipts.into_iter().flatten());
-    receipts.sort_by_key(|&(index, _)| index);
-
+    let (sums, receipts) = read_each(format, sources, nthreads, has);
     let (mut notes, mut unit, mut total) = (Notes::default(), Unit::Unknown, 0u64);
     let (mut receipts, mut first_result, mut has_raw) = (receipts.into_iter(), None, false);
     let mut first_with_two_counts = None;
@@ -92,7 +125,7 @@ pub(crate) fn read_sources(
             source.name().escape_debug(),
             receipt.notes.formats.concat()
         );
-        if !is_result(&receipt.notes.formats) {
+        if !has(&receipt.notes.formats, Trait::IsOurOutput) {
             has_raw |= source.is_in_directory;
         } else if source.is_in_directory {
             first_result.get_or_insert_with(|| source.name());
@@ -104,7 +137,9 @@ pub(crate) fn read_sources(
         total = total.checked_add(receipt.total).ok_or(Limit::Sum)?;
         unit.agree_with(receipt.unit)
     })?;
-    parts.into_iter().try_for_each(|part| sum.merge(part))?;
+    let mut sums = sums.into_iter();
+    let mut sum = sums.next().unwrap_or_default();
+    sums.try_for_each(|part| sum.merge(part))?;
     if let Some(file) = first_result.filter(|_| has_raw) {
         let message = "folded text is summed with raw profiles, which count twice if it was made from them; --include picks the files to read";
         notes.warn_of_file(WarningKind::Structure, &file, message);

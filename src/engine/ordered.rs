@@ -19,7 +19,7 @@ const JOBS_PER_THREAD: usize = 2;
 /// The calling thread could not keep more busy.
 const MOST_THREADS: usize = 64;
 
-pub(super) trait Worker: Send + Sized {
+pub(crate) trait Worker: Send + Sized {
     /// It is used again and again, for the sake of its buffers.
     type Job: Default + Send;
 
@@ -29,9 +29,9 @@ pub(super) trait Worker: Send + Sized {
     fn absorb(&mut self, _other: Self) {}
 }
 
-pub(super) type JobOf<F> = <<F as Foreman>::Worker as Worker>::Job;
+type JobOf<F> = <<F as Foreman>::Worker as Worker>::Job;
 
-pub(super) trait Foreman {
+pub(crate) trait Foreman {
     type Worker: Worker;
 
     fn hire(&mut self) -> Self::Worker;
@@ -57,7 +57,7 @@ fn retire<W: Worker>(mut worker: W, retired: &Mutex<Option<W>>) {
 }
 
 /// Returns a worker that has absorbed all others.
-pub(super) fn work_in_order<F: Foreman>(foreman: &mut F, most_threads: usize) -> Result<F::Worker> {
+pub(crate) fn work_in_order<F: Foreman>(foreman: &mut F, most_threads: usize) -> Result<F::Worker> {
     let most_threads = most_threads.clamp(1, MOST_THREADS);
     let jobs = Vec::from_iter((0..=JOBS_PER_THREAD * most_threads).map(|_| Mutex::default()));
     let (own, retired) = (foreman.hire(), Mutex::new(None));

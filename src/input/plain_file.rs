@@ -1,7 +1,7 @@
 //! A regular file whose bytes need no decompression, so that any thread can read any part of it.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 /// Is told the size of each read.
@@ -24,6 +24,12 @@ impl<R: Read> Read for Counted<R> {
     }
 }
 
+impl<R: Seek> Seek for Counted<R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct PlainFile {
     pub(super) file: Arc<File>,
@@ -35,7 +41,6 @@ impl PlainFile {
     pub(super) fn stdin(progress: Option<Progress>) -> Option<Self> {
         #[cfg(unix)]
         {
-            use std::io::Seek;
             use std::os::fd::AsFd;
             let mut file = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
             let is_unread = file.metadata().ok()?.is_file() && file.stream_position().ok()? == 0;

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Read, Seek};
 use std::sync::Arc;
 
+use super::plain_file::{Counted, PlainFile};
 use super::reader::Input;
 use super::text::TextSource;
 use crate::diagnostics::{ErrorKind, Result};
@@ -42,16 +43,16 @@ impl Input<'_> {
     /// which has no name and so is never left behind.
     pub fn seekable(&mut self) -> Result<impl Read + Seek + Send + use<>> {
         let is_unread = self.source.notes.bytes_read == 0 && !self.source.has_started_text();
-        let mut file = match self.source.plain_file.take().map(|plain| plain.file) {
-            Some(file) if is_unread && file.metadata()?.is_file() => {
+        let mut file = match self.source.plain_file.take() {
+            Some(PlainFile { file, progress }) if is_unread && file.metadata()?.is_file() => {
                 self.source.replace_bytes(Box::new(io::empty()));
                 self.source.notes.bytes_read = file.metadata()?.len();
-                file
+                Counted(file, progress)
             }
             _ => {
                 let mut spool = tempfile::tempfile()?;
                 io::copy(&mut self.raw_bytes()?, &mut spool)?;
-                Arc::new(spool)
+                Counted(Arc::new(spool), None)
             }
         };
         file.rewind()?;

@@ -40,6 +40,8 @@ pub struct Input<'r> {
     pub(super) read_size: usize,
     /// Lowered when several inputs are read side by side.
     pub(crate) most_threads: usize,
+    /// It lies in a directory, where other profiles may count the same work.
+    pub(crate) is_skipped_if_byproduct: bool,
     pub(super) read_ahead: Permit,
     /// It is being fed from blocks.
     pub(super) is_paused: bool,
@@ -60,6 +62,7 @@ impl<'r> Input<'r> {
             ends_in_hole: false,
             read_size: READ_BYTES,
             most_threads: usize::MAX,
+            is_skipped_if_byproduct: false,
             read_ahead: Permit::default(),
             is_paused: false,
         }

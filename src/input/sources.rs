@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::decode::Encoding;
 use super::listing::{Lister, SourceOptions};
 use super::plain_file::Progress;
-use crate::diagnostics::{Error, Notes, Result, WarningKind};
+use crate::diagnostics::{Error, ErrorKind, Notes, Result, WarningKind};
 use crate::input::Input;
 
 /// A list of inputs. A directory stands for its files in name order, and `-` for standard input.
@@ -125,7 +125,7 @@ impl Sources {
             match read(source, notes) {
                 Ok(()) => has_read_any = true,
                 Err(error) if source.may_skip(&error) => {
-                    if !source.is_hidden() {
+                    if !source.is_hidden() || matches!(error.kind(), ErrorKind::Malformed(_)) {
                         let message = format_args!("skipped: {}", error.kind());
                         notes.warn_of_file(WarningKind::SkippedFile, &source.name(), message);
                     }
@@ -162,7 +162,7 @@ impl Source {
         self.is_in_directory && error.is_no_profile()
     }
 
-    /// Such as `.DS_Store` or an editor's lock. Nobody took it for a profile, so it needs no warning.
+    /// Such as `.DS_Store` or an editor's lock. Unless a format knows it, it needs no warning.
     fn is_hidden(&self) -> bool {
         let name = self.path.as_deref().and_then(Path::file_name);
         name.is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))

@@ -170,7 +170,7 @@ fn a_chain_100_000_deep_needs_no_deep_call_stack() {
 #[test]
 fn near_misses_get_the_way_forward() {
     let tar = [&[0; 257][..], b"ustar\0", &[0; 249], VTUNE.as_bytes()].concat();
-    let cases: [(&[u8], &str); 17] = [
+    let cases: &[(&[u8], &str)] = &[
         (b"PERFILE2h\0\0\0", "perf script"),
         (b"===-----===\n  Total Execution Time: 0.1 seconds\n", "-ftime-trace"),
         (b"time:   0.005; rss:   35MB ->   36MB (   +2MB)\tparse_crate\n", "cargo build --timings"),
@@ -184,6 +184,7 @@ fn near_misses_get_the_way_forward() {
         (br#"{"type": "attached_probes", "data": {"probes": 1}}"#, "without -f json"),
         (b"{\n \"nodes\": [\n {\"id\": 0, \"cumtime\": 1, \"selftime\": 1}]}\n", "sLapH"),
         (b"(6:config4:init", "dune trace cat"),
+        #[cfg(not(feature = "jfr"))]
         (b"FLR\0\0\x02", "jfrconv"),
         (b"PK\x03\x04", "unzip"),
         (&tar, "tar -xf"),

@@ -1,10 +1,12 @@
 //! What must hold for any bytes at all. The fuzzer and a property test both check it.
 
-use collapse_any::collapse::{Detail, SplitBy, formats, guess};
+use collapse_any::collapse::{Detail, Flag, SplitBy, formats, guess};
 use collapse_any::{Account, Format, Input, Profile, Result};
 
 /// The bytes at the start of a case that choose the options. The rest is the input.
 pub const CHOICES: usize = 5;
+/// The programs that the recordings ran. Tests and the fuzzer both start at the project's root.
+const MACHINE: &str = "flamegraph-fixtures/perf-data/machine";
 
 /// A format by its place in the registry, or detection; one of its metrics; some of its flags;
 /// and what to keep besides.
@@ -12,11 +14,12 @@ fn options([format, metric, flags, kept, _]: [u8; CHOICES]) -> guess::Options {
     let mut options = guess::Options::default();
     if let Some(info) = formats().get(usize::from(format) % (formats().len() + 1)) {
         options.format = Some(info.name.into());
-        let metric = usize::from(metric).checked_sub(1).and_then(|at| info.metrics.get(at % 8));
+        let metric = usize::from(metric).checked_sub(1).and_then(|at| info.metrics.get(at % 16));
         options.metric = metric.map(|metric| metric.name.into());
         let chosen =
             info.flags.iter().zip(0..).filter(|&(_, bit)| flags.rotate_right(bit) & 1 == 1);
-        options.flags = chosen.map(|(flag, _)| (flag.name.into(), "main".into())).collect();
+        let value = |flag: &Flag| if flag.value_name == Some("DIR") { MACHINE } else { "main" };
+        options.flags = chosen.map(|(flag, _)| (flag.name.into(), value(flag).into())).collect();
     }
     let has = |bit: u8| kept >> bit & 1 == 1;
     options.detail = [Detail::Names, Detail::Modules, Detail::Lines][usize::from(kept & 3) % 3];

@@ -9,18 +9,24 @@ mod cli;
 mod conformance;
 mod context;
 mod core_formats;
+#[path = "../../benches/generate/mod.rs"]
+mod generate;
 mod growth;
 mod inferno_library;
 mod input;
 #[cfg(all(feature = "json", feature = "pprof"))]
 mod interchange;
 mod invariants;
+#[cfg(feature = "jfr")]
+mod jfr;
 mod layout;
 mod metrics;
 mod mutations;
 mod occurrences;
 mod own_formats;
 mod parts;
+#[cfg(feature = "perf-data")]
+mod perf_data;
 mod released_api;
 mod released_files;
 mod sampled_formats;

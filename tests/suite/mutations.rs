@@ -6,10 +6,6 @@ use proptest::sample::Index;
 use crate::invariants::check;
 use crate::support::*;
 
-fn format_number(name: &str) -> u8 {
-    collapse_any::collapse::formats().iter().position(|info| info.name == name).unwrap() as u8
-}
-
 #[test]
 fn a_fixture_cut_at_any_line_gives_a_result_or_an_error() {
     for fixture in fixtures().iter().filter(|fixture| fixture.bytes.len() < 5000) {

@@ -100,6 +100,17 @@ pub fn text(stacks: &Occurrences) -> String {
     String::from_utf8(folded).unwrap()
 }
 
+/// Their messages, a line each.
+#[allow(dead_code, reason = "some features' tests use it")]
+pub fn warnings(profile: &Profile) -> String {
+    profile.notes.warnings().iter().map(|it| format!("{}\n", it.message)).collect()
+}
+
+/// A format's place in the registry.
+pub fn format_number(name: &str) -> u8 {
+    formats().iter().position(|info| info.name == name).unwrap() as u8
+}
+
 /// Folds an input that must give no warning.
 #[track_caller]
 pub fn fold(input: impl AsRef<[u8]>) -> String {

@@ -7,10 +7,8 @@ use collapse_any::*;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
+use crate::generate;
 use crate::support::*;
-
-#[path = "../../benches/generate/mod.rs"]
-mod generate;
 
 fn outcome(result: Result<Profile>) -> std::result::Result<(String, Notes), String> {
     result.map(|profile| (text(&profile.stacks), profile.notes)).map_err(|error| error.to_string())

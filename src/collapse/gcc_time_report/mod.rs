@@ -40,6 +40,7 @@ declare_format! {
         Metric::new("alloc", "bytes"),
     ],
     parts: [File: "the log must show each compiler command just before its report"],
+    traits: [IsByproduct],
     flags: [
         Flag::switch("phases", "fold the phases, in place of the passes") => |options, _| options.phases = true,
     ],

@@ -24,7 +24,7 @@ declare_format! {
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -l-au -p",
     metrics: &[Metric::REAL_TIME, Metric::new("ticks", "ticks")],
     parts: [Module, File, Line, Thread, Time],
-    traits: [MeasuresCpuTime],
+    traits: [MeasuresCpuTime, IsByproduct],
 }
 
 /// How to fold an eventlog.

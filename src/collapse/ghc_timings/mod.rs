@@ -30,7 +30,7 @@ declare_format! {
     command: "ghc -ddump-timings Main.hs > timings.txt 2>&1",
     metrics: &[Metric::new("time", "nanoseconds"), Metric::new("alloc", "bytes")],
     parts: [Module],
-    traits: [MeasuresCpuTime],
+    traits: [MeasuresCpuTime, IsByproduct],
 }
 
 /// How to fold GHC's timings.

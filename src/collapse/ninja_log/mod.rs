@@ -31,7 +31,7 @@ declare_format! {
     command: "ninja  # then fold .ninja_log",
     metrics: &[Metric::new("time", "nanoseconds")],
     parts: [File, Time],
-    traits: [HasJobs],
+    traits: [HasJobs, IsByproduct],
 }
 
 /// How to fold ninja's log.

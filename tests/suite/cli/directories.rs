@@ -44,6 +44,31 @@ fn an_earlier_result_is_named_and_include_leaves_it_out() {
 }
 
 #[test]
+fn a_byproduct_is_read_from_a_directory_only_if_it_has_no_other_profile() {
+    let scratch = Scratch::new();
+    let log = scratch.file(".ninja_log", "# ninja log v5\n0\t2\t0\ta.o\t1\n");
+    scratch.file("b/.ninja_log", "# ninja log v5\n0\t3\t0\ta.o\t1\n");
+    assert_eq!(run(&[&scratch.path("")]).clean(), "a.o 5000000\n");
+
+    scratch.file("a.csv", "pass name,time\nparse,1s\n");
+    let Run { code, out, err } = run(&[&scratch.path("")]);
+    assert_eq!((code, out.as_str()), (0, "parse 1000000000\n"));
+    assert!(err.contains(".ninja_log: warning: skipped: this ninja-log file lies among"), "{err}");
+    assert_eq!(run(&[&scratch.path(""), "--include", ".ninja_log"]).clean(), "a.o 5000000\n");
+    assert_eq!(run(&[&scratch.path(""), &log]).out, "a.o 2000000\nparse 1000000000\n");
+}
+
+#[test]
+#[cfg(feature = "perf-data")]
+fn a_recording_beside_its_text_counts_once() {
+    use crate::support::{fixture, fold};
+    let (scratch, script) = (Scratch::new(), fixture("perf-data/recorded/frame-pointers.perf"));
+    scratch.file("perf.data", fixture("perf-data/frame-pointers.data"));
+    scratch.file("out.perf", &script);
+    assert_eq!(run(&[&scratch.path("")]).out, fold(script));
+}
+
+#[test]
 fn detect_lists_what_it_knows_beside_what_it_does_not() {
     let scratch = Scratch::new();
     let (unknown, known) = (scratch.file("a.txt", "Notes.\n"), scratch.file("b.csv", REPORT));

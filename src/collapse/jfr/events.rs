@@ -1,0 +1,131 @@
+//! The events that are read, and the metrics that they make.
+
+use crate::model::Metric;
+
+const SAMPLES: Metric = Metric::new("samples", "samples");
+pub(super) const ALLOC: Metric = Metric::new("alloc", "bytes");
+const LOCK: Metric = Metric::new("lock", "nanoseconds");
+const PARK: Metric = Metric::new("park", "nanoseconds");
+const WAIT: Metric = Metric::new("wait", "nanoseconds");
+const SLEEP: Metric = Metric::new("sleep", "nanoseconds");
+const IO: Metric = Metric::new("io", "nanoseconds");
+pub(super) const CPU: Metric = Metric::new("cpu", "nanoseconds");
+const NATIVE: Metric = Metric::new("native", "samples");
+const WALL: Metric = Metric::new("wall", "samples");
+const MALLOC: Metric = Metric::new("malloc", "bytes");
+const LIVE: Metric = Metric::new("live", "bytes");
+
+pub(super) const METRICS: [Metric; 12] =
+    [SAMPLES, ALLOC, LOCK, PARK, WAIT, SLEEP, IO, CPU, NATIVE, WALL, MALLOC, LIVE];
+
+/// What an event weighs, by the name of the field that says so.
+#[derive(Clone, Copy)]
+pub(super) enum Weight {
+    One,
+    Amount(&'static str),
+    /// A time that counts whole at the event's start.
+    Ticks(&'static str),
+    /// The event lasts, so a time range may hold a part of it.
+    Duration,
+}
+
+impl Weight {
+    pub fn field(self) -> Option<&'static str> {
+        match self {
+            Self::One => None,
+            Self::Amount(field) | Self::Ticks(field) => Some(field),
+            Self::Duration => Some("duration"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Meaning {
+    Weighs(Metric),
+    LostBytes,
+    LostCpuSamples,
+}
+
+/// The JVM has two ways to record the same allocations: every new thread-local allocation buffer
+/// (TLAB) with every object outside one, or a sample of those.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Allocations {
+    Buffers,
+    Sampled,
+}
+
+pub(super) struct Event {
+    name: &'static str,
+    pub meaning: Meaning,
+    pub weight: Weight,
+}
+
+const NEW_BUFFER: &str = "jdk.ObjectAllocationInNewTLAB";
+const OUTSIDE_BUFFER: &str = "jdk.ObjectAllocationOutsideTLAB";
+const ALLOCATION_SAMPLE: &str = "jdk.ObjectAllocationSample";
+
+const fn weighs(name: &'static str, metric: Metric, weight: Weight) -> Event {
+    Event { name, meaning: Meaning::Weighs(metric), weight }
+}
+
+pub(super) const EVENTS: [Event; 20] = [
+    weighs("jdk.ExecutionSample", SAMPLES, Weight::One),
+    // The object that needed a new buffer stands for all that will fill it.
+    weighs(NEW_BUFFER, ALLOC, Weight::Amount("tlabSize")),
+    weighs(OUTSIDE_BUFFER, ALLOC, Weight::Amount("allocationSize")),
+    weighs(ALLOCATION_SAMPLE, ALLOC, Weight::Amount("weight")),
+    weighs("jdk.JavaMonitorEnter", LOCK, Weight::Duration),
+    weighs("jdk.ThreadPark", PARK, Weight::Duration),
+    weighs("jdk.JavaMonitorWait", WAIT, Weight::Duration),
+    weighs("jdk.ThreadSleep", SLEEP, Weight::Duration),
+    weighs("jdk.FileRead", IO, Weight::Duration),
+    weighs("jdk.FileWrite", IO, Weight::Duration),
+    weighs("jdk.FileForce", IO, Weight::Duration),
+    weighs("jdk.SocketRead", IO, Weight::Duration),
+    weighs("jdk.SocketWrite", IO, Weight::Duration),
+    weighs("jdk.CPUTimeSample", CPU, Weight::Ticks("samplingPeriod")),
+    weighs("jdk.NativeMethodSample", NATIVE, Weight::One),
+    // One event stands for a run of samples of a thread that did not move.
+    weighs("profiler.WallClockSample", WALL, Weight::Amount("samples")),
+    weighs("profiler.Malloc", MALLOC, Weight::Amount("size")),
+    weighs("profiler.LiveObject", LIVE, Weight::Amount("allocationSize")),
+    Event { name: "jdk.DataLoss", meaning: Meaning::LostBytes, weight: Weight::Amount("amount") },
+    Event {
+        name: "jdk.CPUTimeSamplesLost",
+        meaning: Meaning::LostCpuSamples,
+        weight: Weight::Amount("lostSamples"),
+    },
+];
+
+/// A place in `EVENTS`.
+pub(super) fn find(name: &[u8]) -> Option<usize> {
+    EVENTS.iter().position(|event| event.name.as_bytes() == name)
+}
+
+impl Event {
+    pub fn allocations(&self) -> Option<Allocations> {
+        match self.name {
+            NEW_BUFFER | OUTSIDE_BUFFER => Some(Allocations::Buffers),
+            ALLOCATION_SAMPLE => Some(Allocations::Sampled),
+            _ => None,
+        }
+    }
+}
+
+/// Which of `EVENTS` a chunk has.
+pub(super) type Present = [bool; EVENTS.len()];
+
+/// Which events make `alloc` in a chunk. The buffers are the fuller record, but objects outside
+/// them are only a part of it, unless the chunk before showed that buffers are being recorded.
+pub(super) fn choose_allocations(
+    present: &Present,
+    before: Option<Allocations>,
+) -> Option<Allocations> {
+    let has = |name| EVENTS.iter().zip(present).any(|(event, &has)| has && event.name == name);
+    match [NEW_BUFFER, OUTSIDE_BUFFER, ALLOCATION_SAMPLE].map(has) {
+        [true, _, _] | [_, true, false] => Some(Allocations::Buffers),
+        [_, true, true] => before.or(Some(Allocations::Sampled)),
+        [_, false, true] => Some(Allocations::Sampled),
+        [false, false, false] => None,
+    }
+}

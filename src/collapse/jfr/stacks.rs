@@ -1,0 +1,208 @@
+//! Turns a chunk's stack traces into nodes, each once.
+
+use std::io::Write;
+
+use ahash::HashMap;
+
+use super::constants::Constants;
+use super::schema::Role;
+use super::values::Value;
+use crate::diagnostics::{Result, limits};
+use crate::model::{
+    Context, Detail, FrameKind, NameId, NodeId, Occurrences, Parts, StackEnd, UNKNOWN, check_depth,
+};
+
+const FRAME: [Role; 3] = [Role::Method, Role::Line, Role::Type];
+/// async-profiler gives these to functions that are not Java's, and their library as the class.
+const NATIVE_DESCRIPTORS: [&[u8]; 2] = [b"()L;", b"(Lk;)L;"];
+/// What a frame takes in the file, roughly.
+const BYTES_PER_ITEM: u64 = 8;
+
+/// Where an event's weight goes.
+#[derive(Clone, Copy)]
+pub(super) struct Stack {
+    pub node: NodeId,
+    /// The JVM kept only the innermost frames.
+    pub is_truncated: bool,
+    /// It refers to a constant that the chunk does not define.
+    pub is_undefined: bool,
+}
+
+pub(super) struct Stacks<'a> {
+    constants: &'a Constants<'a>,
+    chunk_bytes: u64,
+    /// By thread, thread state and class.
+    roots: HashMap<[Value; 3], StackEnd>,
+    /// By root and stack trace.
+    nodes: HashMap<(NodeId, Value), Stack>,
+    /// By the parts of a frame that are wanted; `None` if its method is not defined.
+    names: HashMap<[Value; 3], Option<NameId>>,
+    frames: Vec<[Value; 3]>,
+    texts: [Vec<u8>; 4],
+}
+
+/// Makes `java/util/Map` into `java.util.Map`, and returns the length of its package. A hidden
+/// class may end in a slash and a number.
+fn dot_class(class: &mut [u8]) -> usize {
+    let package = class.windows(2).rposition(|it| it[0] == b'/' && !it[1].is_ascii_digit());
+    class.iter_mut().filter(|byte| **byte == b'/').for_each(|byte| *byte = b'.');
+    package.unwrap_or(0)
+}
+
+fn placeholder(name: &str, stacks: &mut Occurrences) -> Result<NameId> {
+    stacks.intern_with(name.as_bytes(), || Parts::of_kind(FrameKind::Placeholder))
+}
+
+impl<'a> Stacks<'a> {
+    pub fn new(constants: &'a Constants<'a>, chunk_bytes: usize) -> Self {
+        let (roots, nodes, names, frames, texts) = Default::default();
+        Self { constants, chunk_bytes: chunk_bytes as u64, roots, nodes, names, frames, texts }
+    }
+
+    fn check_growth(&self) -> Result<()> {
+        let steps = self.constants.bytes_decoded() / BYTES_PER_ITEM;
+        Ok(limits::check_growth(steps, self.chunk_bytes / BYTES_PER_ITEM)?)
+    }
+
+    /// Where the stack of an event starts, when the events are split.
+    pub fn root(
+        &mut self,
+        key @ [thread, state, subject]: [Value; 3],
+        context: &mut Context,
+        stacks: &mut Occurrences,
+    ) -> Result<StackEnd> {
+        if let Some(&root) = self.roots.get(&key) {
+            return Ok(root);
+        }
+        self.check_growth()?;
+        self.texts.iter_mut().for_each(Vec::clear);
+        let [name, tid, state_name, class] = &mut self.texts;
+        let roles = [Role::JavaName, Role::OsName, Role::OsId, Role::Virtual];
+        if let Some([java_name, os_name, os_id, is_virtual]) = self.constants.pick(thread, roles) {
+            self.constants.append_name(java_name, name);
+            if name.is_empty() && is_virtual.number() != 0 {
+                name.extend_from_slice(b"[virtual thread]");
+            } else if name.is_empty() {
+                self.constants.append_name(os_name, name);
+            }
+            if os_id.number() != 0 {
+                write!(tid, "{}", os_id.number())?;
+            }
+        }
+        self.constants.append_name(state, state_name);
+        self.constants.append_name(subject, class);
+        dot_class(class);
+        let labels = [("tid", tid), ("state", state_name), ("class", class)];
+        let root = context.root(name, &labels, stacks)?;
+        self.roots.insert(key, root);
+        Ok(root)
+    }
+
+    #[inline]
+    pub fn follow(
+        &mut self,
+        root: StackEnd,
+        trace: Value,
+        stacks: &mut Occurrences,
+    ) -> Result<Stack> {
+        if let Some(&stack) = self.nodes.get(&(root.node, trace)) {
+            return Ok(stack);
+        }
+        let stack = self.descend(root, trace, stacks)?;
+        self.nodes.insert((root.node, trace), stack);
+        Ok(stack)
+    }
+
+    fn descend(&mut self, root: StackEnd, trace: Value, stacks: &mut Occurrences) -> Result<Stack> {
+        self.check_growth()?;
+        self.frames.clear();
+        let is_truncated = self.constants.pick(trace, [Role::Truncated, Role::Frames]).and_then(
+            |[is_truncated, frames]| {
+                self.constants.pick_each(frames, FRAME, limits::DEPTH + 1, &mut self.frames)?;
+                Some(is_truncated.number() != 0)
+            },
+        );
+        // The key 0 says that no stack was recorded.
+        let is_null = matches!(trace, Value::Absent | Value::Constant { key: 0, .. });
+        let mut stack = Stack {
+            node: root.node,
+            is_truncated: is_truncated == Some(true),
+            is_undefined: is_truncated.is_none() && !is_null,
+        };
+        check_depth(root.depth + usize::from(stack.is_truncated) + self.frames.len())?;
+        if stack.is_truncated {
+            let cut = placeholder("[cut]", stacks)?;
+            stack.node = stacks.child(stack.node, cut)?;
+        } else if self.frames.is_empty() {
+            stack.node = stacks.unknown_below(stack.node)?;
+        }
+        while let Some(frame) = self.frames.pop() {
+            let name = self.name(frame, stacks)?;
+            stack.is_undefined |= name.is_none();
+            let name = name.map_or_else(|| placeholder(UNKNOWN, stacks), Ok)?;
+            stack.node = stacks.child(stack.node, name)?;
+        }
+        Ok(stack)
+    }
+
+    #[inline]
+    fn name(&mut self, frame: [Value; 3], stacks: &mut Occurrences) -> Result<Option<NameId>> {
+        let [method, _, frame_type] = frame;
+        let key = match stacks.detail {
+            Detail::Names => [method, Value::Absent, Value::Absent],
+            Detail::Modules => [method, Value::Absent, frame_type],
+            Detail::Lines => frame,
+        };
+        if let Some(&name) = self.names.get(&key) {
+            return Ok(name);
+        }
+        let name = self.intern(key, stacks)?;
+        self.names.insert(key, name);
+        Ok(name)
+    }
+
+    fn intern(
+        &mut self,
+        [method, line, frame_type]: [Value; 3],
+        stacks: &mut Occurrences,
+    ) -> Result<Option<NameId>> {
+        self.check_growth()?;
+        self.texts.iter_mut().for_each(Vec::clear);
+        let (constants, [name, function, descriptor, mode]) = (self.constants, &mut self.texts);
+        let Some(fields) = constants.pick(method, [Role::Type, Role::Name, Role::Descriptor])
+        else {
+            return Ok(None);
+        };
+        let has_class = constants.append_name(fields[0], name);
+        constants.append_name(fields[2], descriptor);
+        let is_native = NATIVE_DESCRIPTORS.contains(&&descriptor[..]);
+        if !constants.append_name(fields[1], function) || !(has_class || is_native) {
+            return Ok(None);
+        }
+        constants.append_name(frame_type, mode);
+        let kind = match &mode[..] {
+            b"JIT compiled" | b"C1 compiled" => FrameKind::Jit,
+            b"Inlined" => FrameKind::Inlined,
+            b"Kernel" => FrameKind::Kernel,
+            _ => FrameKind::Code,
+        };
+        if is_native || name.is_empty() {
+            let function = if function.is_empty() { UNKNOWN.as_bytes() } else { function };
+            let parts = || Parts { module: name, ..Parts::of_kind(kind) };
+            return stacks.intern_with(function, parts).map(Some);
+        }
+        let (package_end, class_end) = (dot_class(name), name.len());
+        name.push(b'.');
+        name.extend_from_slice(function);
+        let parts = || Parts {
+            function: if package_end > 0 { &name[package_end + 1..] } else { b"" },
+            module: &name[..package_end],
+            // The recording names no source file, so the class stands for it.
+            file: &name[..class_end],
+            // It is a Java `int`, and -1 if it is not known.
+            line: u32::try_from(line.number() as i32).unwrap_or(0),
+            ..Parts::of_kind(kind)
+        };
+        stacks.intern_with(name, parts).map(Some)
+    }
+}
