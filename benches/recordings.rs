@@ -24,21 +24,22 @@ struct Case {
 const DWARF: Case = Case {
     name: "`cargo build`, DWARF",
     file: "cargo.data",
-    record: "perf record -e cpu-clock -F 1499 --call-graph dwarf -o $FILE \
-        cargo build -q --locked --manifest-path \"$PROJECT/Cargo.toml\" --target-dir \"$FILE.target\"",
+    record: "perf record -e cpu-clock -F 1499 --call-graph dwarf --max-size 1200M -o $FILE \
+        cargo build -q --locked --manifest-path \"$PROJECT/Cargo.toml\" --target-dir \"$FILE.target\" \
+        || test -s $FILE",
 };
 const FRAME_POINTERS: Case = Case {
     name: "C++, frame pointers",
     file: "threads.data",
     record: "g++ -O2 -g -pthread -fno-omit-frame-pointer -o threads \
         \"$PROJECT/flamegraph-fixtures/perf-data/recorded/threads.cpp\" \
-        && perf record -e cpu-clock -F 19997 -g -o $FILE ./threads 15",
+        && perf record -e cpu-clock -F 19997 -g -o $FILE ./threads 10",
 };
 const JAVA: Case = Case {
     name: "Java",
     file: "work.jfr",
     record: "javac -encoding UTF-8 -d . \"$PROJECT/flamegraph-fixtures/jfr/recorded/Work.java\" \
-        && java -XX:FlightRecorderOptions:stackdepth=2048 -cp . demo.Work $FILE 20000 2 \
+        && java -XX:FlightRecorderOptions:stackdepth=2048 -cp . demo.Work $FILE 10000 2 \
         jdk.ExecutionSample jdk.JavaMonitorEnter jdk.ObjectAllocationInNewTLAB",
 };
 
@@ -55,7 +56,8 @@ impl Case {
     }
 
     fn print(&self, readers: &[&str], costs: &[Cost]) -> Result<()> {
-        let mut label = format!("{}, {} MB", self.name, fs::metadata(self.file)?.len() / 1_000_000);
+        let megabytes = fs::metadata(self.file)?.len() as f64 / 1e6;
+        let mut label = format!("{}, {megabytes:.1} MB", self.name);
         for (reader, Cost { cpu_s, wall_s, peak_mb }) in readers.iter().zip(costs) {
             let ratio = cpu_s / costs[0].cpu_s;
             println!(

@@ -64,7 +64,8 @@ impl<R: Read + Seek> Sections<'_, R> {
     }
 
     fn attributes(&mut self, table: Range<u64>, each: u64, into: &mut Description) -> Result<()> {
-        let entries = self.read(&table)?.filter(|it| !it.is_empty() && it.len() as u64 % each == 0);
+        let is_whole = |it: &Vec<u8>| !it.is_empty() && (it.len() as u64).is_multiple_of(each);
+        let entries = self.read(&table)?.filter(is_whole);
         for entry in entries.ok_or_else(|| damaged(table.start))?.chunks(each as usize) {
             let (attribute, ids) = entry.split_at(entry.len() - POINTER_BYTES as usize);
             let ids = pointer(&mut Fields(ids)).ok_or_else(|| damaged(table.start))?;
@@ -95,15 +96,22 @@ impl<R: Read + Seek> Sections<'_, R> {
     }
 }
 
-/// The size of an attribute's entry, where the attributes and the records are, and the features.
-fn parse(mut fields: Fields<'_>) -> Option<(u64, Range<u64>, Range<u64>, Vec<u64>)> {
+struct Header {
+    /// The size of an attribute's entry.
+    each: u64,
+    attributes: Range<u64>,
+    records: Range<u64>,
+    features: Vec<u64>,
+}
+
+fn parse(mut fields: Fields<'_>) -> Option<Header> {
     fields.bytes(8)?;
     fields.u64().filter(|&size| size >= HEADER_BYTES)?;
     let each = fields.u64().filter(|&size| size > POINTER_BYTES)?;
     let (attributes, records) = (pointer(&mut fields)?, pointer(&mut fields)?);
     let (_unused, bits) = (fields.bytes(POINTER_BYTES)?, fields.bytes(32)?);
     let features = (0..256).filter(|bit| bits[*bit as usize / 8] >> (bit % 8) & 1 == 1).collect();
-    (records.start >= HEADER_BYTES).then_some((each, attributes, records, features))
+    (records.start >= HEADER_BYTES).then_some(Header { each, attributes, records, features })
 }
 
 /// Returns where the records are, and leaves `file` at the first.
@@ -115,7 +123,7 @@ pub(crate) fn read_header(
     let length = file.seek(SeekFrom::End(0))?;
     let mut sections = Sections { file, length, budget: length };
     let header = sections.read(&(0..HEADER_BYTES))?.and_then(|it| parse(Fields(&it)));
-    let (each, attributes, mut records, features) = header.ok_or_else(|| damaged(0))?;
+    let Header { each, attributes, mut records, features } = header.ok_or_else(|| damaged(0))?;
     if features.contains(&HARDWARE_TRACE) {
         return Err(hardware_trace());
     }

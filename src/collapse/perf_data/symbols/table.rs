@@ -28,9 +28,11 @@ pub(super) struct SymbolTable {
     symbols: Vec<Symbol>,
     /// Each name ends at a NUL or a line break.
     text: Vec<u8>,
-    /// The end and the name of the functions that were asked for, by start. Demangling is slow.
-    spelled: Mutex<HashMap<u64, (u64, Arc<[u8]>)>>,
+    /// The functions that were asked for, by start. Demangling is slow.
+    spelled: Mutex<HashMap<u64, EndAndName>>,
 }
+
+type EndAndName = (u64, Arc<[u8]>);
 
 /// Turns a symbol into a name.
 pub(super) type Spelling = fn(&[u8]) -> Cow<'_, [u8]>;
@@ -48,7 +50,7 @@ impl SymbolTable {
     }
 
     /// Chooses among aliases as perf does, so that the names are the same.
-    fn spell_best(&self, aliases: &[Symbol], spell: Spelling) -> Option<(u64, Arc<[u8]>)> {
+    fn spell_best(&self, aliases: &[Symbol], spell: Spelling) -> Option<EndAndName> {
         let class = |symbol: &Symbol| (symbol.has_size, symbol.rank);
         let best = aliases.iter().map(class).max()?;
         let candidates = aliases.iter().filter(|symbol| class(symbol) == best);
