@@ -59,6 +59,7 @@ impl Draft {
         Ok(Self { file, name: Some(name) })
     }
 
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
     fn rename(self, directory: &Path, path: &Path) -> io::Result<()> {
         #[cfg(target_os = "linux")]
         if self.name.is_none() {
