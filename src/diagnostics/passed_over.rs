@@ -72,16 +72,18 @@ impl Notes {
         if passed.judge.is_none() || passed.found.is_some() || passed.spent_bytes > BUDGET_BYTES {
             return;
         }
-        let is_blank = text.trim_ascii().is_empty();
-        if is_blank || line > passed.last_line + 1 || passed.paragraph.len() > PARAGRAPH_BYTES {
+        // An empty line shows as a gap in the numbers. The empty rest of a line must not count as
+        // one: whether a parser hands it over depends on where its block ends.
+        if text.trim_ascii().is_empty() {
+            return;
+        }
+        if line > passed.last_line + 1 || passed.paragraph.len() > PARAGRAPH_BYTES {
             passed.end_paragraph();
         }
-        if !is_blank {
-            passed.first_line = if passed.paragraph.is_empty() { line } else { passed.first_line };
-            passed.last_line = line;
-            passed.paragraph.extend_from_slice(&text[..text.len().min(PARAGRAPH_BYTES)]);
-            passed.paragraph.push(b'\n');
-        }
+        passed.first_line = if passed.paragraph.is_empty() { line } else { passed.first_line };
+        passed.last_line = line;
+        passed.paragraph.extend_from_slice(&text[..text.len().min(PARAGRAPH_BYTES)]);
+        passed.paragraph.push(b'\n');
     }
 
     pub(super) fn shift_findings(&mut self, lines: u64) {

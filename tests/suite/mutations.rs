@@ -43,3 +43,15 @@ fn a_mutated_fixture_gives_a_result_or_an_error() {
         check(&[&choices[..], &bytes].concat());
     });
 }
+
+#[test]
+fn what_is_taken_for_a_second_profile_does_not_depend_on_where_a_block_ends() {
+    // Detection holds the head of the input whole, so blocks end only after it.
+    let head = "<call function='f' info=''>\n<total time='1.0' />\n</call>\n".repeat(100);
+    for between in ["", "\n", " \n ", "\n\n", "\r\n", "\nword\n", "word\n", "\n\0\n"] {
+        let text = format!("<timings>\n{head}<note>{between}<trace-query-result>\n</timings>\n");
+        for strategy in 0..30 {
+            check(&[&[format_number("xml-timings"), 0, 0, 0, strategy], text.as_bytes()].concat());
+        }
+    }
+}
