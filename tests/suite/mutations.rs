@@ -1,5 +1,6 @@
 //! Damaged fixtures: no panic, and well-formed output or a clear error.
 
+use collapse_any::collapse::{Collapse, guess};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -52,6 +53,22 @@ fn what_is_taken_for_a_second_profile_does_not_depend_on_where_a_block_ends() {
         let text = format!("<timings>\n{head}<note>{between}<trace-query-result>\n</timings>\n");
         for strategy in 0..30 {
             check(&[&[format_number("xml-timings"), 0, 0, 0, strategy], text.as_bytes()].concat());
+        }
+    }
+}
+
+#[test]
+fn a_time_that_overflows_is_reported_on_its_own_line() {
+    let call = "<call function='f' info=''>\n<total time='1.0' />\n</call>\n";
+    for total in ["<total time='600000236451' />", "<total time=\"600000236451\"/>"] {
+        for (opened, line) in [("", 302), ("<call function='f' info=''>\n", 303)] {
+            let text = format!("<timings>\n{}{opened}{total}\n</call>\n", call.repeat(100));
+            let error = guess::Folder::default().collapse(text.as_bytes(), Vec::new()).unwrap_err();
+            assert!(error.to_string().starts_with(&format!("line {line}: ")), "{error}");
+            for strategy in 0..30 {
+                let choices = [format_number("xml-timings"), 0, 0, 0, strategy];
+                check(&[&choices, text.as_bytes()].concat());
+            }
         }
     }
 }

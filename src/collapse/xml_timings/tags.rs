@@ -6,7 +6,7 @@
 use quick_xml::Reader;
 
 use super::attributes::{self, StartTag};
-use crate::diagnostics::{Limit, Notes, Result, WarningKind};
+use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
 use crate::input::Input;
 use crate::model::{FrameKind, FrameTable, Interner, Parts, UNKNOWN};
 use crate::scan::number::{BadNumber, Decimal};
@@ -33,9 +33,9 @@ pub(super) struct TagReader {
     scratch: Vec<u8>,
 }
 
-fn nanoseconds(seconds: Decimal) -> Result<Option<u64>> {
+fn nanoseconds(seconds: Decimal, line: u64) -> Result<Option<u64>> {
     match seconds.shifted(9) {
-        Err(BadNumber::TooLarge) => Err(Limit::Sum.into()),
+        Err(BadNumber::TooLarge) => Err(Error::from(Limit::Sum).at_line(line)),
         ns => Ok(ns.ok()),
     }
 }
@@ -67,7 +67,7 @@ impl TagReader {
             }
             let text = input.unread();
             let text = &text[..text.len().min(WINDOW)];
-            if let Some((tag, rest)) = self.producer_line(text.trim_ascii_start())? {
+            if let Some((tag, rest)) = self.producer_line(text.trim_ascii_start()) {
                 let length = text.len() - rest;
                 input.advance(length);
                 return Ok(Some(tag));
@@ -94,23 +94,24 @@ impl TagReader {
 
     /// Also returns how much of `text` is left.
     #[inline]
-    fn producer_line(&self, text: &[u8]) -> Result<Option<(Tag, usize)>> {
+    fn producer_line(&self, text: &[u8]) -> Option<(Tag, usize)> {
         let (tag, rest) = if let Some(rest) = text.strip_prefix(b"</call>") {
             (Tag::CallEnd, rest)
         } else if let Some((seconds, rest)) =
             text.strip_prefix(b"<total time='").and_then(Decimal::parse)
             && let Some(rest) = rest.strip_prefix(b"' />")
+            && let Ok(ns) = seconds.shifted(9)
         {
-            (Tag::Total(nanoseconds(seconds)?), rest)
+            (Tag::Total(Some(ns)), rest)
         } else if text.starts_with(PRODUCERS_CALL)
             && let Some(length) = memchr::memchr2(b'\n', b'\r', text)
             && let Some(known) = self.known_lines.find(&text[..length])
         {
             (Tag::Call { site: self.known_sites[known as usize], is_empty: false }, &text[length..])
         } else {
-            return Ok(None);
+            return None;
         };
-        Ok(Some((tag, rest.len())))
+        Some((tag, rest.len()))
     }
 
     /// Consumes what starts at `<`.
@@ -183,7 +184,7 @@ impl TagReader {
             self.scratch.clear();
             tag.is_ill_formed |= !attributes::decode(&text[tag.time.clone()], &mut self.scratch);
             match Decimal::parse(self.scratch.strip_prefix(b"+").unwrap_or(&self.scratch)) {
-                Some((seconds, [])) => Tag::Total(nanoseconds(seconds)?),
+                Some((seconds, [])) => Tag::Total(nanoseconds(seconds, input.line_ahead())?),
                 _ => Tag::Total(None),
             }
         };
