@@ -1,6 +1,5 @@
 //! Tells other data from folded text, and words the error for an input that no format claims.
 
-use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Error, ErrorKind};
 use crate::input::Head;
 use crate::scan::bytes::words;
@@ -28,15 +27,13 @@ pub(super) fn is_other_data(head: &Head<'_>) -> bool {
             >= lines.len()
 }
 
-/// The error for an input that no format claims.
+/// The error for an input that no format claims. It quotes nothing: the input may be a secret that
+/// lay in a directory, and the message may end up in a shared page or a public log.
 pub(super) fn unrecognised(head: &Head<'_>) -> Error {
-    let Some(line) = head.lines().find(|line| !line.trim_ascii().is_empty()) else {
+    if head.lines().all(|line| line.trim_ascii().is_empty()) {
         return super::empty::error();
-    };
-    let cause = format!(
-        "not a recognised profile format: it starts with {}; `collapse-any formats` lists the \
-         formats, and --format NAME forces one",
-        Excerpt(&line[..line.len().min(60)])
-    );
-    ErrorKind::Unrecognised(cause).into()
+    }
+    let cause = "not a recognised profile format; `collapse-any formats` lists the formats, and \
+                 --format NAME forces one";
+    ErrorKind::Unrecognised(cause.into()).into()
 }

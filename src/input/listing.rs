@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostics::{Error, ErrorKind, Result};
 
@@ -34,6 +34,13 @@ fn identity(path: &Path) -> Option<PathBuf> {
 type Identity = (u64, u64);
 #[cfg(not(unix))]
 type Identity = PathBuf;
+
+/// Such as `.git`. One that the user named is read.
+fn is_hidden_directory(entry: &DirEntry) -> bool {
+    entry.depth() > 0
+        && entry.file_type().is_dir()
+        && entry.file_name().as_encoded_bytes().starts_with(b".")
+}
 
 pub(super) struct Lister {
     depth: usize,
@@ -70,8 +77,9 @@ impl Lister {
     /// In name order. An entry that cannot be looked at is listed, so that opening it says why.
     pub fn files_in(&mut self, directory: &Path) -> Result<Vec<PathBuf>> {
         let (mut found, mut link_depth) = (Vec::new(), None);
+        let walk = WalkDir::new(directory).max_depth(self.depth).follow_links(true);
         for entry in
-            WalkDir::new(directory).max_depth(self.depth).follow_links(true).sort_by_file_name()
+            walk.sort_by_file_name().into_iter().filter_entry(|it| !is_hidden_directory(it))
         {
             let (path, is_file) = match entry {
                 Ok(entry) => {

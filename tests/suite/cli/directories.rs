@@ -31,6 +31,26 @@ fn strays_are_skipped_and_hidden_ones_in_silence() {
 }
 
 #[test]
+#[cfg(feature = "html")]
+fn no_output_holds_text_of_a_file_that_was_skipped() {
+    use base64::Engine;
+    use std::io::Read;
+    let scratch = Scratch::new();
+    scratch.file("p.folded", STACK);
+    scratch.file("notes.txt", "TOKEN=canary\n");
+    scratch.file(".private/p.folded", "canary;b 1\n");
+    let Run { code, out, err } = run(&["view", &scratch.path("")]);
+    let packed = out.split(r#"type="text/plain">"#).nth(1).unwrap().split('<').next().unwrap();
+    let (packed, mut data) = (base64::prelude::BASE64_STANDARD.decode(packed).unwrap(), Vec::new());
+    flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut data).unwrap();
+    for text in [&*String::from_utf8_lossy(&data), &err] {
+        assert!(text.contains("notes.txt") && !text.contains("canary"), "{text}");
+    }
+    assert_eq!(code, 0);
+    assert_eq!(run(&[&scratch.path(".private")]).clean(), "canary;b 1\n");
+}
+
+#[test]
 fn an_earlier_result_is_named_and_include_leaves_it_out() {
     let scratch = Scratch::new();
     scratch.file("run/p.csv", REPORT);
