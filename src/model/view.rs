@@ -47,6 +47,16 @@ impl Occurrences {
         let column = self.columns.iter().find(|column| column.name == metric)?;
         Some(View::new(self, &column.unit, Some(&column.weights)))
     }
+
+    /// A view in each metric, with its name (`None` for the main one) and its place in the input.
+    #[cfg(feature = "pprof")]
+    pub(crate) fn views(&self) -> impl Iterator<Item = (View<'_>, Option<&str>, usize)> {
+        let others = self.columns.iter().map(|column| {
+            let view = View::new(self, &column.unit, Some(&column.weights));
+            (view, Some(column.name.as_str()), column.rank)
+        });
+        std::iter::once((self.view(), None, self.rank)).chain(others)
+    }
 }
 
 impl<'a> View<'a> {
@@ -74,6 +84,11 @@ impl<'a> View<'a> {
         self.stacks.is_reversed
     }
 
+    /// Each stack with its weight in the main metric, in the order of the input, if that was kept.
+    pub(crate) fn sequence(&self) -> Option<&'a [(NodeId, u64)]> {
+        self.stacks.sequence.as_deref()
+    }
+
     /// The empty stack, whose total is that of the profile. Its frame has an empty name.
     pub fn root(&self) -> Node<'_, 'a> {
         Node { view: self, id: NodeId::ROOT }
@@ -93,6 +108,11 @@ impl<'a> View<'a> {
         })
     }
 
+    /// Every node, in the order of their ids: the root first, and each caller before its callees.
+    pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = Node<'_, 'a>> {
+        self.stacks.tree.ids().map(|id| Node { view: self, id })
+    }
+
     /// Every node but the root, depth first, with its depth. The outermost have depth 0, and
     /// siblings come in no particular order.
     pub fn walk(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
@@ -108,6 +128,21 @@ impl<'a> View<'a> {
     /// The distinct frames, in the order of [`Node::frame_index`]. Some may be in no stack.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame<'a>> + use<'a> {
         self.stacks.frames.iter()
+    }
+
+    /// The name of the frame at a [`Node::frame_index`].
+    pub(crate) fn frame_name(&self, index: usize) -> &'a str {
+        self.stacks.frames.names.text(index as u32)
+    }
+
+    /// The frame at an index. One that was given as a name alone is read as folded text would be.
+    pub(crate) fn frame_or_inferred(&self, index: usize) -> Frame<'a> {
+        self.stacks.frames.get_or_infer(index as u32)
+    }
+
+    /// For each frame, the index of the first that has its name.
+    pub(crate) fn first_of_each_name(&self) -> Vec<u32> {
+        self.stacks.frames.first_of_each_name()
     }
 
     /// The chosen nodes, in the order of folded text.
@@ -165,7 +200,7 @@ impl<'v, 'a> Node<'v, 'a> {
 
     /// As `frame`, but one that was given as a name alone is read as folded text would be.
     pub(crate) fn frame_or_inferred(&self) -> Frame<'a> {
-        self.label().map(|label| self.view.stacks.frames.get_or_infer(label)).unwrap_or_default()
+        self.frame_index().map(|index| self.view.frame_or_inferred(index)).unwrap_or_default()
     }
 
     /// The name of its frame.

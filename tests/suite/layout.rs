@@ -75,3 +75,22 @@ fn no_format_imports_another_and_no_other_code_spells_its_name() {
         }
     }
 }
+
+#[test]
+fn output_reads_stacks_only_through_a_view() {
+    let is_output = |path: &[String]| path[0] == "output" && path[path.len() - 1].ends_with(".rs");
+    for (path, code) in sources().into_iter().filter(|(path, _)| is_output(path)) {
+        // rustfmt may break a line before any dot.
+        let code = String::from_iter(code.lines().map(str::trim));
+        for rest in code.split("stacks.").skip(1) {
+            let after = rest.trim_start_matches(|c: char| c.is_lowercase() || c == '_');
+            let member = &rest[..rest.len() - after.len()];
+            assert!(member.is_empty() || after.starts_with('('), "{path:?} reads stacks.{member}");
+        }
+        for inside in ["View::new", "let Occurrences {", "= Occurrences {"] {
+            assert!(!code.contains(inside), "{path:?} has `{inside}`");
+        }
+        let mut words = code.split(|c: char| !c.is_alphanumeric());
+        assert_eq!(words.find(|word| ["Column", "Weights"].contains(word)), None, "{path:?}");
+    }
+}

@@ -69,22 +69,15 @@ fn name_of_main(Profile { stacks, notes, .. }: &Profile) -> &str {
 
 /// In the input's own order, which `pprof -diff_base` needs.
 fn sample_types(profile: &Profile) -> Vec<SampleType<'_>> {
-    let (stacks, main) = (&profile.stacks, name_of_main(profile));
-    let mut types = vec![SampleType {
-        name: main.into(),
-        view: stacks.view(),
-        is_default: true,
-        rank: stacks.rank,
-    }];
-    for column in &stacks.columns {
-        let name = if column.name == main {
-            format!("{main}_{}", column.unit)
-        } else {
-            column.name.clone()
+    let main = name_of_main(profile);
+    let types = profile.stacks.views().map(|(view, other_name, rank)| {
+        let name = match other_name {
+            Some(name) if name == main => format!("{main}_{}", view.unit()),
+            name => name.unwrap_or(main).into(),
         };
-        let view = View::new(stacks, &column.unit, Some(&column.weights));
-        types.push(SampleType { name, view, is_default: false, rank: column.rank });
-    }
+        SampleType { name, view, is_default: other_name.is_none(), rank }
+    });
+    let mut types = Vec::from_iter(types);
     types.sort_by(|a, b| (a.rank, &a.name).cmp(&(b.rank, &b.name)));
     types
 }

@@ -24,6 +24,7 @@ use super::quantity::{counted, in_column, percent, quantity};
 use super::table::{Row, Screen, Table};
 use crate::diagnostics::Result;
 use crate::model::Occurrences;
+use crate::model::view::View;
 use crate::transform::Patterns;
 
 /// One name, over all stacks. A stack counts once in each figure, however often the name recurs.
@@ -56,7 +57,7 @@ pub struct Neighbour<'a> {
 #[derive(Clone, Debug)]
 pub struct Query(Patterns);
 
-/// Names go by their first label.
+/// A name goes by the index of its first frame.
 #[derive(Default)]
 struct Sums {
     own_and_total: Vec<(u64, Once)>,
@@ -64,10 +65,10 @@ struct Sums {
     edges: Vec<Once>,
 }
 
-fn sum(stacks: &Occurrences, first_of_name: &[u32], is_match: &[bool]) -> Sums {
+fn sum(view: &View<'_>, first_of_name: &[u32], is_match: &[bool]) -> Sums {
     let mut sums =
         Sums { own_and_total: vec![Default::default(); is_match.len()], ..Sums::default() };
-    let (view, mut path) = (stacks.view(), Vec::<(u32, Option<usize>)>::new());
+    let mut path = Vec::<(u32, Option<usize>)>::new();
     for (node, depth) in view.walk_weighted() {
         for (name, edge) in path.drain(depth..) {
             sums.own_and_total[name as usize].1.leave();
@@ -99,22 +100,22 @@ impl Query {
 
     /// The matching frames that have weight, heaviest first.
     pub fn frames<'a>(&self, stacks: &'a Occurrences) -> Vec<Frame<'a>> {
-        let (names, first_of_name) = (&stacks.frames.names, stacks.frames.first_of_each_name());
-        let is_match =
-            |id: u32| first_of_name[id as usize] == id && self.0.is_match(names.text(id));
-        let is_match = Vec::from_iter(names.ids().map(is_match));
-        let sums = sum(stacks, &first_of_name, &is_match);
+        let view = stacks.view();
+        let (first_of_name, name_of) =
+            (view.first_of_each_name(), |id| view.frame_name(id as usize));
+        let is_match = |(id, &first): (u32, _)| first == id && self.0.is_match(name_of(id));
+        let is_match = Vec::from_iter((0..).zip(&first_of_name).map(is_match));
+        let sums = sum(&view, &first_of_name, &is_match);
 
         let mut frames = HashMap::default();
-        for (id, (own, total)) in names.ids().zip(sums.own_and_total) {
+        for (id, (own, total)) in (0..).zip(sums.own_and_total) {
             if is_match[id as usize] && total.weight > 0 {
-                let (name, total) = (names.text(id), total.weight);
+                let (name, total) = (name_of(id), total.weight);
                 frames.insert(id, Frame { name, own, total, ..Frame::default() });
             }
         }
         for ([caller, callee], edge) in sums.edge_numbers {
-            let neighbour =
-                |id| Neighbour { name: names.text(id), weight: sums.edges[edge].weight };
+            let neighbour = |id| Neighbour { name: name_of(id), weight: sums.edges[edge].weight };
             frames.entry(caller).and_modify(|frame| frame.callees.push(neighbour(callee)));
             frames.entry(callee).and_modify(|frame| frame.callers.push(neighbour(caller)));
         }

@@ -44,8 +44,8 @@ pub struct Frame<'a> {
 }
 
 /// Every frame that has weight, in no order.
-pub(super) fn sums<'a>(stacks: &'a Occurrences, view: &View<'a>) -> Vec<Frame<'a>> {
-    let first_of_name = stacks.frames.first_of_each_name();
+pub(super) fn sums<'a>(view: &View<'a>) -> Vec<Frame<'a>> {
+    let first_of_name = view.first_of_each_name();
     let (mut path, mut sums) = (Vec::new(), vec![(0, Once::default()); first_of_name.len()]);
     for (node, depth) in view.walk_weighted() {
         path.drain(depth..).for_each(|name: usize| sums[name].1.leave());
@@ -55,16 +55,15 @@ pub(super) fn sums<'a>(stacks: &'a Occurrences, view: &View<'a>) -> Vec<Frame<'a
         total.enter(node.total());
         path.push(name);
     }
-    let names = &stacks.frames.names;
-    let with_weight = names.ids().zip(sums).filter(|(_, sums)| sums.1.weight > 0);
+    let with_weight = sums.into_iter().enumerate().filter(|(_, sums)| sums.1.weight > 0);
     with_weight
-        .map(|(id, (own, total))| Frame { name: names.text(id), own, total: total.weight })
+        .map(|(at, (own, total))| Frame { name: view.frame_name(at), own, total: total.weight })
         .collect()
 }
 
 /// Every frame that has weight, in `order`.
 pub fn frames(stacks: &Occurrences, order: Order) -> Vec<Frame<'_>> {
-    let mut frames = sums(stacks, &stacks.view());
+    let mut frames = sums(&stacks.view());
     frames.sort_unstable_by_key(|frame| match order {
         Order::Own => (Reverse((frame.own, frame.total)), frame.name),
         Order::Total => (Reverse((frame.total, frame.own)), frame.name),

@@ -79,7 +79,7 @@ impl Tree {
                 rows.push(Row { depth, name, own, total: node.total(), left_out });
             }
         }
-        let nodes = stacks.tree.ids().skip(1).filter_map(|id| view.node(id));
+        let nodes = view.nodes().skip(1);
         let left_out_paths = nodes.filter(|node| node.total() > 0).count() - rows.len();
         let (unit, is_reversed) = (stacks.unit().clone(), view.is_reversed());
         Self { unit, total, is_reversed, min_share, rows, left_out_weight, left_out_paths }

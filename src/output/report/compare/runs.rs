@@ -63,7 +63,7 @@ impl Runs {
             true => side.unmatched.clone_from(unmatched),
             false => side.unmatched.retain(|it| unmatched.contains(it)),
         }
-        for frame in top::sums(stacks, &view) {
+        for frame in top::sums(&view) {
             *entry(&mut frames, self.names.intern(frame.name.as_bytes())?) =
                 [frame.own, frame.total];
         }

@@ -68,15 +68,15 @@ impl Graph<'_, '_> {
 
     /// The earlier stacks that have left no trace, each from its outermost such frame on.
     pub fn gone(&self) -> Result<Occurrences> {
-        let mut gone = Occurrences { is_reversed: self.view.is_reversed(), ..Occurrences::new() };
+        let mut gone = Occurrences::new();
         let mut path = Vec::new();
         for (node, depth) in self.before.iter().flat_map(|before| before.view.walk_weighted()) {
             path.truncate(depth);
             let mut place = NodeId::ROOT;
             if self.view.node(node.id()).is_some_and(|later| later.total() == 0) {
-                place = gone
-                    .child_named(path.last().copied().unwrap_or(place), node.name().as_bytes())?;
-                gone.add_nonzero(place, node.own())?;
+                let name = gone.intern(node.name())?;
+                place = gone.child(path.last().copied().unwrap_or(place), name)?;
+                gone.add(place, node.own())?;
             }
             path.push(place);
         }

@@ -68,7 +68,8 @@ pub struct Options {
 /// If the stacks have the further metric [`Metric::BEFORE`], it draws the change from that.
 pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io::Result<()> {
     let stacks = stacks.by_name();
-    let sequence = stacks.sequence.as_deref().filter(|_| options.in_order);
+    let view = stacks.view();
+    let sequence = view.sequence().filter(|_| options.in_order);
     if options.in_order && sequence.is_none() {
         return Err(Error::malformed(
             "a flame chart needs folded text, whose lines are in the order of time",
@@ -77,7 +78,7 @@ pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io:
     }
     let before = stacks.view_of(Metric::BEFORE.name).filter(|_| !options.in_order);
     let before = before.as_ref().map(|view| Before { view, scale: [1, 1] });
-    write_buffered(&Graph { view: &stacks.view(), before, sequence, options }, writer)
+    write_buffered(&Graph { view: &view, before, sequence, options }, writer)
 }
 
 /// Draws the later profile of a comparison, red where a frame grew and blue where it shrank, and

@@ -1,17 +1,31 @@
 //! What the page holds: one tree of names, with the weights of every metric and both sides.
 
-use std::borrow::Cow;
-
 use crate::diagnostics::{Result, Unit};
 use crate::model::view::{FrameKind, View};
-use crate::model::{Interner, NodeId, Occurrences, Profile, Tree, Weights};
+use crate::model::{Interner, NodeId, Occurrences, Profile, Tree};
 use crate::transform::{self, Transform};
 
 pub(super) struct Metric {
     pub name: String,
     pub unit: Unit,
     /// Those of the profile, and then those of the base.
-    pub sides: Vec<Weights>,
+    pub sides: Vec<OwnWeights>,
+}
+
+/// By node of the merged tree. The profile's end before the nodes that only the base has.
+pub(super) struct OwnWeights(Vec<u64>);
+
+impl OwnWeights {
+    /// Node `n` of the view is `places[n]` among the `length` merged nodes.
+    fn new(view: &View<'_>, places: &[NodeId], length: usize) -> Self {
+        let mut weights = vec![0; length];
+        view.nodes().zip(places).for_each(|(node, place)| weights[place.index()] += node.own());
+        Self(weights)
+    }
+
+    pub fn get(&self, node: NodeId) -> u64 {
+        self.0.get(node.index()).copied().unwrap_or(0)
+    }
 }
 
 /// What is known of a name: of its heaviest frame, where it has several.
@@ -41,20 +55,16 @@ pub(super) struct Contents {
     pub warnings: Vec<String>,
 }
 
-/// The page turns the tree over by itself.
-fn with_callers_first(stacks: &Occurrences) -> Result<Cow<'_, Occurrences>> {
-    if !stacks.is_reversed {
-        return Ok(Cow::Borrowed(stacks));
-    }
+fn turned_over(stacks: &Occurrences) -> Result<Occurrences> {
     let mut profile = Profile::from(stacks.clone());
     Transform::new(&transform::Options { reverse: true, ..Default::default() })?
         .apply(&mut profile)?;
-    Ok(Cow::Owned(profile.stacks))
+    Ok(profile.stacks)
 }
 
 impl Contents {
     pub fn new(profile: &Profile, base: Option<&Profile>) -> Result<Self> {
-        let mut contents = Self { is_reversed: profile.stacks.is_reversed, ..Self::default() };
+        let mut contents = Self::default();
         let mut unit = Unit::Unknown;
         base.into_iter()
             .chain([profile])
@@ -73,7 +83,7 @@ impl Contents {
             });
         }
         for (side, Profile { stacks, notes, .. }) in [profile].into_iter().chain(base).enumerate() {
-            contents.add(&*with_callers_first(stacks)?, side == 0)?;
+            contents.add(stacks, side == 0)?;
             // A page is passed on, so it names no directories.
             let file =
                 |file: &str| file.rsplit(['/', '\\']).next().unwrap_or(file).to_owned() + ": ";
@@ -87,48 +97,56 @@ impl Contents {
     }
 
     fn add(&mut self, stacks: &Occurrences, is_profile: bool) -> Result<()> {
-        let names = &stacks.frames.names;
-        let labels = names
-            .ids()
-            .map(|label| self.names.intern(names.get(label)))
-            .collect::<Result<Vec<_>>>()?;
-        let places = self.tree.graft(&stacks.tree, &labels)?;
-        for (rank, metric) in self.metrics.iter_mut().enumerate() {
-            let column =
-                stacks.columns.iter().find(|column| rank > 0 && column.name == metric.name);
-            let mut weights = Weights::default();
-            for node in stacks.tree.ids() {
-                let weight =
-                    column.map_or_else(|| stacks.tree.weight(node), |it| it.weights.get(node));
-                weights.add(places[node.index()], weight)?;
-            }
-            metric.sides.push(weights);
+        let turned;
+        let (mut stacks, mut view) = (stacks, stacks.view());
+        if view.is_reversed() {
+            // The page wants callers first, and turns the tree over by itself.
+            self.is_reversed |= is_profile;
+            drop(view);
+            turned = turned_over(stacks)?;
+            (stacks, view) = (&turned, turned.view());
         }
-        let view = stacks.view();
+        let labels = (0..view.frames().len())
+            .map(|index| self.names.intern(view.frame_name(index).as_bytes()))
+            .collect::<Result<Vec<_>>>()?;
+        let places = self.add_paths(&view, &labels)?;
+        self.add_origins(&view, &labels, is_profile)?;
+        // One view at a time, since each holds a total for every node.
+        let mut main = Some(view);
+        for metric in &mut self.metrics {
+            let view = main.take().or_else(|| stacks.view_of(&metric.name));
+            metric.sides.extend(view.map(|view| OwnWeights::new(&view, &places, self.tree.len())));
+        }
+        Ok(())
+    }
+
+    /// Frame `n` of the view has the name `labels[n]`. Returns where each node went.
+    fn add_paths(&mut self, view: &View<'_>, labels: &[u32]) -> Result<Vec<NodeId>> {
+        let mut places = vec![NodeId::ROOT; view.nodes().len()];
+        for parent in view.nodes() {
+            for child in parent.unsorted_children() {
+                let label = labels[child.frame_index().unwrap_or_default()];
+                places[child.id().index()] = self.tree.child(places[parent.id().index()], label)?;
+            }
+        }
         let mut pending = vec![view.root()];
         while let Some(node) = pending.pop() {
             let first = pending.len();
             pending.extend(node.unsorted_children().filter(|it| it.frame().kind.is_split_root()));
             self.parts.extend(pending[first..].iter().map(|it| places[it.id().index()]));
         }
-        self.add_origins(stacks, &view, &labels, is_profile)
+        Ok(places)
     }
 
-    fn add_origins(
-        &mut self,
-        stacks: &Occurrences,
-        view: &View<'_>,
-        labels: &[u32],
-        is_profile: bool,
-    ) -> Result<()> {
+    fn add_origins(&mut self, view: &View<'_>, labels: &[u32], is_profile: bool) -> Result<()> {
         let mut weights = vec![0u64; labels.len()];
-        for node in stacks.tree.ids().skip(1).filter_map(|id| view.node(id)) {
+        for node in view.nodes().skip(1) {
             let weight = &mut weights[node.frame_index().unwrap_or_default()];
             *weight = weight.saturating_add(node.total());
         }
         self.origins.resize(self.names.len(), Origin::default());
-        for ((label, &name), weight) in (0..).zip(labels).zip(weights) {
-            let frame = stacks.frames.get_or_infer(label);
+        for (index, (&name, weight)) in labels.iter().zip(weights).enumerate() {
+            let frame = view.frame_or_inferred(index);
             let rank = Some((frame.file.is_some(), is_profile, weight));
             if rank > self.origins[name as usize].rank {
                 let mut number = |text: Option<&str>| match text {
