@@ -51,11 +51,11 @@ impl Serialize for Samples<'_, '_, '_> {
 
 #[derive(Serialize)]
 struct Shared<'a> {
-    frames: Vec<Frame<'a>>,
+    frames: Vec<SharedFrame<'a>>,
 }
 
 #[derive(Serialize)]
-struct Frame<'a> {
+struct SharedFrame<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -154,7 +154,7 @@ pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
         weights: leaves.iter().map(Node::own).collect(),
         samples: Samples { listing: &listing, leaves },
     });
-    let frames = listing.frames.iter().map(|frame| Frame {
+    let frames = listing.frames.iter().map(|frame| SharedFrame {
         file: if frame.name.is_empty() { Some(EMPTY_NAME_FILE) } else { frame.file },
         line: frame.line,
         name: frame.name,

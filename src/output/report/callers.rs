@@ -19,9 +19,9 @@ use std::io::{self, BufWriter, Write};
 
 use ahash::HashMap;
 
-use super::once::Once;
+use super::inclusive_total::InclusiveTotal;
 use super::quantity::{counted, in_column, percent, quantity};
-use super::table::{Row, Screen, Table};
+use super::table::{Screen, Table, TableRow};
 use crate::diagnostics::Result;
 use crate::model::Occurrences;
 use crate::model::view::View;
@@ -59,15 +59,17 @@ pub struct Query(Patterns);
 
 /// A name goes by the index of its first frame.
 #[derive(Default)]
-struct Sums {
-    own_and_total: Vec<(u64, Once)>,
+struct SumsByName {
+    own_and_total: Vec<(u64, InclusiveTotal)>,
     edge_numbers: HashMap<[u32; 2], usize>,
-    edges: Vec<Once>,
+    edges: Vec<InclusiveTotal>,
 }
 
-fn sum(view: &View<'_>, first_of_name: &[u32], is_match: &[bool]) -> Sums {
-    let mut sums =
-        Sums { own_and_total: vec![Default::default(); is_match.len()], ..Sums::default() };
+fn sum(view: &View<'_>, first_of_name: &[u32], is_match: &[bool]) -> SumsByName {
+    let mut sums = SumsByName {
+        own_and_total: vec![Default::default(); is_match.len()],
+        ..SumsByName::default()
+    };
     let mut path = Vec::<(u32, Option<usize>)>::new();
     for (node, depth) in view.walk_weighted() {
         for (name, edge) in path.drain(depth..) {
@@ -83,7 +85,7 @@ fn sum(view: &View<'_>, first_of_name: &[u32], is_match: &[bool]) -> Sums {
             above.filter(|&it| is_match[it as usize] || is_match[name as usize]).map(|above| {
                 let call = if view.is_reversed() { [name, above] } else { [above, name] };
                 let edge = *sums.edge_numbers.entry(call).or_insert(sums.edges.len());
-                sums.edges.resize(sums.edge_numbers.len(), Once::default());
+                sums.edges.resize(sums.edge_numbers.len(), InclusiveTotal::default());
                 sums.edges[edge].enter(node.total());
                 edge
             });
@@ -143,22 +145,22 @@ pub fn write_table(
     let mut table = Table::new(&["weight", "share"], &[1]);
     for (number, frame) in frames.iter().enumerate() {
         if number > 0 {
-            table.push(Row::default());
+            table.push(TableRow::default());
         }
         let heading = cells(frame.total, stacks.total());
-        table.push(Row { cells: heading, name: frame.name.into(), ..Row::default() });
+        table.push(TableRow { cells: heading, name: frame.name.into(), ..TableRow::default() });
         let own = [Neighbour { name: "", weight: frame.own }];
         for (lead, list) in
             [("called by ", &frame.callers[..]), ("self", &own), ("calls ", &frame.callees)]
         {
             for &Neighbour { name, weight } in list.iter().take(limit) {
                 let cells = cells(weight, frame.total);
-                table.push(Row { cells, depth: 1, lead, name: name.into(), tint: None });
+                table.push(TableRow { cells, depth: 1, lead, name: name.into(), tint: None });
             }
             if list.len() > limit {
                 let name =
                     format!("{}; --limit 0 lists all", counted(list.len() - limit, "more frame"));
-                table.push(Row {
+                table.push(TableRow {
                     cells: vec!["…".into(); 2],
                     depth: 1,
                     lead,

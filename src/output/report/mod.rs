@@ -8,8 +8,8 @@ mod csv;
 pub mod flamegraph;
 pub mod gantt;
 pub mod graph;
+mod inclusive_total;
 mod labels;
-mod once;
 #[cfg(feature = "html")]
 pub mod page;
 mod quantity;

@@ -49,7 +49,7 @@ impl Screen {
 
 /// One without cells is an empty line.
 #[derive(Default)]
-pub(super) struct Row<'a> {
+pub(super) struct TableRow<'a> {
     pub cells: Vec<String>,
     pub depth: usize,
     /// Our own words, before the name.
@@ -60,7 +60,7 @@ pub(super) struct Row<'a> {
 
 pub(super) struct Table<'a> {
     /// The first is the heading.
-    rows: Vec<Row<'a>>,
+    rows: Vec<TableRow<'a>>,
     /// The columns that a narrow screen does without, in the order in which they go.
     optional: &'static [usize],
 }
@@ -85,10 +85,10 @@ pub(super) fn markdown_word(word: &str) -> String {
 impl<'a> Table<'a> {
     pub fn new(headings: &[&str], optional: &'static [usize]) -> Self {
         let cells = headings.iter().map(|&heading| heading.into()).collect();
-        Self { rows: vec![Row { cells, lead: "frame", ..Row::default() }], optional }
+        Self { rows: vec![TableRow { cells, lead: "frame", ..TableRow::default() }], optional }
     }
 
-    pub fn push(&mut self, row: Row<'a>) {
+    pub fn push(&mut self, row: TableRow<'a>) {
         self.rows.push(row);
     }
 
@@ -103,7 +103,7 @@ impl<'a> Table<'a> {
             let used = widths.iter().filter(|&&width| width > 0).map(|width| width + 2).sum();
             screen.columns.map_or(usize::MAX, |all| all.saturating_sub(used))
         };
-        let longest = |row: &Row<'_>| 2 * row.depth + row.lead.len() + cells::width(&row.name);
+        let longest = |row: &TableRow<'_>| 2 * row.depth + row.lead.len() + cells::width(&row.name);
         let wanted = self.rows.iter().map(longest).max().unwrap_or(0).min(WANTED_ROOM);
         for &column in self.optional {
             if room(&widths) < wanted {
@@ -118,7 +118,7 @@ impl<'a> Table<'a> {
         let (widths, room) = self.layout(screen);
         // Past these levels the depth is given as a number.
         let levels = (room / 5).min(MOST_LEVELS);
-        let lead = |row: &Row<'_>| match row.depth {
+        let lead = |row: &TableRow<'_>| match row.depth {
             depth if depth <= levels => "  ".repeat(depth) + row.lead,
             depth => format!("{:>1$} {2}", format!("[{depth}]"), 2 * levels + 1, row.lead),
         };

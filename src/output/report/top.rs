@@ -14,9 +14,9 @@
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
-use super::once::Once;
+use super::inclusive_total::InclusiveTotal;
 use super::quantity::{percent, quantity};
-use super::table::{Row, Screen, Table};
+use super::table::{Screen, Table, TableRow};
 use crate::model::Occurrences;
 use crate::model::view::View;
 
@@ -46,7 +46,8 @@ pub struct Frame<'a> {
 /// Every frame that has weight, in no order.
 pub(super) fn sums<'a>(view: &View<'a>) -> Vec<Frame<'a>> {
     let first_of_name = view.first_of_each_name();
-    let (mut path, mut sums) = (Vec::new(), vec![(0, Once::default()); first_of_name.len()]);
+    let (mut path, mut sums) =
+        (Vec::new(), vec![(0, InclusiveTotal::default()); first_of_name.len()]);
     for (node, depth) in view.walk_weighted() {
         path.drain(depth..).for_each(|name: usize| sums[name].1.leave());
         let name = first_of_name[node.frame_index().unwrap_or_default()] as usize;
@@ -84,7 +85,7 @@ pub fn write_table(
     let mut table = Table::new(&["self", "self%", "total", "total%"], &[3, 1]);
     for frame in frames {
         let cells = [cell(frame.own), cell(frame.total)].concat();
-        table.push(Row { cells, name: frame.name.into(), ..Row::default() });
+        table.push(TableRow { cells, name: frame.name.into(), ..TableRow::default() });
     }
     let mut out = BufWriter::new(writer);
     table.write(Screen { columns, colour: false }, &mut out)?;

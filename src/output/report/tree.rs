@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
 use super::quantity::{counted, in_column, percent, quantity};
-use super::table::{self, Screen, Table};
+use super::table::{Screen, Table, TableRow};
 use crate::diagnostics::Unit;
 use crate::model::Occurrences;
 use crate::model::view::Node;
@@ -93,7 +93,7 @@ impl Tree {
             let own =
                 if self.is_reversed && depth > 0 { "-".into() } else { in_column(own, &self.unit) };
             let cells = vec![in_column(total, &self.unit), own, share(total)];
-            table.push(table::Row { cells, depth, name: name.into(), ..Default::default() });
+            table.push(TableRow { cells, depth, name: name.into(), ..Default::default() });
         }
         let mut out = BufWriter::new(writer);
         let direction =

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
+use super::change::Change;
+use super::comparison::{Comparison, Frame};
 use super::mann_whitney::MannWhitney;
 use super::roots::aligning_rename;
-use super::{Change, Comparison, Frame};
 use crate::diagnostics::{ErrorKind, Result, Unit, quote};
 use crate::model::{Interner, Profile};
 use crate::output::report::top::{self, Order};
 
-struct Run {
+struct RunSums {
     total: u64,
     /// Self and total, by the number of the name. It ends at the last name that the run has.
     frames: Vec<[u64; 2]>,
@@ -17,7 +18,7 @@ struct Run {
 
 #[derive(Default)]
 struct Side {
-    runs: Vec<Run>,
+    runs: Vec<RunSums>,
     /// The weight that each name has as a root, by its number.
     as_root: Vec<u64>,
     /// The selecting patterns that have matched in none of its runs.
@@ -75,7 +76,7 @@ impl Runs {
             let sum = entry(&mut side.as_root, self.names.intern(node.name().as_bytes())?);
             *sum = sum.saturating_add(weight);
         }
-        side.runs.push(Run { total: stacks.total(), frames });
+        side.runs.push(RunSums { total: stacks.total(), frames });
         Ok(())
     }
 
@@ -118,7 +119,7 @@ impl Runs {
         }
         let mut weights = [Vec::new(), Vec::new()];
         // The change, and whether each side has any weight.
-        let mut change = |weight: &dyn Fn(&Run) -> u64| {
+        let mut change = |weight: &dyn Fn(&RunSums) -> u64| {
             for (weights, side) in weights.iter_mut().zip(&self.sides) {
                 weights.clear();
                 weights.extend(side.runs.iter().map(weight));

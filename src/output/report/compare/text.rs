@@ -2,10 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::{Change, Comparison, Frame};
+use super::change::Change;
+use super::comparison::{Comparison, Frame};
 use crate::diagnostics::Unit;
 use crate::output::report::quantity::{counted, in_column, quantity};
-use crate::output::report::table::{Row, Screen, Table, Tint, markdown_word};
+use crate::output::report::table::{Screen, Table, TableRow, Tint, markdown_word};
 use crate::output::report::top::Order;
 
 impl Change {
@@ -77,11 +78,11 @@ impl Comparison {
             };
             let mut cells = vec![before, after, format!("{}{size}", change.sign()), percent];
             cells.extend(change.p_text());
-            table.push(Row {
+            table.push(TableRow {
                 cells,
                 name: (&frame.name).into(),
                 tint: change.tint(),
-                ..Row::default()
+                ..TableRow::default()
             });
         }
         Some(table)

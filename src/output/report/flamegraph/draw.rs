@@ -4,12 +4,11 @@ use std::io::{self, Write};
 
 use super::graph::Graph;
 use super::heading::Heading;
-use super::layout::Layout;
-use super::panel::{Kind, Panel};
+use super::layout::{Layout, MARGIN};
+use super::panel::{Panel, PanelKind};
 use crate::output::report::script;
 use crate::output::report::svg::{self, Text};
 
-pub(super) const MARGIN: f64 = 12.0;
 const MODULES: [&str; 6] = [
     include_str!("../web/matcher.js"),
     include_str!("../web/text.js"),
@@ -50,9 +49,9 @@ pub(super) fn draw(graph: &Graph<'_, '_>, out: &mut dyn Write) -> io::Result<()>
         options.width.is_none(),
         Text(options.name_type.as_deref().unwrap_or_default()),
     )?;
-    Panel::new(graph, &main, Kind::Main, heading.height(), pixels).write(out)?;
+    Panel::new(graph, &main, PanelKind::Main, heading.height(), pixels).write(out)?;
     gone_layout
         .iter()
-        .try_for_each(|it| Panel::new(graph, it, Kind::Gone, gone_top, pixels).write(out))?;
+        .try_for_each(|it| Panel::new(graph, it, PanelKind::Gone, gone_top, pixels).write(out))?;
     writeln!(out, "</g>\n<script><![CDATA[\n{}]]></script>\n</svg>", script::join(&MODULES))
 }

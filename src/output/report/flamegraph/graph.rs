@@ -1,6 +1,6 @@
 //! What is to be drawn, and its weights in words.
 
-use super::Options;
+use super::options::Options;
 use crate::diagnostics::Result;
 use crate::model::view::{Node, View};
 use crate::model::{NodeId, Occurrences};

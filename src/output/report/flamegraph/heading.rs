@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::draw::MARGIN;
 use super::graph::Graph;
+use super::layout::MARGIN;
 use crate::output::report::cells;
 use crate::output::report::quantity::counted;
 use crate::output::report::svg::{self, Text};

@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use crate::model::NodeId;
 use crate::model::view::{Node, View};
 
+/// In pixels, around the picture and between its parts.
+pub(super) const MARGIN: f64 = 12.0;
 const THINNEST_PIXELS: f64 = 0.25;
 /// With these, the graph of any profile opens at once in a browser.
 const MOST_FRAMES: usize = 25_000;
@@ -19,7 +21,7 @@ pub(super) struct Place {
     pub weight: u64,
 }
 
-pub(super) struct Frame<'v, 'a> {
+pub(super) struct PlacedFrame<'v, 'a> {
     pub node: Node<'v, 'a>,
     pub place: Place,
     /// The weight of the stacks that end in it.
@@ -35,7 +37,7 @@ pub(super) struct Gap {
 #[derive(Default)]
 pub(super) struct Layout<'v, 'a> {
     /// Depth first, from the left.
-    pub frames: Vec<Frame<'v, 'a>>,
+    pub frames: Vec<PlacedFrame<'v, 'a>>,
     pub gaps: Vec<Gap>,
     pub left_out: usize,
 }
@@ -68,7 +70,7 @@ fn merged<'v, 'a>(view: &'v View<'a>, is_drawn: &dyn Fn(Place) -> bool) -> Layou
             (rest.offset, rest.weight) = (rest.offset + place.weight, rest.weight - place.weight);
         }
         layout.gaps.extend((callees > 0).then_some(Gap { place: rest, callees }));
-        layout.frames.push(Frame { node, place, own: node.own() });
+        layout.frames.push(PlacedFrame { node, place, own: node.own() });
     }
     layout.left_out = view.walk_weighted().count() + 1 - layout.frames.len();
     layout
@@ -82,7 +84,7 @@ fn in_order<'v, 'a>(
 ) -> Layout<'v, 'a> {
     let mut layout = Layout::default();
     // Each with the number of gaps that there were when it began.
-    let (mut open, mut offset) = (Vec::<(Frame<'v, 'a>, usize)>::new(), 0);
+    let (mut open, mut offset) = (Vec::<(PlacedFrame<'v, 'a>, usize)>::new(), 0);
     let stacks =
         sequence.iter().filter(|row| row.1 > 0).map(|&(id, weight)| (view.node(id), weight));
     for (leaf, weight) in [(Some(view.root()), 0)].into_iter().chain(stacks).chain([(None, 0)]) {
@@ -116,7 +118,7 @@ fn in_order<'v, 'a>(
         }
         for node in path.into_iter().rev() {
             let place = Place { depth: open.len(), offset, weight: 0 };
-            open.push((Frame { node, place, own: 0 }, layout.gaps.len()));
+            open.push((PlacedFrame { node, place, own: 0 }, layout.gaps.len()));
         }
         open.iter_mut().rev().take(1).for_each(|(leaf, _)| leaf.own += weight);
         offset += weight;

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use super::Palette;
+use super::palette::Palette;
 use crate::diagnostics::{Error, ErrorKind};
 use crate::output::report::svg;
 

@@ -19,6 +19,7 @@ mod heading;
 mod layout;
 mod links;
 mod look;
+mod options;
 mod palette;
 mod panel;
 
@@ -27,42 +28,12 @@ use std::io::{self, BufWriter, Write};
 use graph::{Before, Graph};
 pub use links::Links;
 pub use look::{Colour, Look};
+pub use options::Options;
 pub use palette::Palette;
 
-use crate::diagnostics::{Error, Unit};
+use crate::diagnostics::Error;
 use crate::model::{Metric, Occurrences};
 use crate::transform::differential::Diff;
-
-/// How to draw a flame graph.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The heading, if not `Flame graph`.
-    pub title: Option<String>,
-    /// A line below the heading.
-    pub subtitle: Option<String>,
-    /// Text to keep in the file, without showing it.
-    pub notes: Option<String>,
-    /// In pixels, 300 at least. The default is 1200 as a picture, and the window's width in a browser.
-    pub width: Option<u32>,
-    /// Put the root at the top.
-    pub inverted: bool,
-    /// Leave out the frames with less than this percentage of the weight, and no others.
-    pub min_share: Option<f64>,
-    /// Draw a flame chart: the stacks in the order of the input, merged only with their neighbours.
-    /// They must have been read with [`keep_order`](crate::collapse::guess::Options::keep_order).
-    pub in_order: bool,
-    /// What to call the weights, in place of their own unit.
-    pub unit: Option<Unit>,
-    /// What to multiply each weight that is shown by.
-    pub factor: Option<f64>,
-    /// What to put before the name of the frame under the pointer, such as `Function:`.
-    pub name_type: Option<String>,
-    /// Tooltips and links for some frames.
-    pub links: Links,
-    /// Colours, fonts and sizes.
-    pub look: Look,
-}
 
 /// Draws stacks. Frames too thin to see are left out; the graph marks their place, and says how many.
 /// If the stacks have the further metric [`Metric::BEFORE`], it draws the change from that.

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use ahash::HashMap;
 
-use super::draw::MARGIN;
 use super::graph::Graph;
-use super::layout::{Frame, Gap, Layout, Place};
+use super::layout::{Gap, Layout, MARGIN, Place, PlacedFrame};
 use super::palette::{colour_of_change, colour_of_share};
-use crate::model::view::{self, Node};
+use crate::model::view::{Frame, Node};
 use crate::output::report::cells;
 use crate::output::report::labels::labels;
 use crate::output::report::quantity::{counted, percent};
@@ -20,7 +19,7 @@ const SHARE_CHARACTERS: f64 = 8.0;
 const LONGEST_NAME: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum PanelKind {
     Main,
     /// The frames that only the earlier profile has. They hang from their root.
     Gone,
@@ -29,7 +28,7 @@ pub(super) enum Kind {
 pub(super) struct Panel<'p, 'v, 'a> {
     graph: &'p Graph<'p, 'p>,
     layout: &'p Layout<'v, 'a>,
-    kind: Kind,
+    kind: PanelKind,
     top: f64,
     rows: usize,
     whole: u64,
@@ -43,7 +42,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
     pub fn new(
         graph: &'p Graph<'p, 'p>,
         layout: &'p Layout<'v, 'a>,
-        kind: Kind,
+        kind: PanelKind,
         top: f64,
         pixels: f64,
     ) -> Self {
@@ -55,7 +54,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             .zip(labels(&names))
             .map(|(&name, it)| (name, [&name[it.middle], &name[it.short]]));
         let labels = labels.filter(|_| !graph.options.look.keep_starts).collect();
-        let growth = |it: &Frame<'_, '_>| {
+        let growth = |it: &PlacedFrame<'_, '_>| {
             Some(graph.growth(graph.total_before(it.node)?, it.place.weight).abs())
         };
         let largest_change =
@@ -66,14 +65,14 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
     }
 
     fn hangs(&self) -> bool {
-        self.graph.options.inverted || self.kind == Kind::Gone
+        self.graph.options.inverted || self.kind == PanelKind::Gone
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             r#"<g id="{}" class="panel" data-left-out="{}" data-hangs="{}" data-padding="{PADDING}" data-baseline="{}">"#,
-            if self.kind == Kind::Gone { "gone" } else { "frames" },
+            if self.kind == PanelKind::Gone { "gone" } else { "frames" },
             self.layout.left_out,
             self.hangs(),
             self.graph.options.look.baseline(),
@@ -89,8 +88,8 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
 
     fn amount(&self, weight: u64) -> String {
         match self.kind {
-            Kind::Main => self.graph.amount(weight),
-            Kind::Gone => self.graph.amount_before(weight),
+            PanelKind::Main => self.graph.amount(weight),
+            PanelKind::Gone => self.graph.amount_before(weight),
         }
     }
 
@@ -101,14 +100,14 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
     /// The colour, and the tooltip's second line. `first` is the frame's outermost ancestor.
     fn look_of(
         &self,
-        &Frame { node, place, own }: &Frame<'_, '_>,
-        frame: &view::Frame<'_>,
+        &PlacedFrame { node, place, own }: &PlacedFrame<'_, '_>,
+        frame: &Frame<'_>,
         first: Option<Node<'_, '_>>,
     ) -> (String, String) {
         let (graph, look) = (self.graph, &self.graph.options.look);
         let of_change = |growth: f64| colour_of_change(if look.negate { -growth } else { growth });
         let share = place.weight as f64 / self.whole.max(1) as f64;
-        if self.kind == Kind::Gone {
+        if self.kind == PanelKind::Gone {
             return (of_change(-share), "gone".into());
         } else if let Some(before) = graph.total_before(node) {
             let colour = of_change(graph.growth(before, place.weight) / self.largest_change);
@@ -134,13 +133,13 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
 
     fn frame(
         &self,
-        drawn: &Frame<'_, '_>,
+        drawn: &PlacedFrame<'_, '_>,
         first: Option<Node<'_, '_>>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let frame = match (drawn.place.depth, self.kind) {
-            (0, Kind::Main) => view::Frame::named("all"),
-            (0, Kind::Gone) => view::Frame::named("gone, at a scale of their own"),
+            (0, PanelKind::Main) => Frame::named("all"),
+            (0, PanelKind::Gone) => Frame::named("gone, at a scale of their own"),
             _ => drawn.node.frame_or_inferred(),
         };
         let (fill, more) = self.look_of(drawn, &frame, first);

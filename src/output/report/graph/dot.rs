@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::model::{Graph, Sums};
+use super::model::{Graph, TotalAndCalls};
 use crate::detect::registry;
 use crate::diagnostics::Unit;
 use crate::engine::Trait;
@@ -83,7 +83,7 @@ pub(super) fn write(
     let (unit, whole) = (profile.stacks.unit(), profile.stacks.total());
     let is_timer_output = registry::is_one_with(&profile.notes.formats, Trait::HasNamedTimers);
     let longest = if is_timer_output { LONGEST_TIMER_NAME } else { LONGEST_NAME };
-    let calls = |sums: &Sums| match graph.has_calls {
+    let calls = |sums: &TotalAndCalls| match graph.has_calls {
         true => format!("\\n{}×", sums.calls),
         false => String::new(),
     };

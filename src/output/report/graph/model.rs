@@ -1,31 +1,31 @@
-//! Sums a call tree into nodes and edges.
+//! TotalAndCalls a call tree into nodes and edges.
 
 use std::cmp::Reverse;
 
 use ahash::HashMap;
 
-use crate::model::view::{self, Frame, FrameKind, View};
+use crate::model::view::{Frame, FrameKind, Node, View};
 use crate::model::{NodeId, Profile};
-use crate::output::report::once::Once;
+use crate::output::report::inclusive_total::InclusiveTotal;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sums {
-    pub total: Once,
+pub(super) struct TotalAndCalls {
+    pub total: InclusiveTotal,
     pub calls: u64,
 }
 
-impl Sums {
+impl TotalAndCalls {
     fn enter(&mut self, total: u64, calls: u64) {
         self.total.enter(total);
         self.calls = self.calls.saturating_add(calls);
     }
 }
 
-pub(super) struct Node<'a> {
+pub(super) struct GraphNode<'a> {
     pub function: &'a str,
     pub context: String,
     pub own: u64,
-    pub sums: Sums,
+    pub sums: TotalAndCalls,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,8 +45,8 @@ pub(super) struct LeftOut {
 
 pub(super) struct Graph<'a> {
     /// By function, then context.
-    pub nodes: Vec<Node<'a>>,
-    pub edges: Vec<(Edge, Sums)>,
+    pub nodes: Vec<GraphNode<'a>>,
+    pub edges: Vec<(Edge, TotalAndCalls)>,
     pub left_out: LeftOut,
     pub has_calls: bool,
 }
@@ -109,13 +109,13 @@ impl<'a> Contexts<'a> {
 
 /// A tree node that is being visited, as the edges see it.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct OpenCall {
     edge_in: Option<Edge>,
     nearest_shown: Option<usize>,
     is_left_out: bool,
 }
 
-struct Source<'a> {
+struct CallTree<'a> {
     view: View<'a>,
     has_calls: bool,
 }
@@ -123,19 +123,19 @@ struct Source<'a> {
 /// Every node, before any is left out, and which of them each node of the tree belongs to.
 #[derive(Default)]
 struct AllNodes<'a> {
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<GraphNode<'a>>,
     contexts: Contexts<'a>,
     context_of: Vec<usize>,
     of_tree_node: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> CallTree<'a> {
     /// Without call counts, a subtree without weight has nothing to show.
-    fn walk(&self) -> impl Iterator<Item = (view::Node<'_, 'a>, usize)> {
+    fn walk(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
         self.view.walk().filter(|(node, _)| self.has_calls || node.total() > 0)
     }
 
-    fn enter(&self, node: view::Node<'_, '_>, sums: &mut Sums) {
+    fn enter(&self, node: Node<'_, '_>, sums: &mut TotalAndCalls) {
         sums.enter(node.total(), node.calls().unwrap_or(0));
     }
 
@@ -159,8 +159,8 @@ impl<'a> Source<'a> {
                 (context, last_info) = (all.contexts.extend(context, info), info);
             }
             let node = *numbers.entry((function, context)).or_insert_with(|| {
-                let sums = Sums::default();
-                all.nodes.push(Node { function, context: String::new(), own: 0, sums });
+                let sums = TotalAndCalls::default();
+                all.nodes.push(GraphNode { function, context: String::new(), own: 0, sums });
                 all.context_of.push(context);
                 all.nodes.len() - 1
             });
@@ -175,23 +175,24 @@ impl<'a> Source<'a> {
     }
 
     /// `shown` gives the final number of a tree node's node, unless that was left out.
-    fn edges(&self, shown: impl Fn(NodeId) -> Option<usize>) -> Vec<(Edge, Sums)> {
-        let mut edges: HashMap<Edge, Sums> = HashMap::default();
-        let mut path: Vec<Level> = Vec::new();
+    fn edges(&self, shown: impl Fn(NodeId) -> Option<usize>) -> Vec<(Edge, TotalAndCalls)> {
+        let mut edges: HashMap<Edge, TotalAndCalls> = HashMap::default();
+        let mut path: Vec<OpenCall> = Vec::new();
         for (tree_node, depth) in self.walk() {
             for edge in path.drain(depth..).filter_map(|level| level.edge_in) {
                 edges.entry(edge).or_default().total.leave();
             }
-            let Level { nearest_shown, is_left_out, .. } = path.last().copied().unwrap_or_default();
+            let OpenCall { nearest_shown, is_left_out, .. } =
+                path.last().copied().unwrap_or_default();
             let Some(to) = shown(tree_node.id()) else {
-                path.push(Level { edge_in: None, nearest_shown, is_left_out: true });
+                path.push(OpenCall { edge_in: None, nearest_shown, is_left_out: true });
                 continue;
             };
             let edge_in = nearest_shown.map(|from| Edge { from, to, is_indirect: is_left_out });
             if let Some(edge) = edge_in {
                 self.enter(tree_node, edges.entry(edge).or_default());
             }
-            path.push(Level { edge_in, nearest_shown: Some(to), is_left_out: false });
+            path.push(OpenCall { edge_in, nearest_shown: Some(to), is_left_out: false });
         }
         edges.into_iter().collect()
     }
@@ -200,8 +201,8 @@ impl<'a> Source<'a> {
 impl<'a> Graph<'a> {
     pub fn new(profile: &'a Profile, node_count: usize) -> Self {
         let view = profile.stacks.view();
-        let source = Source { has_calls: view.root().calls().is_some(), view };
-        let AllNodes { nodes, contexts, context_of, of_tree_node } = source.all_nodes();
+        let tree = CallTree { has_calls: view.root().calls().is_some(), view };
+        let AllNodes { nodes, contexts, context_of, of_tree_node } = tree.all_nodes();
 
         let mut numbers = vec![None; nodes.len()];
         let mut kept: Vec<_> = nodes.into_iter().enumerate().collect();
@@ -218,19 +219,19 @@ impl<'a> Graph<'a> {
         kept.sort_by(|(_, a), (_, b)| (a.function, &a.context).cmp(&(b.function, &b.context)));
         kept.iter().enumerate().for_each(|(number, (index, _))| numbers[*index] = Some(number));
 
-        let mut edges = source.edges(|tree_node| numbers[of_tree_node[tree_node.index()]]);
+        let mut edges = tree.edges(|tree_node| numbers[of_tree_node[tree_node.index()]]);
         if left_out.nodes > 0 {
             left_out.edges = thin_out(&mut edges, kept.len());
         }
         edges.sort_by_key(|&(edge, _)| edge);
         let nodes = kept.into_iter().map(|(_, node)| node).collect();
-        Self { nodes, edges, left_out, has_calls: source.has_calls }
+        Self { nodes, edges, left_out, has_calls: tree.has_calls }
     }
 }
 
 /// A dense graph cannot be read, and takes `dot` minutes. Keeps each node's heaviest way in and
 /// twice as many other edges as there are nodes; returns how many it dropped.
-fn thin_out(edges: &mut Vec<(Edge, Sums)>, nodes: usize) -> usize {
+fn thin_out(edges: &mut Vec<(Edge, TotalAndCalls)>, nodes: usize) -> usize {
     edges.sort_by_key(|&(edge, sums)| (Reverse(sums.total.weight), edge));
     let (before, mut spare) = (edges.len(), 0..2 * nodes);
     let mut is_reached = vec![false; nodes];

@@ -5,7 +5,7 @@ use crate::model::view::{FrameKind, View};
 use crate::model::{Interner, NodeId, Occurrences, Profile, Tree};
 use crate::transform::{self, Transform};
 
-pub(super) struct Metric {
+pub(super) struct MergedMetric {
     pub name: String,
     pub unit: Unit,
     /// Those of the profile, and then those of the base.
@@ -48,7 +48,7 @@ pub(super) struct Contents {
     pub places: Interner,
     pub tree: Tree,
     /// The main one comes first.
-    pub metrics: Vec<Metric>,
+    pub metrics: Vec<MergedMetric>,
     /// The roots that splitting added.
     pub parts: ahash::HashSet<NodeId>,
     pub is_reversed: bool,
@@ -76,7 +76,7 @@ impl Contents {
         for (name, unit) in
             [main].into_iter().chain(profile.stacks.other_metrics().filter(is_shared))
         {
-            contents.metrics.push(Metric {
+            contents.metrics.push(MergedMetric {
                 name: name.into(),
                 unit: unit.clone(),
                 sides: Vec::new(),

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::contents::{Contents, Metric, Origin};
+use super::contents::{Contents, MergedMetric, Origin};
 use crate::model::NodeId;
 use crate::model::view::FrameKind;
 use crate::output::report::labels::{Labels, labels};
@@ -106,7 +106,7 @@ pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> 
     };
     let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
 
-    let metric = |Metric { name, unit, .. }: &Metric| json!({ "name": name, "unit": unit.name() });
+    let metric = |MergedMetric { name, unit, .. }: &MergedMetric| json!({ "name": name, "unit": unit.name() });
     let header = json!({
         "nodes": nodes.len(),
         "names": used.len(),

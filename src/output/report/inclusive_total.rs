@@ -2,12 +2,12 @@
 
 /// It is summed during a depth-first walk. A subtree adds nothing while one above it is being counted.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Once {
+pub(super) struct InclusiveTotal {
     pub weight: u64,
     open: u32,
 }
 
-impl Once {
+impl InclusiveTotal {
     pub fn enter(&mut self, weight: u64) {
         self.weight += if self.open == 0 { weight } else { 0 };
         self.open += 1;
