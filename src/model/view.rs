@@ -145,6 +145,21 @@ impl<'a> View<'a> {
         self.stacks.frames.first_of_each_name()
     }
 
+    /// Visits each name that is in a stack, with the index of one of its frames and the parts on
+    /// which all agree. Those are the frames of [`Occurrences::by_name`], without its copy of the tree.
+    #[cfg(feature = "html")]
+    pub(crate) fn for_each_frame_by_name(&self, mut visit: impl FnMut(usize, Frame<'a>)) {
+        let first = self.first_of_each_name();
+        let mut is_used = vec![false; first.len()];
+        self.nodes().filter_map(|node| node.frame_index()).for_each(|at| is_used[at] = true);
+        let mut used = Vec::from_iter((0..first.len()).filter(|&at| is_used[at]));
+        used.sort_unstable_by_key(|&at| first[at]);
+        for namesakes in used.chunk_by(|&a, &b| first[a] == first[b]) {
+            let frames = namesakes.iter().map(|&at| self.frame_or_inferred(at));
+            visit(namesakes[0], frames.reduce(Frame::common).unwrap_or_default());
+        }
+    }
+
     /// The chosen nodes, in the order of folded text.
     #[cfg(any(feature = "json", feature = "pprof"))]
     pub(crate) fn nodes_in_order<'v>(

@@ -82,6 +82,34 @@ test("the graph of a comparison shows what is gone", async (t) => {
   assert.equal(await text(page, "matched"), "Matched: 30 → 0 (gone)");
 });
 
+/** The colour at the left end of a frame, as `#rrggbb`. */
+const colourAt = (page, depth) =>
+  page.locator("#flame").evaluate((canvas, y) => {
+    const [red, green, blue] = canvas.getContext("2d").getImageData(1, y, 1, 1).data;
+    return `#${[red, green, blue].map((it) => it.toString(16).padStart(2, "0")).join("")}`;
+  }, depth * ROW + 2);
+
+test("frames have the colours of the flame graph", async (t) => {
+  const names = ["main", "app`run", "geo::Box::fill", "合é", "jit_[j]", "read_[k]", "[unknown]"];
+  const [before, after] = [file("m;same 5\nm;less 9\n"), file("m;same 5\nm;less 1\n")];
+  const folded = file(`${names.join(";")} 1\n`);
+  // One name in two modules.
+  const perf = file("app 1 1.0: 5 cycles:\n\t1 f (/lib/a.so)\n\t2 f (/lib/b.so)\n\n");
+  for (const [ofPage, ofPicture, path] of [
+    [[folded], ["flamegraph", folded], names],
+    [[perf], ["flamegraph", perf], ["app", "f", "f"]],
+    [[after, "--base", before], ["diff", before, after], ["m", "less"]],
+    [[before, "--base", after], ["diff", after, before], ["m", "less"]],
+    [[before, "--base", before], ["diff", before, before], ["m"]],
+  ]) {
+    const [page, picture] = [await view(t, ofPage), await open(t, browser, written("svg", ...ofPicture))];
+    for (const [at, name] of path.entries()) {
+      const expected = await picture.locator(`g[data-name="${name}"] rect`).first().getAttribute("fill");
+      assert.equal(await colourAt(page, at + 1), expected, name);
+    }
+  }
+});
+
 test("long names that differ deep inside look different", async (t) => {
   const padding = "std::allocator<char>, ".repeat(15);
   const page = await view(t, [file(["Apple", "Pear"].map((key) => `Table<${padding}${key}, ${padding}int>::insert 1\n`).join(""))]);

@@ -8,10 +8,10 @@ use super::cells;
 use crate::scan::bytes::common_prefix;
 
 /// Each round may add one word to the names that still look alike.
-const ROUNDS: usize = 4;
+pub(super) const ROUNDS: usize = 4;
 const MOST_NESTING_KEPT: usize = 3;
 /// How far a telling word may start before the place at which names differ.
-const WORD_LEAD: usize = 12;
+pub(super) const WORD_LEAD: usize = 12;
 
 /// `name` with `…` for what lies inside more than `kept` brackets. `None` if they do not pair up.
 fn without_nested(name: &str, kept: usize) -> Option<String> {

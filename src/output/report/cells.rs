@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthChar;
 
+/// In fewer cells, a text that was cut would say nothing.
+pub(super) const SHORTEST_CUT: usize = 3;
+/// A text that loses its middle keeps one cell in this many for its start.
+pub(super) const START_DIVISOR: usize = 3;
+
 fn cells(c: char) -> usize {
     c.width().unwrap_or(1)
 }
@@ -34,17 +39,18 @@ pub(super) fn end_of(text: &str, room: usize) -> &str {
 pub(super) fn fit(text: &str, room: usize) -> Cow<'_, str> {
     match room {
         _ if text.len() <= room || start_of(text, room).len() == text.len() => text.into(),
-        ..3 => "".into(),
+        ..SHORTEST_CUT => "".into(),
         _ => format!("{}…", start_of(text, room - 1)).into(),
     }
 }
 
 /// As `fit`, but it is the middle that goes, and more of the end stays than of the start.
 pub(super) fn fit_ends(text: &str, room: usize) -> Cow<'_, str> {
-    if room < 3 || width(text) <= room {
+    if room < SHORTEST_CUT || width(text) <= room {
         return fit(text, room);
     }
-    format!("{}…{}", start_of(text, room / 3), end_of(text, room - 1 - room / 3)).into()
+    let start = room / START_DIVISOR;
+    format!("{}…{}", start_of(text, start), end_of(text, room - 1 - start)).into()
 }
 
 /// Lines of at most `room` cells, broken at spaces where there are any.

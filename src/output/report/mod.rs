@@ -12,6 +12,7 @@ mod inclusive_total;
 mod labels;
 #[cfg(feature = "html")]
 pub mod page;
+mod palette;
 mod quantity;
 mod rows;
 mod scala;

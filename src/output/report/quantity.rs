@@ -1,24 +1,70 @@
 //! Weights as people read them.
 
+use std::sync::LazyLock;
+
 use crate::diagnostics::Unit;
 
-const TIME_UNITS: [&str; 4] = ["ns", "µs", "ms", "s"];
-const SIZE_UNITS: [&str; 7] = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];
+/// In place of a percentage, for a frame that only one side of a comparison has.
+pub(super) const NEW: &str = "new";
+pub(super) const GONE: &str = "gone";
+
+/// How to write the values from `least` up to the next step.
+pub(super) struct Step {
+    pub least: f64,
+    pub divisor: f64,
+    pub decimals: usize,
+    pub suffix: &'static str,
+}
+
+static TIME_STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
+    let mut steps = steps_of_thousands(&[" ns", " µs", " ms", " s"]);
+    steps.extend([
+        Step { least: 999.5e9, divisor: 60e9, decimals: 1, suffix: " min" },
+        Step { least: 6000e9, divisor: 3600e9, decimals: 2, suffix: " h" },
+        Step { least: 36_000e9, divisor: 3600e9, decimals: 1, suffix: " h" },
+    ]);
+    steps
+});
+static SIZE_STEPS: LazyLock<Vec<Step>> =
+    LazyLock::new(|| steps_of_thousands(&[" B", " kB", " MB", " GB", " TB", " PB", " EB"]));
+
+/// Three significant digits, in the largest unit that gives at least 1.
+fn steps_of_thousands(suffixes: &[&'static str]) -> Vec<Step> {
+    let mut steps = vec![Step { least: 0.0, divisor: 1.0, decimals: 0, suffix: suffixes[0] }];
+    let mut smaller = 1.0;
+    for &suffix in &suffixes[1..] {
+        let divisor = 1000.0 * smaller;
+        for (least, decimals) in [(999.5, 2), (9995.0, 1), (99_950.0, 0)] {
+            steps.push(Step { least: least * smaller, divisor, decimals, suffix });
+        }
+        smaller = divisor;
+    }
+    steps
+}
+
+/// What to multiply a weight by, and the steps for the product. A count has none.
+pub(super) fn scale(unit: &Unit) -> (f64, &'static [Step]) {
+    match (unit, unit.nanoseconds()) {
+        (_, Some(ns)) => (ns as f64, &TIME_STEPS),
+        (Unit::Bytes, _) => (1.0, &SIZE_STEPS),
+        (Unit::Permille, _) => {
+            (1.0, &[Step { least: 0.0, divisor: 10.0, decimals: 1, suffix: "%" }])
+        }
+        _ => (1.0, &[]),
+    }
+}
+
+/// What a count is of, in the plural.
+pub(super) fn noun(unit: &Unit) -> Option<&str> {
+    matches!(unit, Unit::Samples | Unit::Calls | Unit::Count(_)).then(|| unit.name())
+}
 
 /// `1.24 s`, `310 MB`, `12.5%` or `1,204 samples`.
 pub(super) fn quantity(weight: u64, unit: &Unit) -> String {
-    match (unit, unit.nanoseconds()) {
-        (_, Some(ns)) => match weight as f64 * ns as f64 {
-            ns @ ..999.5e9 => scaled(ns, &TIME_UNITS),
-            ns @ ..6000e9 => format!("{:.1} min", ns / 60e9),
-            ns @ ..36_000e9 => format!("{:.2} h", ns / 3600e9),
-            ns => format!("{:.1} h", ns / 3600e9),
-        },
-        (Unit::Bytes, _) => scaled(weight as f64, &SIZE_UNITS),
-        (Unit::Permille, _) => format!("{}.{}%", weight / 10, weight % 10),
-        (Unit::Unknown, _) => grouped(weight),
-        _ if weight == 1 => format!("1 {}", singular(unit.name())),
-        _ => format!("{} {unit}", grouped(weight)),
+    match noun(unit) {
+        Some(noun) if weight == 1 => format!("1 {}", singular(noun)),
+        Some(noun) => format!("{} {noun}", grouped(weight)),
+        None => in_column(weight, unit),
     }
 }
 
@@ -32,30 +78,17 @@ fn singular(plural: &str) -> String {
 
 /// As `quantity`, for a table whose heading says what is counted.
 pub(super) fn in_column(weight: u64, unit: &Unit) -> String {
-    match unit {
-        Unit::Samples | Unit::Calls | Unit::Count(_) => grouped(weight),
-        _ => quantity(weight, unit),
+    let (factor, steps) = scale(unit);
+    let value = weight as f64 * factor;
+    match steps.iter().rfind(|step| value >= step.least) {
+        Some(step) => format!("{:.*}{}", step.decimals, value / step.divisor, step.suffix),
+        None => grouped(weight),
     }
 }
 
 /// `1 frame` or `1,200 frames`.
 pub(super) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
-}
-
-/// Three significant digits, in the largest of `units` that gives at least 1.
-fn scaled(mut value: f64, units: &[&str]) -> String {
-    let mut step = 0;
-    while value >= 999.5 && step + 1 < units.len() {
-        (value, step) = (value / 1000.0, step + 1);
-    }
-    let decimals = match value {
-        _ if step == 0 => 0,
-        ..9.995 => 2,
-        ..99.95 => 1,
-        _ => 0,
-    };
-    format!("{value:.decimals$} {}", units[step])
 }
 
 pub(super) fn grouped(number: u64) -> String {
@@ -109,6 +142,12 @@ mod tests {
         assert_eq!(
             [999, 4134, 7200].map(|s| quantity(s * 1000, &Unit::Milliseconds)),
             ["999 s", "68.9 min", "2.00 h"]
+        );
+        assert_eq!(
+            [0, 999, 1000, 9994, 9995, 99_949, 99_950, 999_499, 999_500, u64::MAX]
+                .map(|it| quantity(it, &Unit::Bytes))
+                .join(", "),
+            "0 B, 999 B, 1.00 kB, 9.99 kB, 10.0 kB, 99.9 kB, 100 kB, 999 kB, 1.00 MB, 18.4 EB"
         );
         let ones =
             ["samples", "entries", "cache-misses", "us"].map(|it| quantity(1, &Unit::named(it)));

@@ -80,12 +80,23 @@ pub(super) fn fit(label: &str, width: f64) -> Cow<'_, str> {
     cells::fit(label, (width / CHARACTER_WIDTH) as usize)
 }
 
-/// A colour as `#rrggbb`, from a hue in degrees and two fractions.
-pub(super) fn hsl(hue: f64, saturation: f64, lightness: f64) -> String {
+/// A colour, which is shown as `#rrggbb`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rgb(pub [u8; 3]);
+
+impl fmt::Display for Rgb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+/// From a hue in degrees and two fractions.
+pub(super) fn hsl(hue: f64, saturation: f64, lightness: f64) -> Rgb {
     let channel = |offset: f64| {
         let k = (offset + hue / 30.0).rem_euclid(12.0);
         let reach = saturation * lightness.min(1.0 - lightness);
         (255.0 * (lightness - reach * (k - 3.0).min(9.0 - k).clamp(-1.0, 1.0))).round() as u8
     };
-    format!("#{:02x}{:02x}{:02x}", channel(0.0), channel(8.0), channel(4.0))
+    Rgb([0.0, 8.0, 4.0].map(channel))
 }

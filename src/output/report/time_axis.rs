@@ -26,7 +26,7 @@ const PALETTE: [&str; 10] = [
 pub(super) fn colour(rank: usize) -> String {
     // Steps of the golden angle keep the hues apart, however many there are.
     let muted = || super::svg::hsl(rank as f64 * 137.508, 0.3, 0.66 + 0.06 * (rank % 3) as f64);
-    PALETTE.get(rank).map_or_else(muted, |&hex| hex.into())
+    PALETTE.get(rank).map_or_else(|| muted().to_string(), |&hex| hex.into())
 }
 
 pub(super) fn time(ns: u64) -> String {

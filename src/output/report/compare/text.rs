@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use super::change::Change;
 use super::comparison::{Comparison, Frame};
 use crate::diagnostics::Unit;
-use crate::output::report::quantity::{counted, in_column, quantity};
+use crate::output::report::quantity::{GONE, NEW, counted, in_column, quantity};
 use crate::output::report::table::{Screen, Table, TableRow, Tint, markdown_word};
 use crate::output::report::top::Order;
 
@@ -72,8 +72,8 @@ impl Comparison {
             let [before, after, size] =
                 [change.before, change.after, change.size()].map(|it| in_column(it, &self.unit));
             let percent = match frame {
-                Frame { is_new: true, .. } => "new".into(),
-                Frame { is_gone: true, .. } => "gone".into(),
+                Frame { is_new: true, .. } => NEW.into(),
+                Frame { is_gone: true, .. } => GONE.into(),
                 _ => change.percent_text().unwrap_or_else(|| "from 0".into()),
             };
             let mut cells = vec![before, after, format!("{}{size}", change.sign()), percent];

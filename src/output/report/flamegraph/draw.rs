@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::graph::Graph;
 use super::heading::Heading;
 use super::layout::{Layout, MARGIN};
-use super::panel::{Panel, PanelKind};
+use super::panel::{GAP_ADVICE, Panel, PanelKind, SPACING, THINNEST_SPACED};
 use crate::output::report::script;
 use crate::output::report::svg::{self, Text};
 
@@ -53,5 +53,13 @@ pub(super) fn draw(graph: &Graph<'_, '_>, out: &mut dyn Write) -> io::Result<()>
     gone_layout
         .iter()
         .try_for_each(|it| Panel::new(graph, it, PanelKind::Gone, gone_top, pixels).write(out))?;
-    writeln!(out, "</g>\n<script><![CDATA[\n{}]]></script>\n</svg>", script::join(&MODULES))
+    let script = script::join(
+        &[
+            ("SPACING", &SPACING),
+            ("THINNEST_SPACED", &THINNEST_SPACED),
+            ("GAP_ADVICE", &GAP_ADVICE),
+        ],
+        &MODULES,
+    );
+    writeln!(out, "</g>\n<script><![CDATA[\n{script}]]></script>\n</svg>")
 }

@@ -1,10 +1,10 @@
 // The heading, the controls and the line of details. They are made here, so that a viewer without
 // scripts shows no controls, and as HTML, so that the browser wraps them.
+import { CHARACTER_WIDTH } from "../web/constants.js";
 import { html, setAttributes } from "../web/dom.js";
 import { withoutMiddle } from "../web/text.js";
 import { SVG } from "./panel.js";
 
-const CHARACTER_WIDTH = 7.3;
 const LINE_HEIGHT = 16;
 const DETAIL_CHARACTERS = 150;
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::graph::Graph;
 use super::layout::MARGIN;
 use crate::output::report::cells;
+use crate::output::report::palette::legend_of_change;
 use crate::output::report::quantity::counted;
 use crate::output::report::svg::{self, Text};
 
@@ -25,9 +26,7 @@ fn summary(graph: &Graph<'_, '_>, left_out: usize, gone: u64) -> String {
     if let Some(whole) = graph.total_before(root) {
         parts.push(format!("{} before, {total} after", graph.amount_before(whole)));
         parts.extend((whole > 0).then(|| format!("{} in all", graph.change(whole, root.total()))));
-        let [grew, shrank] =
-            if graph.options.look.negate { ["blue", "red"] } else { ["red", "blue"] };
-        parts.push(format!("{grew} grew, {shrank} shrank; deeper is more"));
+        parts.push(legend_of_change(graph.options.look.negate));
         parts.extend(
             (gone > 0)
                 .then(|| format!("{} was in frames that are gone", graph.amount_before(gone))),

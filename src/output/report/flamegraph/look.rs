@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use super::palette::Palette;
 use crate::diagnostics::{Error, ErrorKind};
+use crate::output::report::palette::{LABEL_COLOUR, MATCH_COLOUR, Palette};
 use crate::output::report::svg;
 
 const FONT_SIZE: f64 = 12.0;
@@ -90,7 +90,9 @@ impl Look {
     }
 
     pub(super) fn style(&self) -> Result<String, fmt::Error> {
-        let mut css = String::from(include_str!("style.css"));
+        let mut css = include_str!("style.css")
+            .replace("LABEL_COLOUR", LABEL_COLOUR)
+            .replace("MATCH_COLOUR", MATCH_COLOUR);
         write!(css, ".panel text{{font-size:{}px", self.size())?;
         if let Some(font) = &self.font {
             // Nothing else could end the rule, or the element.

@@ -20,7 +20,6 @@ mod layout;
 mod links;
 mod look;
 mod options;
-mod palette;
 mod panel;
 
 use std::io::{self, BufWriter, Write};
@@ -29,8 +28,8 @@ use graph::{Before, Graph};
 pub use links::Links;
 pub use look::{Colour, Look};
 pub use options::Options;
-pub use palette::Palette;
 
+pub use super::palette::Palette;
 use crate::diagnostics::Error;
 use crate::model::{Metric, Occurrences};
 use crate::transform::differential::Diff;

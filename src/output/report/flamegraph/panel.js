@@ -1,9 +1,9 @@
 // One tree of frames: zooming, matching, and moving through it by keyboard.
+import { GAP_ADVICE, SPACING, THINNEST_SPACED } from "../web/constants.js";
 import { contextOf, html, setAttributes } from "../web/dom.js";
-import { fittingLabel, percent } from "../web/text.js";
+import { fittingLabel, percent, shareLabels } from "../web/text.js";
 
 export const SVG = "http://www.w3.org/2000/svg";
-const GAP_ADVICE = "see `view` or --minwidth";
 
 /** A frame, or a gap where some were left out. */
 export class Frame {
@@ -56,23 +56,22 @@ export class Panel {
     return this.byElement.get(target instanceof Element && target.closest("g"));
   }
 
-  /** Its share of the zoomed frame, if it lies in one, and of all. @param {Frame} frame */
+  /** Its share of all, and of the zoomed frame if it lies in one. @param {Frame} frame */
   shares({ weight, depth }) {
     const ofAll = percent(weight, this.root.weight);
     const isInside = this.zoomed.weight < this.root.weight && depth >= this.zoomed.depth;
-    return isInside ? [percent(weight, this.zoomed.weight), ofAll] : [ofAll];
+    return isInside ? [ofAll, percent(weight, this.zoomed.weight)] : [ofAll];
   }
 
   /** All that is known of a frame but its name. @param {Frame} frame */
   about(frame) {
-    const shares = this.shares(frame);
-    const ofZoomed = shares.length > 1 ? `, ${shares[0]} of the zoomed frame` : "";
-    return ` (${frame.amount}, ${shares.at(-1)})${ofZoomed}, ${frame.more}`;
+    const [ofAll, ofZoomed] = this.shares(frame);
+    return ` (${frame.amount}, ${ofAll})${ofZoomed ? `, ${ofZoomed} of the zoomed frame` : ""}, ${frame.more}`;
   }
 
   /** @param {Frame} frame @param {number} x @param {number} span */
   place(frame, x, span) {
-    setAttributes(frame.rect, { x, width: span > 3 ? span - 0.75 : span });
+    setAttributes(frame.rect, { x, width: span > THINNEST_SPACED ? span - SPACING : span });
     while (frame.rect.nextSibling) frame.rect.nextSibling.remove();
     const padding = Number(this.group.dataset.padding);
     const room = span - 2 * padding;
@@ -83,9 +82,8 @@ export class Panel {
       frame.element.appendChild(setAttributes(document.createElementNS(SVG, "text"), { y, ...place })).append(text);
     const label = fittingLabel(frame.forms, room, measure);
     write(label, { x: x + padding });
-    const [first, ofAll] = this.shares(frame);
-    const isOuter = frame.depth < this.zoomed.depth;
-    const shares = ofAll ? [`${first} (${ofAll} of all)`, first] : [isOuter ? `${first} of all` : first];
+    const [ofAll, ofZoomed] = this.shares(frame);
+    const shares = shareLabels(ofAll, ofZoomed, frame.depth < this.zoomed.depth);
     const share = shares.find((text) => measure(`${label}  ${text}`) <= room);
     if (share) write(share, { x: x + span - padding, class: "share end" });
   }

@@ -1,22 +1,27 @@
 //! Writes the frames of one tree. `panel.js` places them and fits labels again by the same rules.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use ahash::HashMap;
 
 use super::graph::Graph;
 use super::layout::{Gap, Layout, MARGIN, Place, PlacedFrame};
-use super::palette::{colour_of_change, colour_of_share};
 use crate::model::view::{Frame, Node};
 use crate::output::report::cells;
 use crate::output::report::labels::labels;
-use crate::output::report::quantity::{counted, percent};
-use crate::output::report::svg::{Pixels, Text};
+use crate::output::report::palette::{colour_of_change, colour_of_share};
+use crate::output::report::quantity::{GONE, NEW, counted, percent};
+use crate::output::report::svg::{Pixels, Rgb, Text};
 
 const PADDING: f64 = 4.0;
 /// The room for `100.0%` at a frame's right end.
 const SHARE_CHARACTERS: f64 = 8.0;
 const LONGEST_NAME: usize = 2000;
+/// The pixels between neighbours, which a thin frame cannot spare.
+pub(super) const SPACING: f64 = 0.75;
+pub(super) const THINNEST_SPACED: f64 = 3.0;
+pub(super) const GAP_ADVICE: &str = "see `view` or --minwidth";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum PanelKind {
@@ -103,12 +108,12 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         &PlacedFrame { node, place, own }: &PlacedFrame<'_, '_>,
         frame: &Frame<'_>,
         first: Option<Node<'_, '_>>,
-    ) -> (String, String) {
+    ) -> (Rgb, String) {
         let (graph, look) = (self.graph, &self.graph.options.look);
         let of_change = |growth: f64| colour_of_change(if look.negate { -growth } else { growth });
         let share = place.weight as f64 / self.whole.max(1) as f64;
         if self.kind == PanelKind::Gone {
-            return (of_change(-share), "gone".into());
+            return (of_change(-share), GONE.into());
         } else if let Some(before) = graph.total_before(node) {
             let colour = of_change(graph.growth(before, place.weight) / self.largest_change);
             let change = format!(
@@ -116,7 +121,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
                 graph.amount_before(before),
                 graph.change(before, place.weight)
             );
-            return (colour, if before == 0 { "new".into() } else { change });
+            return (colour, if before == 0 { NEW.into() } else { change });
         }
         let own = match first.filter(|_| graph.view.is_reversed()) {
             Some(_) if place.depth == 1 => format!("self {}", self.amount(place.weight)),
@@ -167,7 +172,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             )?,
         }
         write!(out, "</title>")?;
-        self.rectangle(drawn.place, &fill, &forms.each_ref().map(AsRef::as_ref), out)?;
+        self.rectangle(drawn.place, fill, &forms.each_ref().map(AsRef::as_ref), out)?;
         writeln!(out, "</g>{}", if anchor.is_some() { "</a>" } else { "" })
     }
 
@@ -179,7 +184,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             r#"<g class="gap" data-offset="{offset}" data-gap="{weight}" data-depth="{depth}" data-name="{what}" data-amount="{}">"#,
             Text(&self.amount(weight)),
         )?;
-        let advice = format!("{what}: see `view` or --minwidth");
+        let advice = format!("{what}: {GAP_ADVICE}");
         self.rectangle(place, "url(#hatch)", &[&advice, &what, "…"], out)?;
         writeln!(out, "</g>")
     }
@@ -188,7 +193,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
     fn rectangle(
         &self,
         place: Place,
-        fill: &str,
+        fill: impl Display,
         labels: &[&str; 3],
         out: &mut dyn Write,
     ) -> io::Result<()> {
@@ -204,7 +209,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             r#"<rect x="{}" y="{}" width="{}" height="{}" rx="2" fill="{fill}"/>"#,
             Pixels(x),
             y as u64,
-            Pixels(if width > 3.0 { width - 0.75 } else { width }),
+            Pixels(if width > THINNEST_SPACED { width - SPACING } else { width }),
             look.row() as u64 - 1,
         )?;
         let (room, baseline) =

@@ -1,48 +1,39 @@
-// Weights as people read them, by the rules of `quantity.rs`.
+// Weights as people read them, from the tables of `quantity.rs`.
+import { GONE, NEW } from "../web/constants.js";
 import { percent } from "../web/text.js";
 
-/** @type {Record<string, number | undefined>} */
-const NANOSECONDS = { nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6 };
+/**
+ * @typedef {object} Unit
+ * @property {number} factor what to multiply a weight by, before its step is looked up
+ * @property {{least: number, divisor: number, decimals: number, suffix: string}[]} steps a count has none
+ * @property {string | null} noun what a count is of
+ * @property {string} one the text of a weight of 1
+ */
+
 const GROUPED = new Intl.NumberFormat("en-US");
 
 /** @param {number} number */
 export const grouped = (number) => GROUPED.format(number);
 
-/** Three digits, in the largest unit that gives at least 1. @param {number} value @param {string[]} units */
-function scaled(value, units) {
-  let step = 0;
-  for (; value >= 999.5 && step + 1 < units.length; step++) value /= 1000;
-  const decimals = step === 0 || value >= 99.95 ? 0 : value < 9.995 ? 2 : 1;
-  return `${value.toFixed(decimals)} ${units[step]}`;
+/** A count has no noun here, since the heading gives it. @param {number} weight @param {Unit} unit */
+export function amount(weight, { factor, steps }) {
+  const value = weight * factor;
+  const step = steps.findLast((it) => value >= it.least);
+  return step ? (value / step.divisor).toFixed(step.decimals) + step.suffix : grouped(weight);
 }
 
-/** @param {number} ns */
-function duration(ns) {
-  if (ns < 999.5e9) return scaled(ns, ["ns", "µs", "ms", "s"]);
-  return ns < 6000e9 ? `${(ns / 60e9).toFixed(1)} min` : `${(ns / 3600e9).toFixed(ns < 36000e9 ? 2 : 1)} h`;
-}
-
-/** A count has no unit here, since the heading gives it. @param {number} weight @param {string} unit */
-export function amount(weight, unit) {
-  const ns = NANOSECONDS[unit];
-  if (typeof ns === "number") return duration(weight * ns);
-  if (unit === "bytes") return scaled(weight, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
-  return unit === "permille" ? `${(weight / 10).toFixed(1)}%` : grouped(weight);
-}
-
-/** As `amount`, with what is counted. @param {number} weight @param {string} unit */
+/** As `amount`, with what is counted. @param {number} weight @param {Unit} unit */
 export function amountOf(weight, unit) {
-  const text = amount(weight, unit);
-  if (unit === "unknown" || !/\d$/.test(text)) return text;
-  return weight === 1 ? `1 ${unit.replace(/ies$/, "y").replace(/(?<=ss|ch)es$|(?<=..[^s])s$/, "")}` : `${text} ${unit}`;
+  if (unit.noun === null) return amount(weight, unit);
+  return weight === 1 ? unit.one : `${grouped(weight)} ${unit.noun}`;
 }
 
-/** `+1.20 s`. @param {number} change @param {string} unit */
+/** `+1.20 s`. @param {number} change @param {Unit} unit */
 export const signed = (change, unit) => ["-", "", "+"][Math.sign(change) + 1] + amount(Math.abs(change), unit);
 
 /** `+12.5%`, `new` or `gone`. @param {number} before @param {number} after */
 export function relativeChange(before, after) {
   if (before === after) return "0.0%";
-  if (before === 0 || after === 0) return before === 0 ? "new" : "gone";
+  if (before === 0 || after === 0) return before === 0 ? NEW : GONE;
   return (after > before ? "+" : "-") + percent(Math.abs(after - before), before);
 }

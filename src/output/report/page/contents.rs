@@ -1,8 +1,10 @@
 //! What the page holds: one tree of names, with the weights of every metric and both sides.
 
 use crate::diagnostics::{Result, Unit};
-use crate::model::view::{FrameKind, View};
+use crate::model::view::View;
 use crate::model::{Interner, NodeId, Occurrences, Profile, Tree};
+use crate::output::report::palette::Palette;
+use crate::output::report::svg::Rgb;
 use crate::transform::{self, Transform};
 
 pub(super) struct MergedMetric {
@@ -31,7 +33,8 @@ impl OwnWeights {
 /// What is known of a name: of its heaviest frame, where it has several.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Origin {
-    pub kind: FrameKind,
+    /// That of all its frames together. A comparison has none: it is coloured by change.
+    pub colour: Rgb,
     /// Each is 0 for none, 1 for the name itself, or two more than a number in `Contents::places`.
     pub module: u32,
     pub file: u32,
@@ -51,6 +54,7 @@ pub(super) struct Contents {
     pub metrics: Vec<MergedMetric>,
     /// The roots that splitting added.
     pub parts: ahash::HashSet<NodeId>,
+    pub has_base: bool,
     pub is_reversed: bool,
     pub warnings: Vec<String>,
 }
@@ -64,7 +68,7 @@ fn turned_over(stacks: &Occurrences) -> Result<Occurrences> {
 
 impl Contents {
     pub fn new(profile: &Profile, base: Option<&Profile>) -> Result<Self> {
-        let mut contents = Self::default();
+        let mut contents = Self { has_base: base.is_some(), ..Self::default() };
         let mut unit = Unit::Unknown;
         base.into_iter()
             .chain([profile])
@@ -111,6 +115,11 @@ impl Contents {
             .collect::<Result<Vec<_>>>()?;
         let places = self.add_paths(&view, &labels)?;
         self.add_origins(&view, &labels, is_profile)?;
+        if !self.has_base {
+            view.for_each_frame_by_name(|index, frame| {
+                self.origins[labels[index] as usize].colour = Palette::default().colour(&frame);
+            });
+        }
         // One view at a time, since each holds a total for every node.
         let mut main = Some(view);
         for metric in &mut self.metrics {
@@ -156,7 +165,8 @@ impl Contents {
                 };
                 let (module, file, line) =
                     (number(frame.module)?, number(frame.file)?, frame.line.unwrap_or(0));
-                self.origins[name as usize] = Origin { kind: frame.kind, module, file, line, rank };
+                self.origins[name as usize] =
+                    Origin { module, file, line, rank, ..Origin::default() };
             }
         }
         Ok(())

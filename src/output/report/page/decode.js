@@ -1,11 +1,12 @@
 // Reads the data that `encode.rs` writes.
+/** @import { Unit } from "./amounts.js" */
 
 /**
- * @typedef {{name: string, unit: string, after: Float64Array, before?: Float64Array}} Metric own weights, by node
+ * @typedef {{name: string, unit: Unit, after: Float64Array, before?: Float64Array}} Metric own weights, by node
  * @typedef {object} Header
  * @property {number} nodes
  * @property {number} names
- * @property {{name: string, unit: string}[]} metrics
+ * @property {{name: string, unit: Unit}[]} metrics
  * @property {boolean} hasBase
  * @property {boolean} isReversed
  * @property {number[]} parts the nodes that splitting added
@@ -66,7 +67,7 @@ export class Names {
     }
     this.texts = UTF8.decode(this.bytes).split("\n", count);
     this.cuts = [column(), column(), column(), column()];
-    this.schemes = column();
+    this.channels = [sections.next(), sections.next(), sections.next()];
     this.modules = column();
     this.files = column();
     this.lines = column();
@@ -78,6 +79,11 @@ export class Names {
     const [before, after, ...more] = this.cuts.map((cut) => cut[name]);
     const middle = this.bytes.subarray(this.starts[name] + before, this.starts[name + 1] - 1 - after);
     return [this.texts[name], UTF8.decode(middle), UTF8.decode(middle.subarray(more[0], middle.length - more[1]))];
+  }
+
+  /** @param {number} name */
+  colour(name) {
+    return `rgb(${this.channels.map((channel) => channel[name]).join(" ")})`;
   }
 
   /** @param {number} name @param {number} code */

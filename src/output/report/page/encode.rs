@@ -9,9 +9,10 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::contents::{Contents, MergedMetric, Origin};
+use crate::diagnostics::Unit;
 use crate::model::NodeId;
-use crate::model::view::FrameKind;
 use crate::output::report::labels::{Labels, labels};
+use crate::output::report::quantity::{Step, noun, quantity, scale};
 use crate::scan::bytes::common_prefix;
 use crate::scan::number::push_leb128;
 
@@ -52,14 +53,12 @@ fn walk(Contents { tree, names, metrics, .. }: &Contents) -> Vec<(NodeId, u32)> 
     nodes
 }
 
-/// The number of the colour scheme in `colours.js`.
-fn scheme(kind: FrameKind) -> u64 {
-    match kind {
-        FrameKind::Code | FrameKind::Timer => 0,
-        FrameKind::Kernel => 1,
-        FrameKind::Jit | FrameKind::Inlined => 2,
-        _ => 3,
-    }
+/// All that `amounts.js` needs to write a weight.
+fn unit_table(unit: &Unit) -> Value {
+    let (factor, steps) = scale(unit);
+    let step = |Step { least, divisor, decimals, suffix }: &Step| json!({ "least": least, "divisor": divisor, "decimals": decimals, "suffix": suffix });
+    let steps = Value::from_iter(steps.iter().map(step));
+    json!({ "factor": factor, "steps": steps, "noun": noun(unit), "one": quantity(1, unit) })
 }
 
 fn write_names(contents: &Contents, used: &[u32], out: &mut dyn Write) -> io::Result<()> {
@@ -83,8 +82,12 @@ fn write_names(contents: &Contents, used: &[u32], out: &mut dyn Write) -> io::Re
     for cut in cuts {
         numbers(names.iter().zip(&labels).map(|(name, it)| cut(name, it) as u64), out)?;
     }
-    let parts: [fn(Origin) -> u64; 4] =
-        [|it| scheme(it.kind), |it| it.module.into(), |it| it.file.into(), |it| it.line.into()];
+    for channel in 0..3 {
+        let colours = used.iter().map(|&label| contents.origins[label as usize].colour);
+        section(&Vec::from_iter(colours.map(|it| it.0[channel])), out)?;
+    }
+    let parts: [fn(Origin) -> u64; 3] =
+        [|it| it.module.into(), |it| it.file.into(), |it| it.line.into()];
     for part in parts {
         numbers(used.iter().map(|&label| part(contents.origins[label as usize])), out)?;
     }
@@ -106,12 +109,12 @@ pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> 
     };
     let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
 
-    let metric = |MergedMetric { name, unit, .. }: &MergedMetric| json!({ "name": name, "unit": unit.name() });
+    let metric = |MergedMetric { name, unit, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit) });
     let header = json!({
         "nodes": nodes.len(),
         "names": used.len(),
         "metrics": Value::from_iter(metrics.iter().map(metric)),
-        "hasBase": metrics[0].sides.len() > 1,
+        "hasBase": contents.has_base,
         "isReversed": contents.is_reversed,
         "parts": Value::from_iter((1..).zip(&nodes).filter(|it| parts.contains(&it.1.0)).map(|it| it.0)),
         "places": Value::from_iter(places.ids().map(|id| places.text(id))),

@@ -1,6 +1,7 @@
 // Loads the profile, and connects the controls to the state and the state to the views.
 /** @import { Profile } from "./decode.js" */
 /** @import { Go, State } from "./state.js" */
+import { CHANGE_LEGEND } from "../web/constants.js";
 import { asksForSearch, byId, html } from "../web/dom.js";
 import { percent } from "../web/text.js";
 import { amount, amountOf, grouped, relativeChange, signed } from "./amounts.js";
@@ -60,7 +61,7 @@ function setUpControls({ metrics, header, names, labels, parents }, address, go)
 function summaryOf({ before, whole, wholeBefore, unit, profile }) {
   if (!before) return `${amountOf(whole, unit)} in all · ${grouped(profile.header.nodes)} call paths`;
   const change = `${signed(whole - wholeBefore, unit)} (${relativeChange(wholeBefore, whole)})`;
-  return `${amount(wholeBefore, unit)} → ${amountOf(whole, unit)}, ${change} · red grew, blue shrank; deeper is more`;
+  return `${amount(wholeBefore, unit)} → ${amountOf(whole, unit)}, ${change} · ${CHANGE_LEGEND}`;
 }
 
 /** @param {Scope} scope */

@@ -20,13 +20,14 @@ use base64::write::EncoderWriter;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::script;
+use super::palette::{self, colour_of_change, legend_of_change};
 use super::svg::Text;
+use super::{abridge, quantity, script};
 use crate::diagnostics::Result;
 use crate::model::Profile;
 use contents::Contents;
 
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 15] = [
     include_str!("../web/matcher.js"),
     include_str!("../web/text.js"),
     include_str!("../web/dom.js"),
@@ -36,7 +37,6 @@ const MODULES: [&str; 16] = [
     include_str!("branches.js"),
     include_str!("scope.js"),
     include_str!("state.js"),
-    include_str!("colours.js"),
     include_str!("layout.js"),
     include_str!("paint.js"),
     include_str!("flame.js"),
@@ -44,6 +44,26 @@ const MODULES: [&str; 16] = [
     include_str!("details.js"),
     include_str!("main.js"),
 ];
+
+fn script() -> String {
+    // The steps are closest near 0, where the colour changes fastest.
+    let steps = Vec::from_iter((-32..=32i32).map(|it| f64::from(it * it.abs()) / 1024.0));
+    let colours = Vec::from_iter(steps.iter().map(|&it| colour_of_change(it).to_string()));
+    script::join(
+        &[
+            ("LABEL_COLOUR", &palette::LABEL_COLOUR),
+            ("MATCH_COLOUR", &palette::MATCH_COLOUR),
+            ("CHANGE_STEPS", &steps),
+            ("CHANGE_COLOURS", &colours),
+            ("CHANGE_LEGEND", &legend_of_change(false)),
+            ("NEW", &quantity::NEW),
+            ("GONE", &quantity::GONE),
+            ("ROUNDS", &abridge::ROUNDS),
+            ("WORD_LEAD", &abridge::WORD_LEAD),
+        ],
+        &MODULES,
+    )
+}
 
 /// How the page opens.
 #[derive(Clone, Debug, Default)]
@@ -77,6 +97,6 @@ pub fn write(
         GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::default());
     encode::write(&contents, &mut packer)?;
     let mut out = packer.finish()?.finish()?;
-    writeln!(out, "</script>\n<script>\n{}</script>", script::join(&MODULES))?;
+    writeln!(out, "</script>\n<script>\n{}</script>", script())?;
     Ok(out.flush()?)
 }

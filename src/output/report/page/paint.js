@@ -1,12 +1,25 @@
 // Draws the rows that can be seen.
 /** @import { Box, Layout } from "./layout.js" */
 /** @import { Scope } from "./scope.js" */
-import { fittingLabel, percent } from "../web/text.js";
+import { CHANGE_COLOURS, CHANGE_STEPS, LABEL_COLOUR, MATCH_COLOUR } from "../web/constants.js";
+import { fittingLabel, percent, shareLabels } from "../web/text.js";
 import { grouped, relativeChange, signed } from "./amounts.js";
-import { LABEL_COLOUR, MATCH_COLOUR, colourOfChange, colourOfName, themeColours } from "./colours.js";
 
 export const ROW_HEIGHT = 20;
 const PADDING = 4;
+
+/** The colours that the style sheet has for the current theme. */
+function themeColours() {
+  const style = getComputedStyle(document.documentElement);
+  const [page, text, outer, thin, found] = ["page", "text", "outer", "thin", "found"].map((it) => style.getPropertyValue(`--${it}`));
+  return { page, text, outer, thin, found };
+}
+
+/** It rounds away from 0, so that the least change shows. @param {number} growth a share of the largest change */
+function colourOfChange(growth) {
+  const share = Math.max(-1, Math.min(growth, 1));
+  return CHANGE_COLOURS[share > 0 ? CHANGE_STEPS.findIndex((it) => it >= share) : CHANGE_STEPS.findLastIndex((it) => it <= share)];
+}
 
 /** What a box is called, the longest form first. @param {Scope} scope @param {Box} box */
 export function formsOf({ names }, { range, branch }) {
@@ -40,7 +53,7 @@ export class Painter {
     if (box.range) return [theme.thin, theme.text];
     if (search?.isMatch[name]) return [MATCH_COLOUR, LABEL_COLOUR];
     if (search || name < 0 || box.depth < this.layout.shown.depth) return [theme.outer, theme.text];
-    return [scope.before ? colourOfChange(this.changeOf(box) / this.largestChange) : colourOfName(scope.names, name), LABEL_COLOUR];
+    return [scope.before ? colourOfChange(this.changeOf(box) / this.largestChange) : scope.names.colour(name), LABEL_COLOUR];
   }
 
   /** What may stand at a box's right end, the longest first. @param {Box} box */
@@ -52,8 +65,7 @@ export class Painter {
     }
     const [ofAll, { shown }] = [percent(box.weigh(after), whole), this.layout];
     if (shown.weigh(after) === whole) return [ofAll];
-    const ofShown = percent(box.weigh(after), shown.weigh(after));
-    return box.depth < shown.depth ? [`${ofAll} of all`] : [`${ofShown} (${ofAll} of all)`, ofShown];
+    return shareLabels(ofAll, percent(box.weigh(after), shown.weigh(after)), box.depth < shown.depth);
   }
 
   /** @param {Box} box @param {number} y */

@@ -1,13 +1,14 @@
 // The table of all frames, and the rows that the details share with it.
+/** @import { Unit } from "./amounts.js" */
 /** @import { Scope } from "./scope.js" */
 /** @import { Go } from "./state.js" */
+import { CHARACTER_WIDTH, ROUNDS, WORD_LEAD } from "../web/constants.js";
 import { html } from "../web/dom.js";
 import { percent, withoutMiddle } from "../web/text.js";
 import { amount, grouped, relativeChange, signed } from "./amounts.js";
 import { first } from "./sums.js";
 
 const PAGE_ROWS = 200;
-const CHARACTER_WIDTH = 7.3;
 
 /**
  * @typedef {object} Column
@@ -19,13 +20,13 @@ const CHARACTER_WIDTH = 7.3;
  * @property {boolean} [isWide] a phone does without it
  */
 
-/** @param {string} key @param {string} heading @param {Float64Array} weights @param {string} unit @returns {Column} */
+/** @param {string} key @param {string} heading @param {Float64Array} weights @param {Unit} unit @returns {Column} */
 export const amountColumn = (key, heading, weights, unit) => ({ key, heading, value: (name) => weights[name], text: (name) => amount(weights[name], unit) });
 
 /** @param {string} key @param {string} heading @param {Float64Array} weights @param {number} whole @returns {Column} */
 export const shareColumn = (key, heading, weights, whole) => ({ key, heading, value: (name) => weights[name], text: (name) => percent(weights[name], whole) });
 
-/** @param {string} key @param {string} heading @param {Float64Array} before @param {Float64Array} after @param {string} unit @returns {Column} */
+/** @param {string} key @param {string} heading @param {Float64Array} before @param {Float64Array} after @param {Unit} unit @returns {Column} */
 export function changeColumn(key, heading, before, after, unit) {
   const value = (/** @type {number} */ name) => after[name] - before[name];
   return { key, heading, value, text: (name) => signed(value(name), unit), isChange: true };
@@ -65,7 +66,7 @@ function labelsApart(forms, most) {
     const [[name, middle], end] = [forms[row], words[row].length ? ` ‹${words[row].join(" ")}›` : ""];
     return name.length <= most ? name : withoutMiddle(middle, Math.max(most - end.length, 8)) + end;
   };
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < ROUNDS; round++) {
     /** @type {Map<string, number[]>} */
     const alike = new Map();
     forms.forEach((_, row) => alike.get(labelOf(row))?.push(row) ?? alike.set(labelOf(row), [row]));
@@ -73,7 +74,7 @@ function labelsApart(forms, most) {
       const [one, ...others] = rows.map((row) => forms[row][0]);
       let at = 0;
       while (at < one.length && others.every((other) => other[at] === one[at])) at++;
-      const lead = one.slice(Math.max(at - 8, 0), at).replace(/.*\W/, "");
+      const lead = one.slice(Math.max(at - WORD_LEAD, 0), at).replace(/.*\W/, "");
       for (const row of rows) words[row].push(lead + forms[row][0].slice(at, at + 14).replace(/(?<=\w)\W.*/, ""));
     }
   }

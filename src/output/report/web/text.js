@@ -1,4 +1,5 @@
 // Shares and labels, as people read them.
+import { SHORTEST_CUT, START_DIVISOR } from "./constants.js";
 
 /**
  * A small share keeps two digits, so that it never reads as nothing.
@@ -13,6 +14,17 @@ export function percent(part, whole, decimals = 1) {
 }
 
 /**
+ * What may stand at a frame's right end, the longest first.
+ * @param {string} ofAll
+ * @param {string | undefined} ofZoomed its share of the zoomed frame, if it lies in one
+ * @param {boolean} isOuter it is a caller of the zoomed frame
+ */
+export function shareLabels(ofAll, ofZoomed, isOuter) {
+  if (isOuter) return [`${ofAll} of all`];
+  return ofZoomed ? [`${ofZoomed} (${ofAll} of all)`, ofZoomed] : [ofAll];
+}
+
+/**
  * The first of `forms` that fits in `room`, or else the start of the last; nothing if too little fits.
  * @param {string[]} forms
  * @param {number} room
@@ -24,7 +36,7 @@ export function fittingLabel(forms, room, measure) {
   if (whole !== undefined) return whole;
   const characters = Array.from(forms[forms.length - 1].slice(0, 2 * most)).slice(0, most);
   while (characters.length && measure(`${characters.join("")}…`) > room) characters.pop();
-  return characters.length < 2 ? "" : `${characters.join("")}…`;
+  return characters.length + 1 < SHORTEST_CUT ? "" : `${characters.join("")}…`;
 }
 
 /**
@@ -34,6 +46,6 @@ export function fittingLabel(forms, room, measure) {
  */
 export function withoutMiddle(text, most) {
   if (text.length <= most) return text;
-  const start = Math.floor(most / 3);
+  const start = Math.floor(most / START_DIVISOR);
   return `${text.slice(0, start)}…${text.slice(text.length - (most - start - 1))}`;
 }

@@ -1,7 +1,10 @@
-//! A frame's colour. All are light enough to carry dark labels.
+//! A frame's colour, in the flame graph and in the page. All are light enough to carry dark labels.
 
+use super::svg::{Rgb, hsl};
 use crate::model::view::{Frame, FrameKind};
-use crate::output::report::svg::hsl;
+
+pub(super) const LABEL_COLOUR: &str = "#1c1410";
+pub(super) const MATCH_COLOUR: &str = "#c99bf5";
 
 /// A scheme of colours. In each, a name always has the same colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +91,7 @@ impl Palette {
         }
     }
 
-    pub(super) fn colour(self, frame: &Frame<'_>) -> String {
+    pub(super) fn colour(self, frame: &Frame<'_>) -> Rgb {
         let namespace = || frame.function.trim_start_matches('<').split([':', '.', '/']).next();
         let family = fraction_of(frame.module.or_else(namespace).unwrap_or_default());
         let own = fraction_of(frame.name);
@@ -120,14 +123,20 @@ impl Palette {
 }
 
 /// `growth` is a share of the largest change: 1 for the deepest red, and -1 for the deepest blue.
-pub(super) fn colour_of_change(growth: f64) -> String {
+pub(super) fn colour_of_change(growth: f64) -> Rgb {
     match growth {
         0.0 => hsl(215.0, 0.08, 0.86),
         _ => hsl(if growth > 0.0 { 4.0 } else { 212.0 }, 0.88, 0.92 - 0.26 * growth.abs().sqrt()),
     }
 }
 
+/// What the colours of change mean. With `negate` they are swapped.
+pub(super) fn legend_of_change(negate: bool) -> String {
+    let [grew, shrank] = if negate { ["blue", "red"] } else { ["red", "blue"] };
+    format!("{grew} grew, {shrank} shrank; deeper is more")
+}
+
 /// The wider a frame, the redder.
-pub(super) fn colour_of_share(share: f64) -> String {
+pub(super) fn colour_of_share(share: f64) -> Rgb {
     hsl(48.0 - 44.0 * share.sqrt(), 0.9, 0.82 - 0.16 * share.sqrt())
 }
