@@ -1,17 +1,35 @@
-//! Teaches detection a new format: a query log, with lines such as `query api/users 12ms`.
+//! Teaches detection a new format: a query log, with lines such as `query 1500 worker-1 api/users 12ms`.
+//! The first number is when the query began, in milliseconds.
+//!
+//! The format has no code for `--time-range` or `--split-by`. It says what each line holds, and the
+//! builder does the rest.
 //!
 //! ```sh
-//! echo 'query api/users 12ms' | cargo run --example custom_format
+//! echo 'query 1500 worker-1 api/users 12ms' | cargo run --example custom_format -- --split-by thread
 //! ```
 
-use collapse_any::collapse::guess;
-use collapse_any::{Collapse, Format, Head, Input, Profile, Result, Unit, Verdict, WarningKind};
+use collapse_any::collapse::{Metric, Quantity, guess};
+use collapse_any::{
+    Builder, Collapse, Error, Format, Head, Input, Request, Result, Time, Verdict, WarningKind,
+};
 
-struct QueryLog;
+pub(crate) struct QueryLog;
 
-fn split(line: &[u8]) -> Option<(&str, u64)> {
-    let (route, time) = str::from_utf8(line).ok()?.strip_prefix("query ")?.rsplit_once(' ')?;
-    Some((route, time.strip_suffix("ms")?.parse().ok()?))
+struct Query<'a> {
+    start_ms: u32,
+    worker: &'a str,
+    route: &'a str,
+    length_ms: u32,
+}
+
+fn split(line: &str) -> Option<Query<'_>> {
+    let mut words = line.strip_prefix("query ")?.split(' ');
+    Some(Query {
+        start_ms: words.next()?.parse().ok()?,
+        worker: words.next()?,
+        route: words.next()?,
+        length_ms: words.next()?.strip_suffix("ms")?.parse().ok()?,
+    })
 }
 
 impl Format for QueryLog {
@@ -20,24 +38,39 @@ impl Format for QueryLog {
     }
 
     fn sniff(&self, head: &Head<'_>) -> Verdict {
-        Verdict::from_signature(head.lines().any(|line| split(line).is_some()), head)
+        let is_query = |line| str::from_utf8(line).is_ok_and(|line| split(line).is_some());
+        Verdict::from_signature(head.lines().any(is_query), head)
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.stacks.set_unit(Unit::Milliseconds)?;
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        out.offer(&[
+            Metric::new("time", "milliseconds").of(Quantity::WallTime),
+            Metric::new("queries", "calls"),
+        ])?;
         while let Some(line) = input.next_line()? {
-            match split(line.bytes) {
-                Some((route, ms)) => {
-                    profile.stacks.insert(route.split('/'), ms)?;
-                    profile.notes.records_read += 1;
-                }
-                None => profile.notes.skip(WarningKind::BadRecord, line.number, "not a query"),
-            }
+            let Some(Query { start_ms, worker, route, length_ms }) = split(line.text()) else {
+                out.notes.skip(WarningKind::BadRecord, line.number, "not a query");
+                continue;
+            };
+            let [start_ns, length_ns] = [start_ms, length_ms].map(|ms| i64::from(ms) * 1_000_000);
+            let time = Time::During(start_ns..start_ns + length_ns);
+            out.sample(worker, &[], time, route.split('/'), &[length_ms.into(), 1])?;
         }
         Ok(())
     }
 }
 
 fn main() -> std::io::Result<()> {
-    guess::Folder::default().add(QueryLog).collapse_file_to_stdout(std::env::args_os().nth(1))
+    let (mut request, mut path, mut words) = (Request::default(), None, std::env::args().skip(1));
+    while let Some(word) = words.next() {
+        let mut value =
+            || words.next().ok_or_else(|| Error::malformed(format!("{word} needs a value")));
+        match word.as_str() {
+            "--metric" => request.metric = Some(value()?),
+            "--split-by" => request.split_by.push(value()?.parse()?),
+            "--time-range" => request.time_range = Some(value()?.parse()?),
+            _ => path = Some(word),
+        }
+    }
+    guess::Folder::from(request).add(QueryLog).collapse_file_to_stdout(path)
 }

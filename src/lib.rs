@@ -33,7 +33,9 @@ mod diagnostics;
 mod engine;
 mod input;
 mod model;
+mod names;
 mod output;
+mod recording;
 mod scan;
 pub mod transform;
 
@@ -41,7 +43,7 @@ pub use collapse::Collapse;
 pub use diagnostics::{
     Account, Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind,
 };
-pub use engine::{Format, Verdict};
+pub use engine::{Builder, Format, Omission, Request, Stacks, Time, Verdict};
 pub use input::{Head, Input, Line, SourceOptions, Sources};
 pub use model::view;
 pub use model::{NameId, NodeId, Occurrences, Profile};

@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use collapse_any::report::graph;
 use collapse_any::report::top::Order;
 
-use super::options::{Common, Inputs, Opening, Reading, Selection, Verbosity};
+use super::options::{Common, Inputs, Opening, Reading, Selection, Verbosity, percentage};
 use super::picture::Picture;
 
 const EXAMPLES: &str = "\
@@ -167,14 +167,6 @@ pub struct Top {
     pub json: bool,
     #[command(flatten)]
     pub reading: Reading,
-}
-
-/// Takes `5` or `5%`.
-pub fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    number
-        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
-        .ok_or("expected a percentage, such as 2.5")
 }
 
 #[derive(Args)]

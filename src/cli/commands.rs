@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use collapse_any::collapse::Detail;
+use collapse_any::collapse::{Detail, Metric};
 use collapse_any::report::gantt::Gantt;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
 use collapse_any::{Error, ErrorKind, Unit, differential};
@@ -11,7 +11,6 @@ use super::args::{Command, Diff, Flamegraph, Fold, Rows, Target};
 use super::failure::{Failure, Outcome};
 use super::options::{Common, Inputs, Reading};
 use super::output::{self, Output, warn_of_extension};
-use super::read::Needs;
 use super::{compare, detect, graphviz, listing, logger, manual, progress, read, tables, view};
 
 pub fn run(command: Command) -> Outcome {
@@ -66,9 +65,12 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     if target == Target::Pprof && output::is_terminal(path) {
         return Err(Failure::Usage("pprof is binary; give -o FILE, or redirect the output".into()));
     }
-    let detail = if target == Target::Folded { Detail::Names } else { Detail::Lines };
-    let needs = Needs { detail, all_metrics: target == Target::Pprof, ..Needs::default() };
-    let (profile, output) = read::profile(inputs, reading, needs)?;
+    let mut request = reading.request();
+    if target != Target::Folded {
+        (request.detail, request.all_metrics) = (Detail::Lines, target == Target::Pprof);
+    }
+    let threads = request.nthreads;
+    let (profile, output) = read::profile(inputs, reading, request)?;
     let (written, fitting) = match target {
         Target::Folded => (
             "plain folded text; `flamegraph` draws an SVG, and --to picks another format",
@@ -79,9 +81,7 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     };
     warn_of_extension(&reading.common, written, fitting);
     match target {
-        Target::Folded => {
-            output.write(|out| profile.stacks.write_on_threads(reading.threads(), out))
-        }
+        Target::Folded => output.write(|out| profile.stacks.write_on_threads(threads, out)),
         #[cfg(feature = "pprof")]
         Target::Pprof => output.write(|out| collapse_any::export::pprof(&profile, out)),
         #[cfg(feature = "json")]
@@ -108,12 +108,12 @@ fn flame_graph(
     logger::start(&reading.common.verbosity);
     let mut options = picture.options()?;
     (options.in_order, reading.shape.base) = (flamechart, base);
-    let needs = Needs {
-        order: flamechart,
-        before: !flamechart && reading.common.format.is_none(),
-        ..Needs::PICTURE
-    };
-    let (mut profile, output) = read::profile(&inputs, &reading, needs)?;
+    let mut request = reading.real_time_request();
+    (request.detail, request.keep_order) = (Detail::Modules, flamechart);
+    if !flamechart && reading.common.format.is_none() {
+        request.other_metrics.push(Metric::BEFORE.name.into());
+    }
+    let (mut profile, output) = read::profile(&inputs, &reading, request)?;
     if reading.counts_samples && *profile.stacks.unit() == Unit::Unknown {
         profile.stacks.set_unit(Unit::Samples)?;
     }
@@ -128,8 +128,9 @@ fn flame_graph(
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
     let kind = output::extension(reading.common.output.as_deref());
     let is_picture = graphviz::IMAGE_KINDS.contains(&kind.as_str());
-    let needs = Needs { calls: true, real_time: is_picture, ..Needs::default() };
-    let (profile, output) = read::profile(inputs, reading, needs)?;
+    let mut request = if is_picture { reading.real_time_request() } else { reading.request() };
+    request.count_calls = true;
+    let (profile, output) = read::profile(inputs, reading, request)?;
     let mut options = graph::Options::default();
     (options.node_count, options.with_units) = (node_count, is_picture);
     if !is_picture {
@@ -149,8 +150,8 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
 fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
     refuse_other_pictures(&reading.common)?;
     let is_picture = output::extension(reading.common.output.as_deref()) == "svg";
-    let ([earlier, later], output) =
-        read::pair([before, after], reading, Needs { real_time: is_picture, ..Needs::default() })?;
+    let request = if is_picture { reading.real_time_request() } else { reading.request() };
+    let ([earlier, later], output) = read::pair([before, after], reading, request)?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
         .map_err(|error| error.in_file(after.display()))?;
@@ -191,7 +192,7 @@ fn gantt(rows: &Rows) -> Outcome {
     refuse_other_pictures(&rows.common)?;
     let format = rows.common.format.as_deref();
     let (sources, options, output) = read::rows(rows, format.unwrap_or_default())?;
-    let gantt = progress::show(&sources, |sources| Gantt::read_as(sources, format, &options));
+    let gantt = progress::show(&sources, |sources| Gantt::read(sources, &options));
     let gantt = gantt.map_err(|error| match error.kind() {
         ErrorKind::WrongFormat { .. } if format.is_some() => {
             Failure::Usage(error.kind().to_string())

@@ -10,7 +10,7 @@ use super::args::Compare;
 use super::failure::{Failure, Outcome};
 use super::options::Reading;
 use super::output::{self, Output, warn_of_extension};
-use super::read::{self, Needs, Reader};
+use super::read::{self, Reader};
 use super::{logger, tables};
 
 pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
@@ -18,7 +18,7 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
         compare_runs(args)?
     } else {
         let ([before, after], output) =
-            read::pair([&args.before, &args.after], reading, Needs::REAL_TIME)?;
+            read::pair([&args.before, &args.after], reading, reading.real_time_request())?;
         warn_if_runs_were_meant(args)?;
         (compare::profiles(&before, &after, args.sort.into())?, output)
     };
@@ -84,7 +84,7 @@ fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {
 fn compare_runs(
     Compare { before, after, reading, sort, .. }: &Compare,
 ) -> Outcome<(Comparison, Output)> {
-    let reader = Reader::new(reading, Needs::REAL_TIME)?;
+    let reader = Reader::new(reading, reading.real_time_request())?;
     let sides = [list_runs(before, reading)?, list_runs(after, reading)?];
     let output = Output::new(&reading.common, &sides.concat())?;
     let (mut runs, mut formats) = (Runs::default(), Vec::new());

@@ -20,7 +20,7 @@ pub struct Opening {
     /// In a directory, read only the files that match; may be repeated
     #[arg(long, value_name = "GLOB", hide_short_help = true)]
     pub include: Vec<String>,
-    /// The inputs' encoding, such as windows-1252 or shift_jis [default: UTF-8 or UTF-16]
+    /// The inputs' encoding, such as windows-1252 or shift_jis [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "LABEL", hide_short_help = true)]
     pub encoding: Option<String>,
 }
@@ -149,4 +149,12 @@ pub struct Shape {
     /// Demangle Rust and C++ names
     #[arg(long, hide_short_help = true)]
     pub demangle: bool,
+}
+
+/// Takes `5` or `5%`.
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected a percentage, such as 2.5")
 }

@@ -7,8 +7,8 @@ use clap::{Args, value_parser};
 use collapse_any::report::flamegraph::{Colour, Links, Options, Palette};
 use collapse_any::{Error, Unit};
 
-use super::args::percentage;
 use super::failure::Outcome;
+use super::options::percentage;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Flame graph")]

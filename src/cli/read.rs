@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use collapse_any::collapse::{DEFAULT_NTHREADS, Detail, Metric, guess};
+use collapse_any::collapse::{Detail, Metric, guess};
 use collapse_any::report::RowOptions;
 use collapse_any::transform::{self, GroupBy, Transform};
-use collapse_any::{Notes, Occurrences, Profile, SourceOptions, Sources};
+use collapse_any::{Notes, Occurrences, Profile, Request, SourceOptions, Sources};
 
 use super::args::{self, Rows};
 use super::failure::{Failure, Outcome};
@@ -14,39 +14,29 @@ use super::options::{Common, Group, Inputs, Opening, Reading};
 use super::output::Output;
 use super::{logger, pipes, progress};
 
-/// What a command needs besides the stacks in one metric.
-#[derive(Clone, Copy, Default)]
-pub struct Needs {
-    pub detail: Detail,
-    pub calls: bool,
-    pub all_metrics: bool,
-    /// Real time in place of shares or ticks, unless the user chose a metric.
-    pub real_time: bool,
-    /// The order of folded lines.
-    pub order: bool,
-    /// The first count of folded lines that have two.
-    pub before: bool,
-}
-
-impl Needs {
-    pub const REAL_TIME: Self = Self {
-        detail: Detail::Names,
-        calls: false,
-        all_metrics: false,
-        real_time: true,
-        order: false,
-        before: false,
-    };
-    pub const PICTURE: Self = Self { detail: Detail::Modules, ..Self::REAL_TIME };
-}
-
 impl Reading {
-    fn wants_real_time(&self, needs: Needs) -> bool {
-        needs.real_time && self.metric.is_none() && !self.flags.choose_a_metric()
+    /// What the flags ask for. A command adds what it needs itself.
+    pub fn request(&self) -> Request {
+        let mut request = Request::default();
+        request.metric = self.metric.clone();
+        request.format = self.common.format.clone();
+        request.flags = self.flags.0.clone();
+        request.nthreads = self.nthreads.unwrap_or(request.nthreads).max(1);
+        request.detail = if self.shape.demangle { Detail::Modules } else { Detail::Names };
+        request.group_by = group_by(self);
+        request.split_by = self.grouping.split_by.clone();
+        request.time_range = self.grouping.time_range;
+        request.refuse_empty = !self.accepts_empty;
+        request
     }
 
-    pub fn threads(&self) -> usize {
-        self.nthreads.unwrap_or_else(|| *DEFAULT_NTHREADS).max(1)
+    /// As `request`, with real time in place of shares or ticks, unless the user chose a metric.
+    pub fn real_time_request(&self) -> Request {
+        let mut request = self.request();
+        if self.metric.is_none() && !self.flags.choose_a_metric() {
+            request.other_metrics.push(Metric::REAL_TIME.name.into());
+        }
+        request
     }
 }
 
@@ -99,26 +89,6 @@ pub fn sources(
     }
 }
 
-fn folder(reading: &Reading, needs: Needs) -> guess::Folder {
-    let mut options = guess::Options::default();
-    options.metric = reading.metric.clone();
-    options.format = reading.common.format.clone();
-    options.flags = reading.flags.0.clone();
-    options.nthreads = reading.threads();
-    (options.count_calls, options.all_metrics) = (needs.calls, needs.all_metrics);
-    options.detail =
-        needs.detail.max(if reading.shape.demangle { Detail::Modules } else { Detail::Names });
-    options.group_by = group_by(reading);
-    options.split_by = reading.grouping.split_by.clone();
-    options.time_range = reading.grouping.time_range;
-    let asked =
-        [(reading.wants_real_time(needs), Metric::REAL_TIME), (needs.before, Metric::BEFORE)];
-    options.other_metrics = asked.iter().filter(|it| it.0).map(|it| it.1.name.into()).collect();
-    options.keep_order = needs.order;
-    options.refuse_empty = !reading.accepts_empty;
-    options.into()
-}
-
 fn transform(reading @ Reading { selection, shape, .. }: &Reading) -> Outcome<Transform> {
     let mut options = transform::Options::default();
     options.group_by = group_by(reading);
@@ -139,14 +109,10 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(reading: &'a Reading, needs: Needs) -> Outcome<Self> {
+    pub fn new(reading: &'a Reading, request: Request) -> Outcome<Self> {
         logger::start(&reading.common.verbosity);
         pipes::widen();
-        Ok(Self {
-            common: &reading.common,
-            folder: folder(reading, needs),
-            transform: transform(reading)?,
-        })
+        Ok(Self { common: &reading.common, folder: request.into(), transform: transform(reading)? })
     }
 
     pub fn read(&self, sources: &Sources) -> Outcome<Profile> {
@@ -169,12 +135,13 @@ impl<'a> Reader<'a> {
 pub fn profiles<const N: usize>(
     paths: [Vec<PathBuf>; N],
     reading: &Reading,
-    needs: Needs,
+    request: Request,
 ) -> Outcome<([Profile; N], Output)> {
     if paths.iter().filter(|list| list.iter().any(|path| path.as_os_str() == "-")).count() > 1 {
         return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
     }
-    let reader = Reader::new(reading, needs)?;
+    let wants_real_time = request.other_metrics.iter().any(|it| it == Metric::REAL_TIME.name);
+    let reader = Reader::new(reading, request)?;
     let last_name = paths.last().and_then(|list| list.first()).cloned().unwrap_or_default();
     let list = |paths| sources(paths, &reading.common.opening, false);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
@@ -183,7 +150,7 @@ pub fn profiles<const N: usize>(
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = reader.read(sources)?;
     }
-    if reading.wants_real_time(needs) {
+    if wants_real_time {
         switch_to_real_time(&mut profiles)?;
     }
     if let [before, after] = &mut profiles[..] {
@@ -200,8 +167,8 @@ pub fn profiles<const N: usize>(
     Ok((profiles, output))
 }
 
-pub fn profile(inputs: &Inputs, reading: &Reading, needs: Needs) -> Outcome<(Profile, Output)> {
-    let ([profile], output) = profiles([paths(inputs)?], reading, needs)?;
+pub fn profile(inputs: &Inputs, reading: &Reading, request: Request) -> Outcome<(Profile, Output)> {
+    let ([profile], output) = profiles([paths(inputs)?], reading, request)?;
     Ok((profile, output))
 }
 
@@ -209,9 +176,9 @@ pub fn profile(inputs: &Inputs, reading: &Reading, needs: Needs) -> Outcome<(Pro
 pub fn pair(
     paths: [&PathBuf; 2],
     reading: &Reading,
-    needs: Needs,
+    request: Request,
 ) -> Outcome<([Profile; 2], Output)> {
-    profiles(paths.map(|path| vec![path.clone()]), reading, needs)
+    profiles(paths.map(|path| vec![path.clone()]), reading, request)
 }
 
 /// Prepares a report on the rows of the format `needed`.
@@ -224,7 +191,7 @@ pub fn rows(
         return Err(Failure::Usage(format!("this report needs {needed} input")));
     }
     let mut options = RowOptions::default();
-    options.skip_detection = common.format.is_some();
+    options.format = common.format.clone();
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
     let sources = sources(paths(inputs)?, &common.opening, true)?;
     let output = Output::new(common, std::slice::from_ref(&sources))?;

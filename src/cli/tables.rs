@@ -10,7 +10,7 @@ use super::args::{self, Callers, Top};
 use super::failure::{Failure, Outcome};
 use super::options::Common;
 use super::output::{self, Output, warn_of_extension};
-use super::read::{self, Needs};
+use super::read;
 
 pub fn write_json(output: &Output, common: &Common, value: &Value) -> Outcome {
     warn_of_extension(common, "JSON", "json");
@@ -32,7 +32,7 @@ pub fn most(limit: usize) -> usize {
 }
 
 pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
-    let (profile, output) = read::profile(inputs, reading, Needs::default())?;
+    let (profile, output) = read::profile(inputs, reading, reading.request())?;
     let (stacks, common) = (&profile.stacks, &reading.common);
     let mut frames = top::frames(stacks, (*sort).into());
     frames.truncate(most(*limit));
@@ -59,7 +59,7 @@ pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
 }
 
 pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Outcome {
-    let (profile, output) = read::profile(inputs, reading, Needs::REAL_TIME)?;
+    let (profile, output) = read::profile(inputs, reading, reading.real_time_request())?;
     let (tree, common) = (Tree::new(&profile.stacks, *min_share), &reading.common);
     if !json {
         return write_table(&output, common, |out| tree.write(output::screen(common), out));
@@ -78,7 +78,7 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
 
 pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> Outcome {
     let query = callers::Query::new(pattern)?;
-    let (profile, output) = read::profile(inputs, reading, Needs::REAL_TIME)?;
+    let (profile, output) = read::profile(inputs, reading, reading.real_time_request())?;
     let (stacks, common) = (&profile.stacks, &reading.common);
     let frames = query.frames(stacks);
     if frames.is_empty() {

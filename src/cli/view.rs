@@ -16,12 +16,13 @@ pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
     use collapse_any::report::page;
 
     use super::output;
-    use super::read::{self, Needs};
+    use super::read;
 
     if output::is_terminal(reading.common.output.as_deref()) {
         return Err(Failure::Usage("this is a page for a browser; give -o NAME.html".into()));
     }
-    let needs = Needs { detail: Detail::Lines, all_metrics: true, ..Needs::REAL_TIME };
+    let mut request = reading.real_time_request();
+    (request.detail, request.all_metrics) = (Detail::Lines, true);
     let paths = read::paths(inputs)?;
     // A page is passed on, so its heading names no directories.
     let name = |path: &PathBuf| match path.file_name().map(|name| name.to_string_lossy()) {
@@ -34,9 +35,9 @@ pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
     options.title = title.clone().or(Some(heading));
 
     let (before, profile, output) = match base {
-        Some(base) => read::profiles([vec![base.clone()], paths], reading, needs)
+        Some(base) => read::profiles([vec![base.clone()], paths], reading, request)
             .map(|([before, after], output)| (Some(before), after, output))?,
-        None => read::profiles([paths], reading, needs)
+        None => read::profiles([paths], reading, request)
             .map(|([profile], output)| (None, profile, output))?,
     };
     output::warn_of_extension(&reading.common, "HTML", "html");

@@ -14,12 +14,11 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::collapse::shared::signed_sums::SignedSums;
-use crate::collapse::shared::symbol;
 use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Verdict};
 use crate::input::{Head, Input, Line};
-use crate::model::{Interner, Metric, NameId, Occurrences, Parts, Profile, check_depth};
+use crate::model::{Column, Interner, Metric, NameId, NodeId, Parts, check_depth};
+use crate::names::symbol;
 use crate::scan::bytes::{is_digits, is_hex, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber};
 
@@ -31,12 +30,9 @@ declare_format! {
     parts: [Module: "print stacks with `ustack(perf)`"],
 }
 
-/// How to fold bpftrace's output.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// A map's name without its `@`; the bare `@` is `unnamed`. The default is the first with stacks.
-    pub metric: Option<String>,
+    metric,
 }
 
 /// Splits `@name[rest`.
@@ -96,9 +92,8 @@ fn is_between_frames(line: &[u8]) -> bool {
 
 #[derive(Default)]
 struct Map {
-    sums: SignedSums,
     entries: u64,
-    read: i128,
+
     has_stacks: bool,
     is_offered: bool,
     /// Of values that are not integers. They matter only in a map of stacks.
@@ -108,6 +103,7 @@ struct Map {
 #[derive(Default)]
 struct Parser {
     names: Interner,
+    /// Each is the metric of its number.
     maps: Vec<Map>,
     /// The maps that can be folded, in the order in which that became known.
     offered: Vec<u32>,
@@ -120,33 +116,33 @@ struct Parser {
 }
 
 impl Parser {
-    fn read_line(
-        &mut self,
-        line: &Line<'_>,
-        Profile { stacks, notes, .. }: &mut Profile,
-    ) -> Result<()> {
+    fn read_line(&mut self, line: &Line<'_>, out: &mut Builder<'_>) -> Result<()> {
         let opened = opening(line.bytes);
         if opened.is_some() || line.follows_hole {
-            self.drop_entry(notes);
+            self.drop_entry(&mut out.notes);
         }
-        line.warn_if_unterminated(notes);
+        line.warn_if_unterminated(&mut out.notes);
         let key = match opened {
             Some((name, key)) => {
-                self.open = Some((self.names.intern(name)?, line.number));
-                self.maps.resize_with(self.names.len(), Map::default);
+                let id = self.names.intern(name)?;
+                if id as usize == self.maps.len() {
+                    out.declare_named(Column::new(self.names.text(id), Unit::Unknown));
+                    self.maps.push(Map::default());
+                }
+                self.open = Some((id, line.number));
                 self.is_record = false;
                 self.labels.clear();
                 self.frames.clear();
                 key
             }
             None if self.open.is_none() || line.is_blank() => {
-                notes.pass_over(line.bytes, line.number);
+                out.notes.pass_over(line.bytes, line.number);
                 return Ok(());
             }
             None if is_between_frames(line.bytes) => line.bytes,
             None => {
                 let frame = line.bytes.trim_ascii();
-                self.frames.push(stacks.intern_with(frame, || parts_of(frame))?);
+                self.frames.push(out.stacks.intern_with(frame, || parts_of(frame))?);
                 return check_depth(self.frames.len() + self.labels.len());
             }
         };
@@ -162,10 +158,10 @@ impl Parser {
             label = rest;
         }
         if !label.is_empty() {
-            self.labels.push(stacks.intern(label)?);
+            self.labels.push(out.stacks.intern(label)?);
             check_depth(self.frames.len() + self.labels.len())?;
         }
-        value.map_or(Ok(()), |value| self.close(value, line.number, stacks))
+        value.map_or(Ok(()), |value| self.close(value, line.number, out))
     }
 
     fn drop_entry(&mut self, notes: &mut Notes) {
@@ -174,7 +170,7 @@ impl Parser {
         }
     }
 
-    fn close(&mut self, value: &[u8], line: u64, stacks: &mut Occurrences) -> Result<()> {
+    fn close(&mut self, value: &[u8], line: u64, out: &mut Builder<'_>) -> Result<()> {
         let Some((id, _)) = self.open.take() else { return Ok(()) };
         let map = &mut self.maps[id as usize];
         map.has_stacks |= !self.frames.is_empty();
@@ -196,65 +192,35 @@ impl Parser {
             self.offered.push(id);
         }
         let mut names = self.labels.iter().chain(self.frames.iter().rev());
-        let node = names.try_fold(Occurrences::ROOT, |node, &name| stacks.child(node, name))?;
+        let node = names.try_fold(NodeId::ROOT, |node, &name| out.stacks.child(node, name))?;
         map.entries += 1;
-        map.read = map.read.saturating_add(value);
-        map.sums.add(node, value, stacks)
+        out.add_exact(node, id as usize, value)
     }
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    let mut lines = head.lines();
+    let is_found = lines.any(|line| opening(line).is_some_and(|(_, key)| closing(key).is_none()))
+        && lines.any(|line| is_between_frames(line) && closing(line).is_some());
+    Verdict::from_signature(is_found, head)
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let mut lines = head.lines();
-        let is_found = lines
-            .any(|line| opening(line).is_some_and(|(_, key)| closing(key).is_none()))
-            && lines.any(|line| is_between_frames(line) && closing(line).is_some());
-        Verdict::from_signature(is_found, head)
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    let mut parser = Parser::default();
+    while let Some(line) = input.next_line()? {
+        parser.read_line(&line, out)?;
     }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let mut parser = Parser::default();
-        while let Some(line) = input.next_line()? {
-            parser.read_line(&line, profile)?;
-        }
-        parser.drop_entry(&mut profile.notes);
-        let Parser { names, mut maps, offered, .. } = parser;
-        let asked = self.options.metric.as_deref();
-        let chosen =
-            match offered.iter().find(|&&id| asked.is_none_or(|name| name == names.text(id))) {
-                Some(&chosen) => chosen,
-                None if offered.is_empty() => {
-                    return Err(Error::malformed(
-                        "found no map of stacks with integer values; use count() or sum()",
-                    ));
-                }
-                None => {
-                    return Err(Error::metric(
-                        asked.unwrap_or_default(),
-                        offered.iter().map(|&id| names.text(id)),
-                        None,
-                    ));
-                }
-            };
-        profile.set_metric(names.text(chosen), Unit::Unknown)?;
-        for map in maps.iter_mut().filter(|map| map.has_stacks) {
-            profile.notes.interleave(std::mem::take(&mut map.notes));
-        }
-        profile.notes.records_read = maps[chosen as usize].entries;
-        profile.notes.book_read(maps[chosen as usize].read);
-        for (rank, id) in offered.into_iter().enumerate() {
-            if maps[id as usize].sums.has_weight() {
-                profile.notes.saw_weight_in(names.text(id));
-            }
-            let column = profile.offer_extra(rank, names.text(id), Unit::Unknown);
-            if id == chosen || column.is_some() {
-                std::mem::take(&mut maps[id as usize].sums).move_into(column, profile)?;
-            }
-        }
-        Ok(())
+    parser.drop_entry(&mut out.notes);
+    let Parser { mut maps, offered, .. } = parser;
+    if offered.is_empty() {
+        return Err(Error::malformed(
+            "found no map of stacks with integer values; use count() or sum()",
+        ));
     }
+    let main = out.choose(offered.into_iter().map(|id| id as usize))?;
+    for map in maps.iter_mut().filter(|map| map.has_stacks) {
+        out.notes.interleave(std::mem::take(&mut map.notes));
+    }
+    out.notes.records_read = maps[main].entries;
+    Ok(())
 }

@@ -14,33 +14,31 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::collapse::shared::json::Json;
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Error, ErrorKind, Limit, Notes, Result, WarningKind};
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Time, Verdict};
+use crate::input::json::Json;
 use crate::input::{Head, Input};
-use crate::model::{Job, Metric, NodeId, Parts, Profile};
+use crate::model::{Job, Metric, NodeId, Parts, Quantity};
 use crate::scan::bytes::{contains, join};
 
 const TITLE: &str = "<title>Cargo Build Timings";
 const UNITS: &[u8] = b"const UNIT_DATA =";
 const MOST_INDENT: usize = 64;
+const TIME: usize = 0;
 
 declare_format! {
     name: "cargo-timings",
     description: "cargo's build timings (HTML)",
     command: "cargo build --timings  # then fold target/cargo-timings/cargo-timing.html",
-    metrics: &[Metric::new("time", "nanoseconds")],
+    metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime)],
     parts: [Module, Time],
-    traits: [HasJobs, IsByproduct],
+    properties: [HasJobs, IsByproduct],
 }
 
-/// How to fold cargo's timings.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time`, the only one.
-    pub metric: Option<String>,
+    metric,
 }
 
 /// One run of the compiler or of a build script. Times are seconds.
@@ -115,42 +113,42 @@ impl Unit {
         Ok(())
     }
 
-    fn fold(&self, line: u64, profile: &mut Profile) -> Result<()> {
+    fn fold(&self, line: u64, out: &mut Builder<'_>) -> Result<()> {
         let Some((start, duration)) = self.start.zip(self.duration) else {
             let message = format_args!(
                 "skipped the unit {}, whose start or duration is unreadable",
                 Excerpt(&self.name)
             );
-            profile.notes.skip(WarningKind::BadWeight, line, message);
+            out.notes.skip(WarningKind::BadWeight, line, message);
             return Ok(());
         };
-        profile.notes.records_read += 1;
+        out.notes.records_read += 1;
         let (start, duration) = (nanoseconds(start)?, nanoseconds(duration)?);
-        let child = |parent, name: &[u8], profile: &mut Profile| {
-            let name = profile
+        let child = |parent, name: &[u8], out: &mut Builder<'_>| {
+            let name = out
                 .stacks
                 .intern_with(name, || Parts { module: &self.name, ..Parts::default() })?;
-            profile.stacks.child(parent, name)
+            out.stacks.child(parent, name)
         };
         let target = if self.target.is_empty() { b"lib" } else { &self.target[..] };
-        let node = child(child(NodeId::ROOT, &self.name, profile)?, target, profile)?;
+        let node = child(child(NodeId::ROOT, &self.name, out)?, target, out)?;
         // Time in no section is the target's own. Sections are cut to fit, so the total is the unit's.
         let (mut now, mut name_start) = (0, 0);
         for (name_end, span) in &self.sections {
             let from = nanoseconds(span.start)?.clamp(now, duration);
             let to = nanoseconds(span.end)?.clamp(from, duration);
-            let section = child(node, &self.section_names[name_start..*name_end], profile)?;
-            profile.add_span(node, start + now..start + from, 0)?;
-            profile.add_span(section, start + from..start + to, 0)?;
+            let section = child(node, &self.section_names[name_start..*name_end], out)?;
+            out.add_span(node, TIME, start + now..start + from)?;
+            out.add_span(section, TIME, start + from..start + to)?;
             (now, name_start) = (to, *name_end);
         }
-        if let Some(jobs) = &mut profile.jobs {
+        out.job(|_| {
             let name = join(&self.name, b' ', &self.target, &mut Vec::new()).trim_ascii().to_vec();
             // `app "bin"` and `bin "app"` name the program too.
             let kind = if target.contains(&b'"') { b"program or test" } else { target };
-            jobs.push(Job::new(&name, kind, start..start + duration));
-        }
-        profile.add_span(node, start + now..start + duration, 0)
+            Job::new(&name, kind, start..start + duration)
+        });
+        out.add_span(node, TIME, start + now..start + duration)
     }
 }
 
@@ -174,41 +172,36 @@ fn find_units(input: &mut Input<'_>, mut is_in_page: bool, notes: &mut Notes) ->
     }
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    Verdict::from_signature(contains(head.text(), TITLE) || contains(head.text(), UNITS), head)
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        Verdict::from_signature(contains(head.text(), TITLE) || contains(head.text(), UNITS), head)
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let (mut unit, mut has_units) = (Unit::default(), false);
-        while find_units(input, has_units, &mut profile.notes)? {
-            has_units = true;
-            let read = Json::here(input).for_each_item(|json| {
-                let line = json.line();
-                unit.read(json).and_then(|()| unit.fold(line, profile))
-            });
-            match read {
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::Malformed(_))
-                        && profile.notes.records_read > 0 =>
-                {
-                    let message = format_args!("{}; kept the units before", error.kind());
-                    profile.notes.skip(WarningKind::Cut, error.line(), message);
-                }
-                read => read?,
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    out.offer(INFO.metrics)?;
+    out.start_clock(&Time::At(0));
+    let (mut unit, mut has_units) = (Unit::default(), false);
+    while find_units(input, has_units, &mut out.notes)? {
+        has_units = true;
+        let read = Json::here(input).for_each_item(|json| {
+            let line = json.line();
+            unit.read(json).and_then(|()| unit.fold(line, out))
+        });
+        match read {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Malformed(_))
+                    && out.notes.records_read > 0 =>
+            {
+                let message = format_args!("{}; kept the units before", error.kind());
+                out.notes.skip(WarningKind::Cut, error.line(), message);
             }
+            read => read?,
         }
-        if has_units {
-            Ok(())
-        } else {
-            Err(Error::malformed(
-                "found no UNIT_DATA, which follows the table; the report may be truncated",
-            ))
-        }
+    }
+    if has_units {
+        Ok(())
+    } else {
+        Err(Error::malformed(
+            "found no UNIT_DATA, which follows the table; the report may be truncated",
+        ))
     }
 }

@@ -11,34 +11,35 @@ pub mod bpftrace;
 pub mod cargo_timings;
 #[cfg(feature = "json")]
 pub mod chrome_trace;
-#[cfg(feature = "json")]
-pub mod cpuprofile;
 pub mod dtrace;
 pub mod folded;
 pub mod gcc_time_report;
-pub mod ghc_eventlog;
-pub mod ghc_heap;
-pub mod ghc_timings;
-pub mod ghcprof;
+mod ghc;
 #[cfg(feature = "jfr")]
 pub mod jfr;
+mod linux_perf;
 pub mod ninja_log;
-pub mod ocaml_timings;
-pub mod pass_csv;
-pub mod perf;
-#[cfg(feature = "perf-data")]
-pub mod perf_data;
+mod ocaml;
 #[cfg(feature = "pprof")]
 pub mod pprof;
 pub mod sample;
 pub mod scala3_profile;
-pub(crate) mod shared;
 #[cfg(feature = "json")]
 pub mod speedscope;
+#[cfg(feature = "json")]
+mod v8;
 pub mod vsprof;
 pub mod vtune;
 pub mod xctrace;
 pub mod xml_timings;
+
+pub use ghc::{ghc_eventlog, ghc_heap, ghc_timings, ghcprof};
+pub use linux_perf::perf;
+#[cfg(feature = "perf-data")]
+pub use linux_perf::perf_data;
+pub use ocaml::{ocaml_timings, pass_csv};
+#[cfg(feature = "json")]
+pub use v8::cpuprofile;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -61,8 +62,8 @@ pub mod recursive {
     pub use crate::transform::recursive::{Folder, Options};
 }
 
-pub use crate::engine::{DEFAULT_NTHREADS, Flag, FormatInfo};
-pub use crate::model::{Detail, Metric, Part, SplitBy, TimeRange};
+pub use crate::engine::{DEFAULT_NTHREADS, Flag, FormatInfo, SplitBy, TimeRange};
+pub use crate::model::{Detail, Metric, Part, Quantity};
 
 use crate::engine::Format;
 use crate::input::Input;

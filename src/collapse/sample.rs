@@ -16,15 +16,15 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::collapse::shared::flags::NO_MODULES;
-use crate::collapse::shared::symbol;
-use crate::collapse::shared::weights::weight_or_skip;
-use crate::diagnostics::{Error, Result, WarningKind};
-use crate::engine::{Flag, Format, Verdict};
+use crate::diagnostics::{Error, Limit, Result, WarningKind};
+use crate::engine::{Builder, Callees, Flag, Omission, Verdict};
 use crate::input::{Head, Input, Line};
-use crate::model::{FrameKind, Metric, NodeId, Parts, Profile, check_depth};
+use crate::model::{FrameKind, Metric, NodeId, Parts, check_depth};
+use crate::names::symbol;
 use crate::scan::bytes::{join, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber};
+
+const SAMPLES: usize = 0;
 
 const TREE_START: &[u8] = b"Call graph:";
 const TREE_ENDS: [&str; 3] = ["Total number in stack", "Sort by top of stack", "Binary Images:"];
@@ -49,90 +49,81 @@ declare_format! {
     metrics: &[Metric::new("samples", "samples")],
     parts: [Module, File: "sample a program that has debug information", Line: "sample a program that has debug information", Thread],
     flags: [
-        NO_MODULES
+        Flag::NO_MODULES
             => |options, _| options.no_modules = true,
         Flag::switch("keep-idle", "keep waiting threads")
             => |options, _| options.keep_idle = true,
     ],
 }
 
-/// How to fold a `sample` report.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
+    /// `samples`, the only one.
+    metric,
     /// Name frames `function`, not ``module`function``.
     pub no_modules: bool,
     /// Keep the samples of waiting threads, which otherwise count only in
     /// [`Notes::weight_idle`](crate::Notes::weight_idle).
     pub keep_idle: bool,
-    /// `samples`, the only one.
-    pub metric: Option<String>,
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    let is_signature = |line: &[u8]| {
+        line.starts_with(b"Analysis of sampling ") || line.trim_ascii_end() == TREE_START
+    };
+    Verdict::from_signature(head.lines().take(200).any(is_signature), head)
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let is_signature = |line: &[u8]| {
-            line.starts_with(b"Analysis of sampling ") || line.trim_ascii_end() == TREE_START
-        };
-        Verdict::from_signature(head.lines().take(200).any(is_signature), head)
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        profile.notes.seeks_idle = true;
-        let mut tree =
-            CallGraph { options: &self.options, profile, open: Vec::new(), name: Vec::new() };
-        let (mut has_tree, mut is_in_tree) = (false, false);
-        while let Some(line) = input.next_line()? {
-            if line.follows_hole {
-                tree.distrust_open_nodes();
+fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    out.offer(INFO.metrics)?;
+    out.notes.seeks_idle = true;
+    let mut tree = CallGraph { options, out, open: Vec::new(), name: Vec::new() };
+    let (mut has_tree, mut is_in_tree) = (false, false);
+    while let Some(line) = input.next_line()? {
+        if line.follows_hole {
+            tree.distrust_open_nodes();
+        }
+        if line.bytes.starts_with(TREE_START) {
+            if is_in_tree {
+                tree.cut(line.number)?;
             }
-            if line.bytes.starts_with(TREE_START) {
-                if is_in_tree {
-                    tree.cut(line.number)?;
-                }
-                (has_tree, is_in_tree) = (true, true);
-            } else if TREE_ENDS.iter().any(|end| line.bytes.starts_with(end.as_bytes())) {
-                is_in_tree = false;
-                tree.close_to(0)?;
-            } else if is_in_tree && line.is_terminated && !line.is_blank() {
-                tree.read_node(&line)?;
-            } else {
-                tree.profile.notes.pass_over(line.bytes, line.number);
-            }
+            (has_tree, is_in_tree) = (true, true);
+        } else if TREE_ENDS.iter().any(|end| line.bytes.starts_with(end.as_bytes())) {
+            is_in_tree = false;
+            tree.close_to(0)?;
+        } else if is_in_tree && line.is_terminated && !line.is_blank() {
+            tree.read_node(&line)?;
+        } else {
+            tree.out.notes.pass_over(line.bytes, line.number);
         }
-        if !has_tree {
-            return Err(Error::malformed("found no `Call graph:` line; the report may be cut"));
-        }
-        if is_in_tree {
-            tree.cut(input.current_line())?;
-        }
-        if profile.stacks.total() == 0 && profile.notes.weight_idle > 0 {
-            let message = "every thread was waiting; --keep-idle shows where";
-            profile.notes.warn(WarningKind::NoWeight, None, message);
-        }
-        Ok(())
     }
+    if !has_tree {
+        return Err(Error::malformed("found no `Call graph:` line; the report may be cut"));
+    }
+    if is_in_tree {
+        tree.cut(input.current_line())?;
+    }
+    if out.total(SAMPLES) == 0 && out.omitted(SAMPLES).idle > 0 {
+        let message = "every thread was waiting; --keep-idle shows where";
+        out.notes.warn(WarningKind::NoWeight, None, message);
+    }
+    Ok(())
 }
 
 struct OpenNode {
     /// `None` if this line or one above it was unreadable.
     node: Option<NodeId>,
-    /// The count less those of the children so far.
-    own: i128,
+    count: u64,
+    /// The sum of the counts of its children so far.
+    children: u64,
     /// Some children are unknown, and their samples would be taken for its own.
     lacks_children: bool,
     line: u64,
     is_waiting: bool,
 }
 
-struct CallGraph<'a> {
+struct CallGraph<'a, 'o> {
     options: &'a Options,
-    profile: &'a mut Profile,
+    out: &'a mut Builder<'o>,
     open: Vec<OpenNode>,
     name: Vec<u8>,
 }
@@ -157,7 +148,7 @@ fn source_of(text: &[u8]) -> Option<(&[u8], u32)> {
     Some((file, number::line_number(line)))
 }
 
-impl CallGraph<'_> {
+impl CallGraph<'_, '_> {
     fn read_node(&mut self, line: &Line<'_>) -> Result<()> {
         let text = line.bytes.trim_ascii_end().strip_prefix(b"    ");
         let text = text.ok_or_else(|| line.expected("a line that starts with four spaces"))?;
@@ -170,20 +161,18 @@ impl CallGraph<'_> {
         self.close_to(indent / 2)?;
         check_depth(self.open.len() + 1)?;
 
-        let Profile { stacks, notes, context, .. } = &mut *self.profile;
         let (digits, text) = split_once(&text[indent..], b' ').unwrap_or((&text[indent..], b""));
         let count = if text.is_empty() { Err(BadNumber::Junk) } else { number::unsigned(digits) };
-        let count = weight_or_skip(count, digits, line.number, notes)?;
+        let count = self.out.value(SAMPLES, count, digits, line.number)?;
         let parent = match self.open.last_mut() {
             Some(parent) => {
-                // A child's count is part of its parent's, and was read with that.
-                notes.book_read(-i128::from(count.unwrap_or(0)));
-                parent.own -= i128::from(count.unwrap_or(0));
+                parent.children =
+                    parent.children.checked_add(count.unwrap_or(0)).ok_or(Limit::Sum)?;
                 parent.lacks_children |= count.is_none();
                 parent.node
             }
             // The outermost nodes are threads.
-            None => Some(context.thread_root(text, stacks)?.node),
+            None => Some(self.out.thread_root(text)?.node),
         };
 
         let (function, module) = function_and_module(text);
@@ -205,12 +194,13 @@ impl CallGraph<'_> {
             }
         };
         let node = parent.filter(|_| count.is_some()).map(|parent| {
-            let name = stacks.intern_with(name, parts)?;
-            stacks.child(parent, name)
+            let name = self.out.stacks.intern_with(name, parts)?;
+            self.out.stacks.child(parent, name)
         });
         self.open.push(OpenNode {
             node: node.transpose()?,
-            own: count.unwrap_or(0).into(),
+            count: count.unwrap_or(0),
+            children: 0,
             lacks_children: false,
             line: line.number,
             is_waiting,
@@ -219,26 +209,25 @@ impl CallGraph<'_> {
     }
 
     fn close_to(&mut self, depth: usize) -> Result<()> {
-        let Profile { stacks, notes, .. } = &mut *self.profile;
-        for OpenNode { node, own, lacks_children, line, is_waiting } in self.open.drain(depth..) {
+        let out = &mut *self.out;
+        for OpenNode { node, count, children, lacks_children, line, is_waiting } in
+            self.open.drain(depth..)
+        {
             let Some(node) = node.filter(|_| !lacks_children) else {
-                notes.book_skipped(own);
+                out.omit(Omission::Damaged, SAMPLES, i128::from(count) - i128::from(children));
                 continue;
             };
-            let Ok(own) = u64::try_from(own) else {
-                notes.book_misfit(
-                    own,
-                    0,
-                    Some(line),
-                    stacks.frames.names.get(stacks.tree.label(node)),
-                );
-                continue;
-            };
-            if is_waiting {
-                notes.book_idle(own, self.options.keep_idle);
-            }
-            if !is_waiting || self.options.keep_idle {
-                stacks.add_nonzero(node, own)?;
+            let own = out.own_weight(
+                node,
+                SAMPLES,
+                count,
+                Callees { stated: children, kept: children, rounding: 0 },
+                line,
+            );
+            match (is_waiting, self.options.keep_idle) {
+                (false, _) => out.add(node, SAMPLES, own)?,
+                (true, true) => out.add_idle(node, SAMPLES, own)?,
+                (true, false) => out.omit(Omission::Idle, SAMPLES, own),
             }
         }
         Ok(())
@@ -249,11 +238,7 @@ impl CallGraph<'_> {
     }
 
     fn cut(&mut self, line: u64) -> Result<()> {
-        self.profile.notes.skip(
-            WarningKind::Cut,
-            line,
-            "the call graph is cut; kept its whole nodes",
-        );
+        self.out.notes.skip(WarningKind::Cut, line, "the call graph is cut; kept its whole nodes");
         self.distrust_open_nodes();
         self.close_to(0)
     }

@@ -4,9 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::collapse::Collapse;
 use crate::diagnostics::Result;
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::Profile;
+use crate::model::Occurrences;
 
 pub(super) struct CollapseAsFormat<C> {
     pub name: &'static str,
@@ -32,7 +32,9 @@ impl<C: Collapse + Send> Format for CollapseAsFormat<C> {
         }
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        Ok(self.folder().collapse_into(input, &mut profile.stacks)?)
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        let mut stacks = Occurrences::new();
+        self.folder().collapse_into(input, &mut stacks)?;
+        out.add_map(stacks)
     }
 }

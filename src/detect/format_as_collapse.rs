@@ -7,11 +7,11 @@ use super::{guess, ranking, registry};
 use crate::collapse::Collapse;
 use crate::engine::{Format, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Occurrences, Profile};
+use crate::model::Occurrences;
 
 impl<F: Format + ?Sized> Collapse for F {
     fn collapse<R: BufRead, W: Write>(&mut self, reader: R, writer: W) -> io::Result<()> {
-        log_and_write(&self.read(Input::new(reader)?)?, writer)
+        fold(self, Input::new(reader)?, writer)
     }
 
     fn collapse_into<R: BufRead>(&mut self, reader: R, stacks: &mut Occurrences) -> io::Result<()> {
@@ -39,11 +39,12 @@ impl<F: Format + ?Sized> Collapse for F {
         infile: Option<P>,
         writer: W,
     ) -> io::Result<()> {
-        log_and_write(&self.read(infile.map_or_else(Input::stdin, Input::open)?)?, writer)
+        fold(self, infile.map_or_else(Input::stdin, Input::open)?, writer)
     }
 }
 
-fn log_and_write(profile: &Profile, writer: impl Write) -> io::Result<()> {
+fn fold(format: &(impl Format + ?Sized), input: Input<'_>, writer: impl Write) -> io::Result<()> {
+    let profile = format.read(input)?;
     profile.notes.log();
-    profile.stacks.write_on_threads(profile.nthreads, writer)
+    profile.stacks.write_on_threads(format.request().nthreads, writer)
 }

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod empty;
+mod files;
 mod format_as_collapse;
 pub mod guess;
 mod near_miss;

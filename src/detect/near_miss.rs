@@ -33,7 +33,12 @@ pub(super) fn unrecognised(head: &Head<'_>) -> Error {
     if head.lines().all(|line| line.trim_ascii().is_empty()) {
         return super::empty::error();
     }
-    let cause = "not a recognised profile format; `collapse-any formats` lists the formats, and \
-                 --format NAME forces one";
-    ErrorKind::Unrecognised(cause.into()).into()
+    let mut cause =
+        "not a recognised profile format; `collapse-any formats` lists the formats, and \
+                     --format NAME forces one"
+            .to_owned();
+    if head.raw().contains(&0) {
+        cause += "; UTF-16 without a byte-order mark needs --encoding utf-16le or utf-16be";
+    }
+    ErrorKind::Unrecognised(cause).into()
 }

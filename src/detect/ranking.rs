@@ -6,7 +6,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{near_miss, registry};
-use crate::engine::{Format, Settings, Trait, Verdict};
+use crate::engine::{Format, Property, Request, Verdict};
 use crate::input::Head;
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub(super) struct Claim<'a> {
 pub(super) fn verdict_of(format: &(impl Format + ?Sized), head: &Head<'_>) -> Verdict {
     let verdict = format.sniff(head);
     let yields = matches!(verdict, Verdict::Plausible | Verdict::Certain)
-        && registry::is_one_with(&[format.name()], Trait::HasNoSignature)
+        && registry::is_one_with(&[format.name()], Property::HasNoSignature)
         && near_miss::is_other_data(head);
     if yields { Verdict::from_signature(false, head) } else { verdict }
 }
@@ -44,14 +44,14 @@ pub(super) fn strongest_claim<'a>(
 /// The built-in format, other than `own`, that claims some text which a parser passed over.
 pub(super) fn other_profile_in(text: &[u8], own: &str) -> Option<&'static str> {
     static FORMATS: LazyLock<Vec<Arc<dyn Format>>> = LazyLock::new(|| {
-        let settings = Settings { metric: None, nthreads: 1, flags: &[] };
-        registry::formats().iter().map(|info| (info.build)(&settings)).collect()
+        let request = Request::default();
+        registry::formats().iter().map(|info| (info.build)(&request)).collect()
     });
     // Chatter often ends in a number, but seldom has the `;` of a stack too.
     let is_rival = |format: &&dyn Format| {
         format.name() != own
             && (text.contains(&b';')
-                || !registry::is_one_with(&[format.name()], Trait::HasNoSignature))
+                || !registry::is_one_with(&[format.name()], Property::HasNoSignature))
     };
     let claim =
         strongest_claim(FORMATS.iter().map(Arc::as_ref).filter(is_rival), &Head::new(text, true))?;

@@ -1,7 +1,7 @@
 //! The one list of built-in formats.
 
 use crate::collapse;
-use crate::engine::{FormatInfo, Trait};
+use crate::engine::{FormatInfo, Property};
 
 /// The built-in formats. Where two claim an input with equal confidence, the earlier wins.
 pub fn formats() -> &'static [FormatInfo] {
@@ -46,6 +46,6 @@ pub(crate) fn find(name: &str) -> Option<&'static FormatInfo> {
 }
 
 /// Whether `names` is one built-in format, and it has `wanted`.
-pub(crate) fn is_one_with(names: &[&str], wanted: Trait) -> bool {
-    matches!(names, [name] if find(name).is_some_and(|info| info.traits.contains(&wanted)))
+pub(crate) fn is_one_with(names: &[&str], wanted: Property) -> bool {
+    matches!(names, [name] if find(name).is_some_and(|info| info.properties.contains(&wanted)))
 }

@@ -4,7 +4,7 @@ use super::near_miss;
 use super::ranking::{Claim, strongest_claim};
 use super::{registry, unread};
 use crate::diagnostics::{Error, ErrorKind, Result, limits};
-use crate::engine::{Format, Trait, Verdict};
+use crate::engine::{Format, Property, Verdict};
 use crate::input::{Input, Wrapping};
 
 /// Nearly every profile shows its format this early, so a huge file costs no more than a small one.
@@ -34,7 +34,7 @@ pub(super) fn claim_and_unwrap<'a>(
     let head = input.head(FIRST_HEAD_BYTES)?;
     let pads = is_certain(as_it_is)
         && as_it_is
-            .is_some_and(|it| registry::is_one_with(&[it.format.name()], Trait::PadsItsLines));
+            .is_some_and(|it| registry::is_one_with(&[it.format.name()], Property::PadsItsLines));
     // Text that nothing claims may be indented between lines of prose. That is the last guess, since
     // a tree's own indentation looks the same.
     let guesses = [
@@ -63,7 +63,8 @@ pub(super) fn detect<'a>(
     // Many lines end in a number, but few that are not stacks have a `;` too.
     let head = input.head(if format.is_none() { limits::HEAD_BYTES } else { FIRST_HEAD_BYTES })?;
     let is_in_doubt = format.is_none_or(|it| {
-        registry::is_one_with(&[it.name()], Trait::HasNoSignature) && !head.text().contains(&b';')
+        registry::is_one_with(&[it.name()], Property::HasNoSignature)
+            && !head.text().contains(&b';')
     });
     if is_in_doubt && let Some(what) = unread::by_text(&head) {
         return Err(ErrorKind::Unrecognised(what).into());

@@ -38,8 +38,8 @@ pub enum ErrorKind {
     /// A report was given a format that it is not for.
     #[non_exhaustive]
     WrongFormat {
-        /// The format that the report reads.
-        needed: &'static str,
+        /// The formats that the report reads.
+        needed: String,
         /// The format of the input.
         found: &'static str,
     },
@@ -138,6 +138,18 @@ impl Error {
     /// The byte at fault in a binary input, counted from 0 after decompression.
     pub fn offset(&self) -> Option<u64> {
         self.0.offset
+    }
+}
+
+impl Unit {
+    /// Becomes `other` if this is unknown. Two known units must agree.
+    pub(crate) fn agree_with(&mut self, other: Self) -> Result<()> {
+        if *self == Self::Unknown {
+            *self = other;
+        } else if other != Self::Unknown && other != *self {
+            return Err(ErrorKind::UnitMismatch(self.clone(), other).into());
+        }
+        Ok(())
     }
 }
 

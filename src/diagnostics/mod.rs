@@ -7,12 +7,20 @@ mod notes;
 mod passed_over;
 pub(crate) mod quote;
 mod unit;
-mod worth;
+mod unit_size;
 
 pub use account::Account;
-pub(crate) use account::MILLIONTHS;
+
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limit;
 pub use notes::{Notes, Warning, WarningKind};
+pub(crate) use passed_over::Judge;
 pub use unit::Unit;
-pub(crate) use worth::Worth;
+#[cfg(feature = "pprof")]
+pub(crate) use unit::bytes_per;
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub(crate) use unit::nanoseconds_per;
+pub(crate) use unit_size::UnitSize;
+
+/// Fractions of a unit are summed in millionths.
+pub(crate) const MILLIONTHS: u64 = 1_000_000;

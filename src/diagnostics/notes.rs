@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::account::Books;
-use super::passed_over::PassedOver;
-use super::worth::Worth;
+use super::account::Account;
+use super::passed_over::{Judge, PassedOver};
+use super::unit_size::UnitSize;
 use crate::diagnostics::quote::{self, Escaped};
 
 /// Warnings of one kind that are kept whole. The rest are counted.
@@ -94,10 +94,10 @@ pub struct Notes {
     pub weight_filtered: u64,
     /// Some format looked for idle weight, even if it found none.
     pub(crate) seeks_idle: bool,
-    pub(crate) worth: Option<Worth>,
-    pub(super) books: Books,
-    pub(super) passed_over: PassedOver,
-    metrics_with_weight: Vec<String>,
+    pub(crate) unit_size: Option<UnitSize>,
+    pub(crate) account: Account,
+    passed_over: PassedOver,
+
     warnings: Vec<Warning>,
     counts: Vec<(WarningKind, u64)>,
 }
@@ -139,6 +139,11 @@ impl Notes {
         self.counts.iter().map(|(_, count)| count).sum()
     }
 
+    /// Where the weight that was read went.
+    pub fn account(&self) -> Account {
+        self.account
+    }
+
     /// Whether [`weight_idle`](Self::weight_idle) was measured, and so means something even at 0.
     pub fn has_measured_idle(&self) -> bool {
         self.seeks_idle || self.weight_idle > 0
@@ -169,56 +174,75 @@ impl Notes {
     /// Warns, in these notes, if their weights are shares or ticks that are worth more or less
     /// than those of `other`, with which they are to be compared.
     pub fn warn_if_incomparable(&mut self, other: &Notes) {
-        let both = self.worth.zip(other.worth).map(|(ours, theirs)| ours.with(theirs));
-        if let Some(worth) =
-            both.filter(|worth| worth.differs() && !self.has(WarningKind::Incomparable))
+        let both = self.unit_size.zip(other.unit_size).map(|(ours, theirs)| ours.with(theirs));
+        if let Some(size) =
+            both.filter(|size| size.differs() && !self.has(WarningKind::Incomparable))
         {
-            self.warn(WarningKind::Incomparable, None, worth);
+            self.warn(WarningKind::Incomparable, None, size);
         }
     }
 
     /// Drops what was stated in the unit of a metric that is no longer the main one.
     pub(crate) fn forget_amounts(&mut self, kept: u64) {
-        self.restart_books(kept);
-        self.worth = None;
+        (self.account, self.weight_idle, self.weight_filtered) = (Account::of(kept), 0, 0);
+        self.unit_size = None;
         self.warnings.retain(|warning| warning.kind != WarningKind::Incomparable);
         self.counts.retain(|&(kind, _)| kind != WarningKind::Incomparable);
     }
 
-    /// Takes note that a metric which is not being folded has weight.
-    #[cold]
-    pub(crate) fn saw_weight_in(&mut self, metric: &str) {
-        if self.metrics_with_weight.len() < KEPT_PER_KIND
-            && !self.metrics_with_weight.iter().any(|it| it == metric)
-        {
-            self.metrics_with_weight.push(metric.to_owned());
+    /// For weight that was kept, and that a filter then removed.
+    pub(crate) fn count_filtered(&mut self, weight: u64) {
+        self.weight_filtered = self.weight_filtered.saturating_add(weight);
+        self.account.filtered += i128::from(weight);
+    }
+
+    /// Warns if rounding each stack made `kept` of `exact / per_unit`, and that is over 1% off.
+    pub(crate) fn warn_of_rounding(
+        &mut self,
+        exact: u128,
+        per_unit: u64,
+        kept: u64,
+        unit: impl fmt::Display,
+        remedy: &str,
+    ) {
+        let kept_exactly = u128::from(kept) * u128::from(per_unit);
+        if kept_exactly.abs_diff(exact) * 100 > exact {
+            let verb = if kept_exactly < exact { "keep only" } else { "make" };
+            let (exact, decimals) =
+                (exact as f64 / per_unit as f64, if per_unit > 1 { 3 } else { 0 });
+            let message = format_args!("whole {unit} {verb} {kept} of {exact:.decimals$}{remedy}");
+            self.warn(WarningKind::MissingWeight, None, message);
         }
     }
 
-    /// Warns if the whole input held no weight, and names the metrics that have some.
-    pub(crate) fn warn_if_weightless(&mut self, total: u64) {
-        let mut others = std::mem::take(&mut self.metrics_with_weight);
-        others.retain(|other| !self.metrics.contains(other));
-        others.sort();
-        if total > 0 || self.has(WarningKind::NoWeight) {
-            return;
+    /// Has `judge` look for other profiles in the text that a reader of `own_format` passes over.
+    pub(crate) fn judge_chatter_with(&mut self, judge: Judge, own_format: &'static str) {
+        self.passed_over = PassedOver::judged_by(judge, own_format);
+    }
+
+    /// Takes a line, or the start of one, that the reader makes nothing of.
+    pub(crate) fn pass_over(&mut self, text: &[u8], line: u64) {
+        self.passed_over.add(text, line);
+    }
+
+    pub(crate) fn warn_of_passed_over(&mut self) {
+        if let Some((line, format)) = std::mem::take(&mut self.passed_over).finish() {
+            let message = format_args!(
+                "this seems to start a second profile ({format}), which was not read as one; give each its own file"
+            );
+            self.warn(WarningKind::MissingWeight, line, message);
         }
-        let message = match (&others[..], self.weight_filtered) {
-            (_, 1..) => "the profile holds no weight in that time range".into(),
-            ([], _) => "the profile holds no weight".into(),
-            _ => format!(
-                "the profile holds no weight in {}; --metric picks one that has some: {}",
-                quote::list(&self.metrics),
-                quote::list(others)
-            ),
-        };
-        self.warn(WarningKind::NoWeight, None, message);
+    }
+
+    /// Empty notes for another part of the same input.
+    pub(crate) fn fork(&self) -> Self {
+        Self { passed_over: self.passed_over.fork(), ..Self::default() }
     }
 
     /// For notes on a part of an input that follows `lines` others.
     pub(crate) fn shift_lines(&mut self, lines: u64) {
         self.warnings.iter_mut().filter_map(|it| it.line.as_mut()).for_each(|line| *line += lines);
-        self.shift_findings(lines);
+        self.passed_over.shift_lines(lines);
     }
 
     /// Adds the notes of another part of the same input, as if one reader had read both.
@@ -254,10 +278,10 @@ impl Notes {
     fn merge_counts(&mut self, other: Notes) {
         extend_distinct(&mut self.formats, other.formats);
         extend_distinct(&mut self.metrics, other.metrics);
-        self.worth = self.worth.into_iter().chain(other.worth).reduce(Worth::with);
-        self.books.merge(other.books);
+        self.unit_size = self.unit_size.into_iter().chain(other.unit_size).reduce(UnitSize::with);
+        self.account.merge(other.account);
         self.passed_over.merge(other.passed_over);
-        extend_distinct(&mut self.metrics_with_weight, other.metrics_with_weight);
+
         self.seeks_idle |= other.seeks_idle;
         self.bytes_read += other.bytes_read;
         self.records_read += other.records_read;
@@ -282,6 +306,12 @@ impl Notes {
         });
         self.counts[at].1 += more;
         self.counts[at].1
+    }
+}
+
+impl AsMut<Notes> for Notes {
+    fn as_mut(&mut self) -> &mut Notes {
+        self
     }
 }
 

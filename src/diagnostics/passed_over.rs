@@ -1,8 +1,6 @@
 //! Text that a parser takes for chatter. It may be a second profile, as after `cat a.perf b.csv`,
 //! so each paragraph of it is shown to detection.
 
-use super::notes::{Notes, WarningKind};
-
 /// No signature needs more of a paragraph.
 const PARAGRAPH_BYTES: usize = 16 << 10;
 /// Judging is far slower than parsing, so a huge build log is judged only this far.
@@ -50,54 +48,44 @@ impl PassedOver {
         self.spent_bytes += other.spent_bytes;
         self.found = self.found.into_iter().chain(other.found).min();
     }
-}
 
-impl Notes {
-    pub(crate) fn judge_chatter_with(&mut self, judge: Judge, own_format: &'static str) {
-        self.passed_over.judge = Some((judge, own_format));
+    pub fn judged_by(judge: Judge, own_format: &'static str) -> Self {
+        Self { judge: Some((judge, own_format)), ..Self::default() }
     }
 
-    /// Empty notes for another part of the same input.
-    pub(crate) fn fork(&self) -> Self {
-        let mut fork = Self::default();
-        let PassedOver { judge, spent_bytes, found, .. } = self.passed_over;
-        fork.passed_over.judge = judge.filter(|_| found.is_none() && spent_bytes <= BUDGET_BYTES);
-        fork
+    fn is_judging(&self) -> bool {
+        self.judge.is_some() && self.found.is_none() && self.spent_bytes <= BUDGET_BYTES
     }
 
-    /// Takes a line, or the start of one, that the parser makes nothing of.
+    /// For another part of the same input.
+    pub fn fork(&self) -> Self {
+        Self { judge: self.judge.filter(|_| self.is_judging()), ..Self::default() }
+    }
+
     #[inline(never)]
-    pub(crate) fn pass_over(&mut self, text: &[u8], line: u64) {
-        let passed = &mut self.passed_over;
-        if passed.judge.is_none() || passed.found.is_some() || passed.spent_bytes > BUDGET_BYTES {
-            return;
-        }
+    pub fn add(&mut self, text: &[u8], line: u64) {
         // An empty line shows as a gap in the numbers. The empty rest of a line must not count as
         // one: whether a parser hands it over depends on where its block ends.
-        if text.trim_ascii().is_empty() {
+        if !self.is_judging() || text.trim_ascii().is_empty() {
             return;
         }
-        if line > passed.last_line + 1 || passed.paragraph.len() > PARAGRAPH_BYTES {
-            passed.end_paragraph();
+        if line > self.last_line + 1 || self.paragraph.len() > PARAGRAPH_BYTES {
+            self.end_paragraph();
         }
-        passed.first_line = if passed.paragraph.is_empty() { line } else { passed.first_line };
-        passed.last_line = line;
-        passed.paragraph.extend_from_slice(&text[..text.len().min(PARAGRAPH_BYTES)]);
-        passed.paragraph.push(b'\n');
+        self.first_line = if self.paragraph.is_empty() { line } else { self.first_line };
+        self.last_line = line;
+        self.paragraph.extend_from_slice(&text[..text.len().min(PARAGRAPH_BYTES)]);
+        self.paragraph.push(b'\n');
     }
 
-    pub(super) fn shift_findings(&mut self, lines: u64) {
-        self.passed_over.end_paragraph();
-        self.passed_over.found.iter_mut().for_each(|found| found.0 += lines);
+    pub fn shift_lines(&mut self, lines: u64) {
+        self.end_paragraph();
+        self.found.iter_mut().for_each(|found| found.0 += lines);
     }
 
-    pub(crate) fn warn_of_passed_over(&mut self) {
-        self.passed_over.end_paragraph();
-        if let Some((line, format)) = std::mem::take(&mut self.passed_over).found {
-            let message = format_args!(
-                "this seems to start a second profile ({format}), which was not read as one; give each its own file"
-            );
-            self.warn(WarningKind::MissingWeight, line, message);
-        }
+    /// The first line of the first other profile, and its format.
+    pub fn finish(mut self) -> Option<(u64, &'static str)> {
+        self.end_paragraph();
+        self.found
     }
 }

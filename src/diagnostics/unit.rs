@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::{ErrorKind, Result};
-
 /// What a weight counts. Weights with two different known units are never added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,16 +37,6 @@ impl Unit {
             .unwrap_or_else(|| Count(name.to_owned()))
     }
 
-    /// Becomes `other` if this is unknown. Two known units must agree.
-    pub(crate) fn agree_with(&mut self, other: Self) -> Result<()> {
-        if *self == Self::Unknown {
-            *self = other;
-        } else if other != Self::Unknown && other != *self {
-            return Err(ErrorKind::UnitMismatch(self.clone(), other).into());
-        }
-        Ok(())
-    }
-
     /// The unit's name in messages, such as `nanoseconds`.
     pub fn name(&self) -> &str {
         match self {
@@ -78,5 +66,32 @@ impl Unit {
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
+    }
+}
+
+/// For a unit of time, in any of the spellings that pprof takes.
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub(crate) fn nanoseconds_per(unit: &[u8]) -> Option<i64> {
+    match &*String::from_utf8_lossy(unit).to_lowercase() {
+        "ns" | "nanosecond" | "nanoseconds" => Some(1),
+        "us" | "µs" | "μs" | "microsecond" | "microseconds" => Some(1000),
+        "ms" | "millisecond" | "milliseconds" => Some(1_000_000),
+        "s" | "sec" | "second" | "seconds" => Some(1_000_000_000),
+        "minute" | "minutes" => Some(60_000_000_000),
+        "hr" | "hrs" | "hour" | "hours" => Some(3_600_000_000_000),
+        _ => None,
+    }
+}
+
+/// For a unit of size. As in pprof, a kilobyte is 1024 bytes.
+#[cfg(feature = "pprof")]
+pub(crate) fn bytes_per(unit: &str) -> Option<i64> {
+    match unit.to_lowercase().trim_end_matches('s') {
+        "b" | "byte" => Some(1),
+        "kb" | "kbyte" | "kilobyte" => Some(1 << 10),
+        "mb" | "mbyte" | "megabyte" => Some(1 << 20),
+        "gb" | "gbyte" | "gigabyte" => Some(1 << 30),
+        "tb" | "tbyte" | "terabyte" => Some(1 << 40),
+        _ => None,
     }
 }

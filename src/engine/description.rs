@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::format::Format;
+use super::request::Request;
 use crate::model::{Metric, Part};
 
 /// Describes a built-in format.
@@ -21,17 +22,16 @@ pub struct FormatInfo {
     pub metrics: &'static [Metric],
     /// What it can tell besides names and weights. A given file may have less.
     pub parts: &'static [Part],
-    /// How to record a part that a file can lack.
-    pub(crate) recipes: &'static [(Part, &'static str)],
+
     /// The options that only this format has.
     pub flags: &'static [Flag],
-    pub(crate) traits: &'static [Trait],
-    pub(crate) build: fn(&Settings<'_>) -> Arc<dyn Format>,
+    pub(crate) properties: &'static [Property],
+    pub(crate) build: fn(&Request) -> Arc<dyn Format>,
 }
 
 /// A fact about a format that code outside it needs, and would otherwise infer from its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trait {
+pub(crate) enum Property {
     /// It is known only by the shape of its lines, which other data can have too.
     HasNoSignature,
     /// It may itself start every line with spaces.
@@ -43,8 +43,7 @@ pub(crate) enum Trait {
     IsByproduct,
     /// No bytes at all are a valid input.
     MayBeEmpty,
-    /// Its times are time on a processor, not on the clock.
-    MeasuresCpuTime,
+
     /// Its metrics have the names that pprof's tools expect.
     #[cfg(feature = "pprof")]
     HasPprofMetricNames,
@@ -52,6 +51,8 @@ pub(crate) enum Trait {
     HasNamedTimers,
     /// Its parser can list the jobs of a build, with their times.
     HasJobs,
+    /// Its reader can list the phases of each run of a compiler.
+    HasRuns,
 }
 
 /// An option of one format, as the command line spells it.
@@ -71,6 +72,9 @@ pub struct Flag {
 }
 
 impl Flag {
+    pub(crate) const NO_MODULES: Self =
+        Self::switch("no-modules", "leave module names out of frames");
+
     pub(crate) const fn switch(name: &'static str, help: &'static str) -> Self {
         Self { name, help, value_name: None, is_repeatable: false, conflicts: &[] }
     }
@@ -89,20 +93,5 @@ impl Flag {
 
     pub(crate) const fn conflicting(self, conflicts: &'static [&'static str]) -> Self {
         Self { conflicts, ..self }
-    }
-}
-
-/// What a detecting folder was told, from which each format builds its own options.
-pub(crate) struct Settings<'a> {
-    pub metric: Option<&'a str>,
-    pub nthreads: usize,
-    /// Names and values.
-    pub flags: &'a [(String, String)],
-}
-
-impl Settings<'_> {
-    /// The value of each use of a flag.
-    pub fn values_of(&self, flag: Flag) -> impl Iterator<Item = &str> {
-        self.flags.iter().filter(move |given| given.0 == flag.name).map(|given| given.1.as_str())
     }
 }

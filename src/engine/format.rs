@@ -1,8 +1,10 @@
 //! What a format has to provide.
 
-use crate::diagnostics::{ErrorKind, Limit, Notes, Result, WarningKind};
+use super::builder::Builder;
+use super::request::Request;
+use crate::diagnostics::{Error, ErrorKind, Limit, Notes, Result, WarningKind};
 use crate::input::{Head, Input};
-use crate::model::Profile;
+use crate::model::{Part, Profile};
 
 /// Whether the start of an input looks like a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +43,7 @@ impl Verdict {
 /// can join detection through [`guess::Folder::add`](crate::collapse::guess::Folder::add).
 ///
 /// ```
-/// use collapse_any::{Collapse, Format, Head, Input, Profile, Result, Verdict};
+/// use collapse_any::{Builder, Collapse, Format, Head, Input, Result, Time, Verdict};
 ///
 /// /// One line per sample: `sample main>parse`.
 /// struct Arrows;
@@ -55,11 +57,11 @@ impl Verdict {
 ///         Verdict::from_signature(head.text().starts_with(b"sample "), head)
 ///     }
 ///
-///     fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+///     fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
 ///         while let Some(line) = input.next_line()? {
-///             let stack = line.bytes.strip_prefix(b"sample ");
+///             let stack = line.text().strip_prefix("sample ");
 ///             let stack = stack.ok_or_else(|| line.expected("`sample`"))?;
-///             profile.stacks.insert(stack.split(|&byte| byte == b'>'), 1)?;
+///             out.sample("", &[], Time::Unknown, stack.split('>'), &[1])?;
 ///         }
 ///         Ok(())
 ///     }
@@ -77,31 +79,54 @@ pub trait Format: Send + Sync {
     /// Judges the start of an input.
     fn sniff(&self, head: &Head<'_>) -> Verdict;
 
-    /// Reads all of `input` into `profile`, which starts empty. Callers use [`read`](Self::read).
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()>;
+    /// Tells `out` all that `input` holds. Callers use [`read`](Self::read).
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()>;
+
+    /// How to record a part that an input of this format can lack, for the error that says so.
+    fn advice(&self, _part: Part) -> Option<&'static str> {
+        None
+    }
+
+    /// What this folder's own options ask for.
+    fn request(&self) -> Request {
+        Request::default()
+    }
 
     /// Reads one input. Errors and warnings get its name, and nothing is logged.
-    fn read(&self, mut input: Input<'_>) -> Result<Profile> {
-        let mut profile = Profile::default();
-        let parsed = self.parse(&mut input, &mut profile);
-        let Profile { stacks, notes, .. } = &mut profile;
-        notes.warn_of_passed_over();
-        notes.close_books(stacks.total(), stacks.unit());
-        notes.warn_if_weightless(stacks.total());
+    fn read(&self, input: Input<'_>) -> Result<Profile> {
+        self.read_as(&self.request(), input)
+    }
+
+    /// As [`read`](Self::read), with another request in place of the folder's own.
+    fn read_as(&self, request: &Request, mut input: Input<'_>) -> Result<Profile> {
+        input.allow_read_ahead(request.nthreads > 1);
+        let mut out = Builder::new(request);
+        out.notes.formats.push(self.name());
+        request
+            .judge
+            .into_iter()
+            .for_each(|judge| out.notes.judge_chatter_with(judge, self.name()));
+        let parsed = self.parse(&mut input, &mut out);
+        let read = parsed
+            .and_then(|()| out.finish(input.name().unwrap_or("input"), &|part| self.advice(part)));
+        let mut profile = read.map_err(|error| locate(error, &mut input))?;
         // The input layer warns of bad bytes in text. These came from a JSON escape or a binary format.
-        if stacks.frames.has_lost_bytes && !input.has_scrubbed() {
-            notes.warn(
+        if profile.stacks.frames.has_lost_bytes && !input.has_scrubbed() {
+            profile.notes.warn(
                 WarningKind::Encoding,
                 None,
                 "a NUL or invalid UTF-8 in a name became U+FFFD",
             );
         }
-        if notes.formats.is_empty() {
-            notes.formats.push(self.name());
-        }
-        finish_input(parsed, &mut input, notes)?;
-        Ok(profile)
+        finish_input(Ok(()), &mut input, &mut profile.notes).map(|()| profile)
     }
+}
+
+fn locate(mut error: Error, input: &mut Input<'_>) -> Error {
+    if matches!(error.kind(), ErrorKind::Limit(limit) if *limit != Limit::WholeInput) {
+        error = error.at_line(input.current_line());
+    }
+    input.name_in(error)
 }
 
 /// Adds the input layer's notes, and puts the input's name on every warning and on the error.
@@ -114,12 +139,7 @@ pub(crate) fn finish_input(
     if let Some(name) = input.name() {
         notes.set_file(name);
     }
-    parsed.map_err(|mut error| {
-        if matches!(error.kind(), ErrorKind::Limit(limit) if *limit != Limit::WholeInput) {
-            error = error.at_line(input.current_line());
-        }
-        input.name_in(error)
-    })
+    parsed.map_err(|error| locate(error, input))
 }
 
 impl Format for Box<dyn Format + '_> {
@@ -131,8 +151,20 @@ impl Format for Box<dyn Format + '_> {
         (**self).sniff(head)
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        (**self).parse(input, profile)
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        (**self).parse(input, out)
+    }
+
+    fn advice(&self, part: Part) -> Option<&'static str> {
+        (**self).advice(part)
+    }
+
+    fn request(&self) -> Request {
+        (**self).request()
+    }
+
+    fn read_as(&self, request: &Request, input: Input<'_>) -> Result<Profile> {
+        (**self).read_as(request, input)
     }
 
     fn read(&self, input: Input<'_>) -> Result<Profile> {

@@ -1,23 +1,32 @@
-//! What a format is, and running one over blocks and files on threads.
+//! What a format is, what is asked of it, and running one over blocks on threads.
 //!
 //! One thread is the reference: any number gives the same stacks and the same warnings.
 
+mod bad_weight;
+mod blocks;
+mod builder;
 mod description;
-mod files;
 mod format;
 mod ordered;
 mod render;
+mod request;
+pub(crate) mod rows;
+pub(crate) mod samples;
 mod shards;
-mod stitch;
-mod threads;
+pub(crate) mod signature;
+pub(crate) mod threads;
+mod trees;
 
+pub(crate) use bad_weight::{Unreadable, skip_row, skip_weight};
+pub(crate) use builder::Callees;
+pub use builder::{Builder, Omission, Stacks, Time};
+pub(crate) use description::Property;
 pub use description::{Flag, FormatInfo};
-pub(crate) use description::{Settings, Trait};
-pub(crate) use files::read_sources;
 pub(crate) use format::finish_input;
 pub use format::{Format, Verdict};
 #[cfg(feature = "perf-data")]
-pub(crate) use ordered::{Foreman, Worker, work_in_order};
+pub(crate) use ordered::{Scheduler, Worker, work_in_order};
+pub use request::{Request, SplitBy, TimeRange};
 pub(crate) use shards::{Shard, parse_in_shards};
-pub(crate) use stitch::{Digest, Run, Scout, Stitch, parse_in_blocks};
 pub use threads::DEFAULT_NTHREADS;
+pub(crate) use trees::{Tokeniser, TreeReader, read_tree};

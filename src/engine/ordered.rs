@@ -29,12 +29,13 @@ pub(crate) trait Worker: Send + Sized {
     fn absorb(&mut self, _other: Self) {}
 }
 
-type JobOf<F> = <<F as Foreman>::Worker as Worker>::Job;
+type JobOf<F> = <<F as Scheduler>::Worker as Worker>::Job;
 
-pub(crate) trait Foreman {
+/// What the calling thread does.
+pub(crate) trait Scheduler {
     type Worker: Worker;
 
-    fn hire(&mut self) -> Self::Worker;
+    fn new_worker(&mut self) -> Self::Worker;
 
     /// Returns false if there are no more jobs.
     fn start(&mut self, job: &mut JobOf<Self>) -> bool;
@@ -47,9 +48,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Workers that finish together absorb each other in pairs, so that merging takes few rounds.
-fn retire<W: Worker>(mut worker: W, retired: &Mutex<Option<W>>) {
+fn merge_finished<W: Worker>(mut worker: W, finished: &Mutex<Option<W>>) {
     loop {
-        let mut slot = lock(retired);
+        let mut slot = lock(finished);
         let Some(other) = slot.take() else { return *slot = Some(worker) };
         drop(slot);
         worker.absorb(other);
@@ -57,47 +58,50 @@ fn retire<W: Worker>(mut worker: W, retired: &Mutex<Option<W>>) {
 }
 
 /// Returns a worker that has absorbed all others.
-pub(crate) fn work_in_order<F: Foreman>(foreman: &mut F, most_threads: usize) -> Result<F::Worker> {
+pub(crate) fn work_in_order<F: Scheduler>(
+    scheduler: &mut F,
+    most_threads: usize,
+) -> Result<F::Worker> {
     let most_threads = most_threads.clamp(1, MOST_THREADS);
     let jobs = Vec::from_iter((0..=JOBS_PER_THREAD * most_threads).map(|_| Mutex::default()));
-    let (own, retired) = (foreman.hire(), Mutex::new(None));
-    let mut crew = Crew { foreman, own, jobs: &jobs, retired: &retired };
-    schedule(&mut crew, most_threads)?;
-    let mut own = crew.own;
-    lock(&retired).take().into_iter().for_each(|others| own.absorb(others));
+    let (own, finished) = (scheduler.new_worker(), Mutex::new(None));
+    let mut slots = Slots { scheduler, own, jobs: &jobs, finished: &finished };
+    schedule(&mut slots, most_threads)?;
+    let mut own = slots.own;
+    lock(&finished).take().into_iter().for_each(|others| own.absorb(others));
     Ok(own)
 }
 
 /// A worker, which is given the place of each job and then `None`.
-type Hand<'a> = Box<dyn FnMut(Option<usize>) + Send + 'a>;
+type AnyWorker<'a> = Box<dyn FnMut(Option<usize>) + Send + 'a>;
 
-/// A foreman whose jobs go by their place, so that there is one copy of `schedule` for all.
-trait Jobs<'a> {
-    fn hire(&mut self) -> Hand<'a>;
+/// A scheduler whose jobs go by their place, so that there is one copy of `schedule` for all.
+trait AnyScheduler<'a> {
+    fn new_worker(&mut self) -> AnyWorker<'a>;
     fn start(&mut self, job: usize) -> bool;
     fn work(&mut self, job: usize);
     fn end(&mut self, job: usize) -> Result<()>;
 }
 
-struct Crew<'a, F: Foreman> {
-    foreman: &'a mut F,
+struct Slots<'a, F: Scheduler> {
+    scheduler: &'a mut F,
     own: F::Worker,
     jobs: &'a [Mutex<JobOf<F>>],
-    retired: &'a Mutex<Option<F::Worker>>,
+    finished: &'a Mutex<Option<F::Worker>>,
 }
 
-impl<'a, F: Foreman> Jobs<'a> for Crew<'a, F> {
-    fn hire(&mut self) -> Hand<'a> {
-        let (mut worker, Self { jobs, retired, .. }) = (Some(self.foreman.hire()), &*self);
-        let (jobs, retired) = (*jobs, *retired);
+impl<'a, F: Scheduler> AnyScheduler<'a> for Slots<'a, F> {
+    fn new_worker(&mut self) -> AnyWorker<'a> {
+        let (mut worker, Self { jobs, finished, .. }) = (Some(self.scheduler.new_worker()), &*self);
+        let (jobs, finished) = (*jobs, *finished);
         Box::new(move |job| match job {
             Some(job) => worker.iter_mut().for_each(|it| it.work(&mut lock(&jobs[job]))),
-            None => worker.take().into_iter().for_each(|it| retire(it, retired)),
+            None => worker.take().into_iter().for_each(|it| merge_finished(it, finished)),
         })
     }
 
     fn start(&mut self, job: usize) -> bool {
-        self.foreman.start(&mut lock(&self.jobs[job]))
+        self.scheduler.start(&mut lock(&self.jobs[job]))
     }
 
     fn work(&mut self, job: usize) {
@@ -105,11 +109,11 @@ impl<'a, F: Foreman> Jobs<'a> for Crew<'a, F> {
     }
 
     fn end(&mut self, job: usize) -> Result<()> {
-        self.foreman.end(&mut lock(&self.jobs[job]))
+        self.scheduler.end(&mut lock(&self.jobs[job]))
     }
 }
 
-fn schedule(jobs: &mut dyn Jobs<'_>, most_threads: usize) -> Result<()> {
+fn schedule(jobs: &mut dyn AnyScheduler<'_>, most_threads: usize) -> Result<()> {
     for _ in 0..if most_threads > 1 { UNSHARED_JOBS } else { usize::MAX } {
         if !jobs.start(0) {
             return Ok(());
@@ -143,13 +147,14 @@ fn schedule(jobs: &mut dyn Jobs<'_>, most_threads: usize) -> Result<()> {
             } else if let Ok(job) = queued.try_recv() {
                 // A worker may keep much, so one starts only when the others cannot keep up.
                 if threads < most_threads && !queued.is_empty() {
-                    let (mut hand, queued, report) = (jobs.hire(), queued.clone(), report.clone());
+                    let (mut worker, queued, report) =
+                        (jobs.new_worker(), queued.clone(), report.clone());
                     let work = move || {
                         for job in queued {
-                            let done = catch_unwind(AssertUnwindSafe(|| hand(Some(job))));
+                            let done = catch_unwind(AssertUnwindSafe(|| worker(Some(job))));
                             report.send(done.map(|()| job)).ok();
                         }
-                        hand(None);
+                        worker(None);
                     };
                     threads +=
                         usize::from(thread::Builder::new().spawn_scoped(scope, work).is_ok());

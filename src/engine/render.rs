@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::ordered::{Foreman, Worker, work_in_order};
+use super::ordered::{Scheduler, Worker, work_in_order};
 use crate::diagnostics::Result;
 use crate::model::folded_text::{BLOCK_BYTES, Lines, Text};
 use crate::model::order::Rows;
@@ -40,10 +40,10 @@ struct Writer<'a, C> {
     error: Option<io::Error>,
 }
 
-impl<'a, C: Fn(NodeId) -> [u64; 1] + Sync> Foreman for Writer<'a, C> {
+impl<'a, C: Fn(NodeId) -> [u64; 1] + Sync> Scheduler for Writer<'a, C> {
     type Worker = Renderer<'a, C>;
 
-    fn hire(&mut self) -> Self::Worker {
+    fn new_worker(&mut self) -> Self::Worker {
         Renderer(self.lines)
     }
 
@@ -81,8 +81,8 @@ impl Occurrences {
             (lines, sizes.map_or_else(|_| tree.sizes(), super::threads::join))
         });
         let (rows, writer) = (lines.rows(), &mut writer);
-        let mut foreman = Writer { lines: &lines, rows, sizes, budget: 256, writer, error: None };
-        work_in_order(&mut foreman, nthreads)?;
-        foreman.error.map_or_else(|| foreman.writer.flush(), Err)
+        let mut writer = Writer { lines: &lines, rows, sizes, budget: 256, writer, error: None };
+        work_in_order(&mut writer, nthreads)?;
+        writer.error.map_or_else(|| writer.writer.flush(), Err)
     }
 }

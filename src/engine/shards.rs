@@ -1,11 +1,11 @@
-//! Formats whose records stand alone. Each scout is a whole parser with a tree of its own.
+//! Formats whose records stand alone. Each worker is a whole parser with a tree of its own.
 
 use std::ops::Range;
 
-use super::stitch::{Digest, Run, Scout, Stitch, parse_in_blocks};
+use super::blocks::{BlockReader, BlockWorker, Lines, read_in_blocks};
+use super::builder::Builder;
 use crate::diagnostics::{Error, Notes, Result};
 use crate::input::{Block, Input};
-use crate::model::{NodeId, Profile};
 
 /// A parser whose input can be cut between records.
 pub(crate) trait Shard: Send + Sized {
@@ -14,10 +14,10 @@ pub(crate) trait Shard: Send + Sized {
     fn last_boundary(lines: &[u8]) -> Option<usize>;
 
     /// Reads until the input ends or pauses.
-    fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()>;
+    fn parse(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()>;
 
     /// Closes the last record, at a boundary. Lines may be numbered anew after this.
-    fn end_record(&mut self, _profile: &mut Profile) -> Result<()> {
+    fn end_record(&mut self, _out: &mut Builder<'_>) -> Result<()> {
         Ok(())
     }
 
@@ -30,28 +30,26 @@ pub(crate) trait Shard: Send + Sized {
     }
 }
 
-struct Fork<S> {
+struct Fork<'a, S> {
     parser: S,
-    profile: Profile,
+    out: Builder<'a>,
     error: Option<Error>,
 }
 
-/// What a fork said of a run, and the weight that it added.
-type Receipt = Option<(Notes, u64)>;
+impl<S: Shard> BlockWorker for Fork<'_, S> {
+    type Task = Notes;
+    /// Unless the block's run has an error: what was said of it, and the weight that it added.
+    type Output = Option<(Notes, u64)>;
 
-impl<S: Shard> Scout for Fork<S> {
-    type Brief = Notes;
-    type Facts = Receipt;
-    type Batch = ();
-
-    fn digest(
+    fn work(
         &mut self,
         notes: Notes,
         block: &mut Block,
         lines: Range<usize>,
-        digest: &mut Digest<Self>,
+        output: &mut Self::Output,
+        runs: &mut Vec<Lines>,
     ) {
-        let Self { parser, profile, error } = self;
+        let Self { parser, out, error } = self;
         let text = &block.text[lines.clone()];
         // Any early boundary will do. Only whole lines are judged.
         let boundary_in = |length: usize| {
@@ -66,56 +64,56 @@ impl<S: Shard> Scout for Fork<S> {
             return;
         };
         let (bytes, total) =
-            (lines.start + first..lines.start + last.max(first), profile.stacks.total());
-        profile.notes = notes;
-        let (parsed, lines) = block.as_input(bytes.clone(), |input| {
-            (parser.parse(input, profile), input.line_ahead() - 1)
-        });
-        *error = parsed.and_then(|()| parser.end_record(profile)).err();
-        let receipt = (std::mem::take(&mut profile.notes), profile.stacks.total() - total);
-        digest.runs.push(Run { bytes, lines, facts: error.is_none().then_some(receipt) });
+            (lines.start + first..lines.start + last.max(first), out.stacks.tree().total());
+        out.notes = notes;
+        let (parsed, count) = block
+            .as_input(bytes.clone(), |input| (parser.parse(input, out), input.line_ahead() - 1));
+        *error = parsed.and_then(|()| parser.end_record(out)).err();
+        let notes = std::mem::take(&mut out.notes);
+        *output = error.is_none().then(|| (notes, out.stacks.tree().total() - total));
+        runs.push(Lines { bytes, count });
     }
 
     fn absorb(&mut self, other: Self) {
-        let joined = self.parser.join(other.parser).and_then(|()| self.profile.join(other.profile));
+        let joined = self.parser.join(other.parser).and_then(|()| self.out.join(other.out));
         self.error = self.error.take().or(other.error).or(joined.err());
     }
 }
 
-struct Sharded<'a, S>(&'a mut S);
+struct Sharded<'s, S>(&'s mut S);
 
-impl<S: Shard> Stitch for Sharded<'_, S> {
-    type Scout = Fork<S>;
+impl<'a, S: Shard> BlockReader<'a> for Sharded<'_, S> {
+    type Worker = Fork<'a, S>;
 
-    fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        self.0.parse(input, profile)
+    fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'a>) -> Result<()> {
+        self.0.parse(input, out)
     }
 
-    fn scout(&self, profile: &Profile) -> Option<Fork<S>> {
-        Some(Fork { parser: self.0.fork()?, profile: profile.fork(), error: None })
+    fn new_worker(&self, out: &Builder<'a>) -> Option<Fork<'a, S>> {
+        let parser = self.0.fork().filter(|_| out.is_clock_settled())?;
+        Some(Fork { parser, out: out.fork(), error: None })
     }
 
-    fn brief(&mut self, profile: &Profile) -> Notes {
-        profile.notes.fork()
+    fn task(&mut self, out: &Builder<'a>) -> Option<Notes> {
+        Some(out.notes.fork())
     }
 
-    /// A run is refused only if it has an error, which the plain parser then meets at its true line.
-    fn stitch(
+    /// A run is refused only if it has an error, which the calling thread then meets at its true line.
+    fn add_run(
         &mut self,
-        run: Run<Receipt>,
-        _: &mut (),
+        output: &mut Option<(Notes, u64)>,
+        _: usize,
         _: &[u8],
         line: u64,
-        profile: &mut Profile,
+        out: &mut Builder<'a>,
     ) -> Result<bool> {
-        let Some((mut notes, weight)) = run.facts else { return Ok(false) };
-        self.0.end_record(profile)?;
-        // The root holds the forks' weight meanwhile, so that a sum overflows where it would on one thread.
-        if profile.stacks.tree.add(NodeId::ROOT, weight).is_err() {
+        let Some((mut notes, weight)) = output.take() else { return Ok(false) };
+        self.0.end_record(out)?;
+        if !out.reserve(weight) {
             return Ok(false);
         }
         notes.shift_lines(line - 1);
-        profile.notes.interleave(notes);
+        out.notes.interleave(notes);
         Ok(true)
     }
 }
@@ -123,20 +121,15 @@ impl<S: Shard> Stitch for Sharded<'_, S> {
 pub(crate) fn parse_in_shards<S: Shard>(
     parser: &mut S,
     input: &mut Input<'_>,
-    profile: &mut Profile,
-    nthreads: usize,
+    out: &mut Builder<'_>,
 ) -> Result<()> {
-    if input.use_threads(nthreads) == 1 {
-        return parser.parse(input, profile);
+    if out.request().nthreads <= 1 {
+        return parser.parse(input, out);
     }
-    let forks = parse_in_blocks(&mut Sharded(parser), input, profile, nthreads)?;
-    profile.stacks.tree.set(NodeId::ROOT, 0)?;
-    let Some(mut forks) = forks else { return Ok(()) };
-    if let Some(error) = forks.error {
-        return Err(error);
-    }
-    // The forks have read nearly all, so it is the rest that is copied.
-    std::mem::swap(&mut profile.stacks, &mut forks.profile.stacks);
+    let forks = read_in_blocks(&mut Sharded(parser), input, out)?;
+    out.release_reserved()?;
+    let Some(forks) = forks else { return Ok(()) };
+    forks.error.map_or(Ok(()), Err)?;
     parser.join(forks.parser)?;
-    profile.join(forks.profile)
+    out.join(forks.out)
 }

@@ -8,6 +8,6 @@ pub static DEFAULT_NTHREADS: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// Waits for a worker. A panic can only come from a user's own format, so it is passed on.
-pub(super) fn join<T>(worker: ScopedJoinHandle<'_, T>) -> T {
+pub(crate) fn join<T>(worker: ScopedJoinHandle<'_, T>) -> T {
     worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

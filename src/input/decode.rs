@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::diagnostics::{ErrorKind, Result};
 
 /// The bytes that [`Encoding::choose`] needs.
-pub(super) const PROBE_BYTES: usize = 16;
+pub(super) const PROBE_BYTES: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Encoding(&'static encoding_rs::Encoding);
@@ -24,20 +24,10 @@ impl Encoding {
         Ok(encoding.map(Self).ok_or_else(unknown)?)
     }
 
-    /// A byte-order mark decides, then the user's word. Otherwise it is UTF-8, unless the input
-    /// starts with ASCII in UTF-16.
+    /// A byte-order mark decides, then the user's word. Otherwise it is UTF-8.
     pub fn choose(start: &[u8], named: Option<Self>) -> Self {
-        let is_ascii_in = |order: fn([u8; 2]) -> u16| {
-            let units = start.get(..PROBE_BYTES).map(|start| start.as_chunks().0);
-            units.is_some_and(|units| units.iter().all(|&unit| matches!(order(unit), 9..=126)))
-        };
-        match (encoding_rs::Encoding::for_bom(start), named) {
-            (Some((marked, _)), _) => Self(marked),
-            (None, Some(named)) => named,
-            _ if is_ascii_in(u16::from_le_bytes) => Self(UTF_16LE),
-            _ if is_ascii_in(u16::from_be_bytes) => Self(UTF_16BE),
-            _ => Self(UTF_8),
-        }
+        let marked = encoding_rs::Encoding::for_bom(start).map(|(marked, _)| Self(marked));
+        marked.or(named).unwrap_or(Self(UTF_8))
     }
 
     pub fn is_utf8(self) -> bool {

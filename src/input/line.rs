@@ -17,7 +17,12 @@ pub struct Line<'a> {
     pub(crate) follows_hole: bool,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    /// Its bytes, as text.
+    pub fn text(&self) -> &'a str {
+        str::from_utf8(self.bytes).unwrap_or_default()
+    }
+
     /// An error at this line, which quotes it and says `what` should have been there.
     #[cold]
     pub fn expected(&self, what: &str) -> Error {

@@ -5,6 +5,8 @@ mod block;
 mod decode;
 mod decompress;
 mod head;
+#[cfg(feature = "json")]
+pub(crate) mod json;
 mod line;
 mod listing;
 mod open;

@@ -38,10 +38,6 @@ pub struct Input<'r> {
     pub(super) line_end: usize,
     pub(super) ends_in_hole: bool,
     pub(super) read_size: usize,
-    /// Lowered when several inputs are read side by side.
-    pub(crate) most_threads: usize,
-    /// It lies in a directory, where other profiles may count the same work.
-    pub(crate) is_skipped_if_byproduct: bool,
     pub(super) read_ahead: Permit,
     /// It is being fed from blocks.
     pub(super) is_paused: bool,
@@ -61,8 +57,7 @@ impl<'r> Input<'r> {
             line_end: usize::MAX,
             ends_in_hole: false,
             read_size: READ_BYTES,
-            most_threads: usize::MAX,
-            is_skipped_if_byproduct: false,
+
             read_ahead: Permit::default(),
             is_paused: false,
         }
@@ -87,11 +82,9 @@ impl<'r> Input<'r> {
         self.name.as_deref()
     }
 
-    /// How many of `wanted` threads may work on this input. With several, one may decompress.
-    pub(crate) fn use_threads(&self, wanted: usize) -> usize {
-        let threads = wanted.min(self.most_threads).max(1);
-        self.read_ahead.store(threads > 1, std::sync::atomic::Ordering::Relaxed);
-        threads
+    /// Whether a thread of its own may decompress it.
+    pub(crate) fn allow_read_ahead(&self, is_allowed: bool) {
+        self.read_ahead.store(is_allowed, std::sync::atomic::Ordering::Relaxed);
     }
 
     /// Puts this input's name on an error.

@@ -34,11 +34,6 @@ impl Sources {
         Self::listed(paths, &SourceOptions::default())
     }
 
-    /// Lists `paths`, leaving out the directories inside directories.
-    pub fn shallow(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self> {
-        Self::listed(paths, &SourceOptions { shallow: true, ..SourceOptions::default() })
-    }
-
     /// Lists `paths`, going into directories as `options` say.
     pub fn listed(
         paths: impl IntoIterator<Item: AsRef<Path>>,

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+/// In pprof and speedscope, a frame without a name reads as `[unknown]`. But folded text can have one
+/// whose name really is empty. That is written with this as its file, so that it reads back as it was.
+#[cfg(any(feature = "json", feature = "pprof"))]
+pub(crate) const EMPTY_NAME_FILE: &str = "(empty frame name)";
+
 /// One frame, with what its format said of it. It has parts besides its name only if they were
 /// asked for, with [`Detail`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +58,12 @@ impl<'a> Frame<'a> {
             kind: if self.kind == other.kind { self.kind } else { FrameKind::Code },
             context: shared(self.context, other.context),
         }
+    }
+}
+
+impl<'a> From<&'a str> for Frame<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::named(name)
     }
 }
 

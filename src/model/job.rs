@@ -14,6 +14,11 @@ pub struct Job {
     pub span_ns: Range<i64>,
 }
 
+/// It is 0 for a span that ends before it starts.
+pub(crate) fn length_ns(span: &Range<i64>) -> u64 {
+    span.end.max(span.start).abs_diff(span.start)
+}
+
 impl Job {
     pub(crate) fn new(name: &[u8], kind: &[u8], span_ns: Range<i64>) -> Self {
         let [name, kind] = [name, kind].map(|text| String::from_utf8_lossy(text).into_owned());

@@ -1,4 +1,34 @@
-//! The values that a format can fold.
+//! What the weights of a profile measure.
+
+use crate::diagnostics::Unit;
+
+/// What a metric measures. Metrics with one unit can measure different things.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// The input does not say more than the unit does.
+    #[default]
+    Unknown,
+    /// Time on a processor.
+    CpuTime,
+    /// The part of that outside the kernel.
+    UserTime,
+    /// The part of that inside the kernel.
+    SystemTime,
+    /// Time on the clock.
+    WallTime,
+    /// Time spent blocked, parked or asleep.
+    Waiting,
+    /// Memory that was allocated, whether or not it was freed.
+    Allocated,
+    /// Memory that was in use at one moment.
+    Live,
+    /// A share of the whole run.
+    Share,
+    /// How often a frame was entered. Unlike a weight, that does not pass to the caller when the
+    /// frame is hidden.
+    Entries,
+}
 
 /// A value that a format can fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +38,12 @@ pub struct Metric {
     pub name: &'static str,
     /// The [name](crate::Unit::name) of its unit.
     pub unit: &'static str,
+    /// What it measures.
+    pub quantity: Quantity,
+    /// How to record it, for an input that lacks it.
+    pub(crate) advice: Option<&'static str>,
+    /// It is never the main metric, and is kept only if it is asked for by name.
+    pub(crate) is_auxiliary: bool,
 }
 
 impl Metric {
@@ -15,11 +51,59 @@ impl Metric {
     pub const REAL_TIME: Self = Self::new("ns", "nanoseconds");
 
     /// The first count of lines that end in two, as those of `diff` do. Only if it is asked for
-    /// as a [further metric](crate::collapse::guess::Options::other_metrics) are they read so.
-    pub const BEFORE: Self = Self::new("before", "unknown");
+    /// as a [further metric](crate::Request::other_metrics) are they read so.
+    pub const BEFORE: Self = Self::new("before", "unknown").auxiliary();
+
+    /// What [`count_calls`](crate::Request::count_calls) asks for, and [`Node::calls`](crate::view::Node::calls) gives.
+    pub const CALL_COUNT: Self = Self::new("call count", "calls").of(Quantity::Entries).auxiliary();
 
     /// A metric called `name`, whose unit is called `unit`.
     pub const fn new(name: &'static str, unit: &'static str) -> Self {
-        Self { name, unit }
+        Self { name, unit, quantity: Quantity::Unknown, advice: None, is_auxiliary: false }
+    }
+
+    /// Says what it measures.
+    #[must_use]
+    pub const fn of(self, quantity: Quantity) -> Self {
+        Self { quantity, ..self }
+    }
+
+    pub(crate) const fn with_advice(self, advice: &'static str) -> Self {
+        Self { advice: Some(advice), ..self }
+    }
+
+    const fn auxiliary(self) -> Self {
+        Self { is_auxiliary: true, ..self }
+    }
+}
+
+/// A metric of one profile, whose name and unit may come from the input.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Column {
+    pub name: String,
+    pub unit: Unit,
+    pub quantity: Quantity,
+    /// Its place among the metrics that its input offered.
+    pub rank: usize,
+}
+
+impl Column {
+    pub fn new(name: impl Into<String>, unit: Unit) -> Self {
+        Self { name: name.into(), unit, ..Self::default() }
+    }
+
+    pub fn is_same_metric(&self, other: &Column) -> bool {
+        (&self.name, &self.unit) == (&other.name, &other.unit)
+    }
+
+    /// Whether its values are weights, and not counts of calls.
+    pub fn is_weight(&self) -> bool {
+        self.quantity != Quantity::Entries
+    }
+}
+
+impl From<Metric> for Column {
+    fn from(Metric { name, unit, quantity, .. }: Metric) -> Self {
+        Self { quantity, ..Self::new(name, Unit::named(unit)) }
     }
 }

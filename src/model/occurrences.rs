@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::columns::{Column, Weights};
 use super::folded_text::Lines;
-use super::frame::{Detail, Frame, FrameKind, Parts};
+use super::frame::{Frame, Parts};
 use super::frame_table::FrameTable;
+use super::metric::{Column, Quantity};
 use super::order::Order;
 use super::tree::{NodeId, Tree};
 use crate::diagnostics::{Error, ErrorKind, Limit, Result, Unit, limits};
@@ -38,24 +38,23 @@ pub struct NameId(pub(crate) u32);
 ///
 /// A parser that follows a tree can skip the work per frame: it keeps the [`NodeId`] of each open
 /// level, and calls [`intern`](Self::intern), [`child`](Self::child) and [`add`](Self::add).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Occurrences {
     pub(crate) frames: FrameTable,
-    /// It holds the weights of the main metric.
     pub(crate) tree: Tree,
-    pub(crate) unit: Unit,
-    /// The main metric's place among those of its input.
-    pub(crate) rank: usize,
+    /// The metric of each of the tree's columns. The first is the main one, and is always there.
     pub(crate) columns: Vec<Column>,
-    /// How often each node was entered. Unlike a weight, that is not passed on to a caller when a
-    /// frame is hidden.
-    pub(crate) calls: Option<Weights>,
-    /// What parsers are to keep of each frame.
-    pub(crate) detail: Detail,
     /// Each stack has its leaf first.
     pub(crate) is_reversed: bool,
     /// Each stack with its weight, in the order of the input, if that was asked for and has a meaning.
     pub(crate) sequence: Option<Vec<(NodeId, u64)>>,
+}
+
+impl Default for Occurrences {
+    fn default() -> Self {
+        let (frames, tree) = Default::default();
+        Self { frames, tree, columns: vec![Column::default()], is_reversed: false, sequence: None }
+    }
 }
 
 impl Occurrences {
@@ -69,12 +68,17 @@ impl Occurrences {
 
     /// What the weights count.
     pub fn unit(&self) -> &Unit {
-        &self.unit
+        &self.columns[0].unit
     }
 
     /// Says what the weights count. Two known units must agree.
     pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
-        self.unit.agree_with(unit)
+        self.columns[0].unit.agree_with(unit)
+    }
+
+    /// What the weights measure.
+    pub fn quantity(&self) -> Quantity {
+        self.columns[0].quantity
     }
 
     /// The sum of all weights.
@@ -113,44 +117,9 @@ impl Occurrences {
         self.frames.intern(name.as_ref()).map(NameId)
     }
 
-    /// As [`intern`](Self::intern), for a frame with parts. Only those that were asked for with
-    /// [`Detail`] are kept.
+    /// As [`intern`](Self::intern), for a frame with parts.
     pub fn intern_frame(&mut self, frame: Frame<'_>) -> Result<NameId> {
-        self.intern_with(frame.name.as_bytes(), || frame.into())
-    }
-
-    /// `parts` is called only if any are wanted.
-    #[inline(always)]
-    pub(crate) fn intern_with<'a>(
-        &mut self,
-        name: &[u8],
-        parts: impl FnOnce() -> Parts<'a>,
-    ) -> Result<NameId> {
-        match self.detail {
-            Detail::Names => self.intern(name),
-            _ => self.intern_wanted_parts(name, parts()),
-        }
-    }
-
-    #[inline(never)]
-    fn intern_wanted_parts(&mut self, name: &[u8], mut parts: Parts<'_>) -> Result<NameId> {
-        if self.detail < Detail::Lines {
-            (parts.file, parts.line) = (b"", 0);
-        }
-        self.frames.intern_parts(name, &parts).map(NameId)
-    }
-
-    /// Filters treat such a frame apart, so its kind is kept whatever the detail.
-    pub(crate) fn intern_split_root(&mut self, name: &[u8], kind: FrameKind) -> Result<NameId> {
-        self.intern_wanted_parts(name, Parts::of_kind(kind))
-    }
-
-    /// For a name that follows the conventions of folded text.
-    #[inline(always)]
-    pub(crate) fn intern_folded(&mut self, name: &[u8]) -> Result<NameId> {
-        self.intern_with(name, || {
-            Frame::from_folded_name(str::from_utf8(name).unwrap_or_default()).into()
-        })
+        self.frames.intern_parts(frame.name.as_bytes(), &Parts::from(frame)).map(NameId)
     }
 
     /// The stack that is `parent` followed by the frame `name`.
@@ -173,68 +142,22 @@ impl Occurrences {
     #[inline]
     pub fn add(&mut self, mut node: NodeId, weight: u64) -> Result<()> {
         if node == Self::ROOT {
-            node = self.unknown()?;
+            node = self.child_named(node, UNKNOWN.as_bytes())?;
         } else if node.index() >= self.tree.len() {
             return Err(foreign_id());
         }
         self.tree.add(node, weight)
     }
 
-    /// Where the weight of an empty stack goes.
-    #[cold]
-    pub(crate) fn unknown(&mut self) -> Result<NodeId> {
-        self.unknown_below(Self::ROOT)
-    }
-
-    #[cold]
-    pub(crate) fn unknown_below(&mut self, root: NodeId) -> Result<NodeId> {
-        let name = self.intern_folded(UNKNOWN.as_bytes())?;
-        self.tree.child(root, name.0)
-    }
-
-    /// For the formats that leave out stacks of weight 0.
-    #[inline]
-    pub(crate) fn add_nonzero(&mut self, node: NodeId, weight: u64) -> Result<()> {
-        if weight > 0 { self.add(node, weight) } else { Ok(()) }
-    }
-
-    /// Adds weight of a further metric, given its place in `columns`.
-    pub(crate) fn add_extra(&mut self, column: usize, mut node: NodeId, weight: u64) -> Result<()> {
-        if node == Self::ROOT {
-            node = self.unknown()?;
-        }
-        self.columns[column].weights.add(node, weight)
-    }
-
-    /// Adds to a column, or for `None` to the main metric. A weight of 0 makes no row.
-    #[inline]
-    pub(crate) fn add_to(
-        &mut self,
-        column: Option<usize>,
-        node: NodeId,
-        weight: u64,
-    ) -> Result<()> {
-        match column {
-            Some(column) if weight > 0 => self.add_extra(column, node, weight),
-            Some(_) => Ok(()),
-            None => self.add_nonzero(node, weight),
-        }
-    }
-
-    /// Counts entries of a frame, if calls are being counted.
-    #[inline]
-    pub(crate) fn add_calls(&mut self, node: NodeId, calls: u64) -> Result<()> {
-        self.calls.as_mut().map_or(Ok(()), |counts| counts.add(node, calls))
-    }
-
-    /// Whether the order of the stacks was [kept](crate::collapse::guess::Options::keep_order).
+    /// Whether the order of the stacks was [kept](crate::Request::keep_order).
     pub fn has_order(&self) -> bool {
         self.sequence.is_some()
     }
 
     /// The metrics that were read besides the main one, with their units.
     pub fn other_metrics(&self) -> impl Iterator<Item = (&str, &Unit)> {
-        self.columns.iter().map(|column| (column.name.as_str(), &column.unit))
+        let others = self.columns[1..].iter().filter(|column| column.is_weight());
+        others.map(|column| (column.name.as_str(), &column.unit))
     }
 
     /// Adds every stack of `other`. If the units differ or a sum overflows, nothing is added.
@@ -242,16 +165,16 @@ impl Occurrences {
     /// A further metric, or the count of calls, is kept only if both maps have it.
     pub fn merge(&mut self, other: &Occurrences) -> Result<()> {
         self.check_sums(other)?;
-        self.set_unit(other.unit.clone())?;
+        self.set_unit(other.unit().clone())?;
         if !self.has_paths() {
+            let unit = self.unit().clone();
             Self {
-                rank: self.rank,
                 columns: self.columns,
-                calls: self.calls,
                 is_reversed: self.is_reversed,
                 sequence: self.sequence,
                 ..
             } = other.emptied();
+            self.columns[0].unit = unit;
         } else if other.has_paths() {
             self.keep_metrics_shared_with(other);
         }
@@ -263,30 +186,42 @@ impl Occurrences {
         self.tree.len() > 1
     }
 
+    /// Each further column that both have: its place here, and in `other`.
+    pub(super) fn shared_columns(&self, other: &Occurrences) -> Vec<(usize, usize)> {
+        let place_in_other = |ours: &Column| {
+            (1..other.columns.len()).find(|&at| other.columns[at].is_same_metric(ours))
+        };
+        (1..self.columns.len())
+            .filter_map(|at| Some((at, place_in_other(&self.columns[at])?)))
+            .collect()
+    }
+
     fn check_sums(&self, other: &Occurrences) -> Result<()> {
-        let columns = self.columns.iter().filter_map(|ours| {
-            let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours))?;
-            Some((&ours.weights, &theirs.weights))
-        });
-        let further = columns.chain(self.calls.as_ref().zip(other.calls.as_ref()));
-        let mut totals =
-            further.map(|(a, b)| (a.total(), b.total())).chain([(self.total(), other.total())]);
-        if totals.all(|(a, b)| a.checked_add(b).is_some()) {
-            Ok(())
-        } else {
-            Err(Limit::Sum.into())
+        for (ours, theirs) in [(0, 0)].into_iter().chain(self.shared_columns(other)) {
+            self.tree.total_in(ours).checked_add(other.tree.total_in(theirs)).ok_or(Limit::Sum)?;
         }
+        Ok(())
     }
 
     /// A metric that only some inputs have would pass for the sum of all.
     fn keep_metrics_shared_with(&mut self, other: &Occurrences) {
-        self.columns.retain_mut(|ours| {
-            let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours));
-            theirs.inspect(|theirs| ours.rank = ours.rank.min(theirs.rank)).is_some()
-        });
-        self.rank = self.rank.min(other.rank);
-        self.calls = self.calls.take().filter(|_| other.calls.is_some());
+        let shared = self.shared_columns(other);
+        for &(ours, theirs) in [(0, 0)].iter().chain(&shared) {
+            let (ours, theirs) = (&mut self.columns[ours], &other.columns[theirs]);
+            ours.rank = ours.rank.min(theirs.rank);
+            if ours.quantity != theirs.quantity {
+                ours.quantity = Quantity::Unknown;
+            }
+        }
+        self.keep_further(&Vec::from_iter(shared.iter().map(|it| it.0)));
         self.sequence = self.sequence.take().filter(|_| other.sequence.is_some());
+    }
+
+    /// Keeps the main metric, and only these of the further columns.
+    pub(crate) fn keep_further(&mut self, columns: &[usize]) {
+        self.tree.keep_further(columns.iter().copied());
+        self.columns =
+            [0].iter().chain(columns).map(|&at| std::mem::take(&mut self.columns[at])).collect();
     }
 
     /// As `merge`, but the first input into a map is moved and not copied.
@@ -294,8 +229,8 @@ impl Occurrences {
         if self.frames.len() > 0 {
             return self.merge(&other);
         }
-        self.set_unit(other.unit)?;
-        other.unit = self.unit.clone();
+        self.set_unit(other.unit().clone())?;
+        other.set_unit(self.unit().clone())?;
         *self = other;
         Ok(())
     }

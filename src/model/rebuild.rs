@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::columns::{Column, Weights};
 use super::frame::Frame;
 use super::frame_table::FrameTable;
 use super::occurrences::Occurrences;
@@ -13,11 +12,7 @@ impl Occurrences {
     /// No frames and no stacks, but the same metrics.
     pub(crate) fn emptied(&self) -> Self {
         Self {
-            unit: self.unit.clone(),
-            rank: self.rank,
-            columns: self.columns.iter().map(Column::emptied).collect(),
-            calls: self.calls.as_ref().map(|_| Weights::default()),
-            detail: self.detail,
+            columns: self.columns.clone(),
             is_reversed: self.is_reversed,
             sequence: self.sequence.as_ref().map(|_| Vec::new()),
             ..Self::default()
@@ -27,39 +22,41 @@ impl Occurrences {
     /// Adds `other`, whose label `n` is `labels[n]` here.
     pub(crate) fn add_relabelled(&mut self, other: &Self, labels: &[u32]) -> Result<()> {
         let places = self.tree.merge(&other.tree, labels)?;
-        self.add_extras_moved(other, &places)?;
-        self.add_calls_moved(other, &places)
+        self.add_further(other, &places, &places)
     }
 
-    /// Adds the further metrics and the sequence of `other`, whose node `n` is `places[n]` here, if it is anywhere.
-    pub(crate) fn add_extras_moved<P>(&mut self, other: &Self, places: &[P]) -> Result<()>
+    /// Adds the further metrics and the sequence of `other`, whose node `n` is `places[n]` here, if it
+    /// is anywhere. Its counts of calls go by `call_places`.
+    pub(crate) fn add_further<P>(
+        &mut self,
+        other: &Self,
+        places: &[P],
+        call_places: &[P],
+    ) -> Result<()>
     where
         P: Copy + Into<Option<NodeId>>,
     {
         if let Some((ours, theirs)) = self.sequence.as_mut().zip(other.sequence.as_ref()) {
-            ours.extend(
-                theirs
-                    .iter()
-                    .filter_map(|&(node, weight)| Some((places[node.index()].into()?, weight))),
-            );
+            let moved =
+                |&(node, weight): &(NodeId, u64)| Some((places[node.index()].into()?, weight));
+            ours.extend(theirs.iter().filter_map(moved));
         }
-        self.columns.iter_mut().try_for_each(|ours| {
-            let theirs = other.columns.iter().find(|theirs| theirs.is_same_metric(ours));
-            theirs.map_or(Ok(()), |theirs| ours.weights.add_moved(&theirs.weights, places))
-        })
-    }
-
-    pub(crate) fn add_calls_moved<P>(&mut self, other: &Self, places: &[P]) -> Result<()>
-    where
-        P: Copy + Into<Option<NodeId>>,
-    {
-        let both = self.calls.as_mut().zip(other.calls.as_ref());
-        both.map_or(Ok(()), |(ours, theirs)| ours.add_moved(theirs, places))
+        for (ours, theirs) in self.shared_columns(other) {
+            let places = if self.columns[ours].is_weight() { places } else { call_places };
+            for (node, &place) in other.tree.ids().zip(places) {
+                if let Some(place) = place.into() {
+                    self.tree.add_in(ours, place, other.tree.weight_in(theirs, node))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether a node's own stack has a row, or weight in a further metric.
     pub(crate) fn has_any_weight(&self, node: NodeId) -> bool {
-        self.tree.is_listed(node) || self.columns.iter().any(|it| it.weights.get(node) > 0)
+        let has_weight =
+            |at: usize| self.tree.weight_in(at, node) > 0 && self.columns[at].is_weight();
+        self.tree.is_listed(node) || (1..self.columns.len()).any(has_weight)
     }
 
     /// A copy in which each label is the frame that `relabel` makes of it in the new table.
@@ -118,23 +115,29 @@ impl Occurrences {
             places[node.index()] = place;
             path.push(place);
         }
-        copy.add_extras_moved(self, &places)?;
-        copy.add_calls_moved(self, &places)?;
+        copy.add_further(self, &places, &places)?;
         *self = copy;
         Ok(())
     }
 
-    /// The stack of `node` again, below `root`. `parents` is from before any such copy.
-    pub(crate) fn copy_below(
+    /// Moves the weights of each listed stack to the node that `place` gives for it and its parent.
+    pub(crate) fn move_leaves(
         &mut self,
-        root: NodeId,
-        node: NodeId,
-        parents: &[NodeId],
-    ) -> Result<NodeId> {
-        if root == NodeId::ROOT {
-            return Ok(node);
+        mut place: impl FnMut(&mut Self, NodeId, NodeId) -> Result<NodeId>,
+    ) -> Result<()> {
+        let old =
+            Self { tree: self.tree.clone(), sequence: self.sequence.clone(), ..self.emptied() };
+        let leaves =
+            || old.tree.ids().zip(old.tree.parents()).filter(|it| old.tree.is_listed(it.0));
+        leaves().try_for_each(|(leaf, _)| self.tree.set(leaf, 0))?;
+        self.tree.keep_further(std::iter::empty());
+        self.sequence.iter_mut().for_each(Vec::clear);
+        let mut places = vec![None; old.tree.len()];
+        for (leaf, parent) in leaves() {
+            let node = place(self, leaf, parent)?;
+            self.tree.add(node, old.tree.weight(leaf))?;
+            places[leaf.index()] = Some(node);
         }
-        let labels: Vec<_> = node.ancestry(parents).map(|it| self.tree.label(it)).collect();
-        labels.into_iter().try_rfold(root, |at, label| self.tree.child(at, label))
+        self.add_further(&old, &places, &places)
     }
 }

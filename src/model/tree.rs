@@ -3,6 +3,7 @@
 use ahash::RandomState;
 use hashbrown::HashTable;
 
+use super::weights::Weights;
 use crate::diagnostics::{Limit, Result, limits};
 use crate::scan::vector::prefetch;
 
@@ -25,6 +26,23 @@ impl NodeId {
     pub(crate) fn ancestry(self, parents: &[NodeId]) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(self), |node| Some(parents[node.index()]))
             .take_while(|&node| node != Self::ROOT)
+    }
+}
+
+/// The innermost frame of a stack that is being built, and how many frames the stack has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StackEnd {
+    pub node: NodeId,
+    pub depth: usize,
+}
+
+impl StackEnd {
+    pub const ROOT: Self = Self { node: NodeId::ROOT, depth: 0 };
+}
+
+impl Default for StackEnd {
+    fn default() -> Self {
+        Self::ROOT
     }
 }
 
@@ -66,12 +84,14 @@ pub(crate) struct Tree {
     edges: HashTable<Edge>,
     state: RandomState,
     total: u64,
+    /// The weights of every column but the first, which is in the nodes for speed.
+    further: Vec<Weights>,
 }
 
 impl Default for Tree {
     fn default() -> Self {
         let (edges, state) = Default::default();
-        Self { nodes: vec![Node::default()], edges, state, total: 0 }
+        Self { nodes: vec![Node::default()], edges, state, total: 0, further: Vec::new() }
     }
 }
 
@@ -226,6 +246,51 @@ impl Tree {
         old.weight = 0;
         old.label_and_flags &= !LISTED;
         if weight > 0 { self.add(node, weight) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn weight_in(&self, column: usize, node: NodeId) -> u64 {
+        match column.checked_sub(1) {
+            None => self.weight(node),
+            Some(at) => self.further.get(at).map_or(0, |weights| weights.get(node.index())),
+        }
+    }
+
+    #[inline]
+    pub fn total_in(&self, column: usize) -> u64 {
+        match column.checked_sub(1) {
+            None => self.total,
+            Some(at) => self.further.get(at).map_or(0, Weights::total),
+        }
+    }
+
+    /// A weight of 0 lists nothing.
+    #[inline]
+    pub fn add_in(&mut self, column: usize, node: NodeId, weight: u64) -> Result<()> {
+        match (column.checked_sub(1), weight) {
+            (_, 0) => Ok(()),
+            (None, _) => self.add(node, weight),
+            (Some(at), _) => {
+                if self.further.len() <= at {
+                    self.further.resize_with(at + 1, Weights::default);
+                }
+                self.further[at].add(node.index(), weight)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn set_in(&mut self, column: usize, node: NodeId, weight: u64) -> Result<()> {
+        let Some(at) = column.checked_sub(1) else { return self.set(node, weight) };
+        self.further.get_mut(at).into_iter().for_each(|weights| weights.clear(node.index()));
+        self.add_in(column, node, weight)
+    }
+
+    /// Keeps only these of the further columns, in this order.
+    pub fn keep_further(&mut self, columns: impl Iterator<Item = usize>) {
+        let mut old = std::mem::take(&mut self.further);
+        let take = |column: usize| old.get_mut(column - 1).map(std::mem::take).unwrap_or_default();
+        self.further = columns.map(take).collect();
     }
 
     /// As `set` for every node that has weight. `round` must keep 0.

@@ -15,8 +15,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::columns::Weights;
 pub use super::frame::{Frame, FrameKind};
+use super::metric::Quantity;
 use super::occurrences::Occurrences;
 use super::order::Order;
 use super::tree::NodeId;
@@ -29,9 +29,9 @@ use crate::diagnostics::Unit;
 #[derive(Clone, Debug)]
 pub struct View<'a> {
     stacks: &'a Occurrences,
-    unit: &'a Unit,
-    /// `None` for the main metric.
-    column: Option<&'a Weights>,
+    column: usize,
+    /// The column that counts calls.
+    calls: Option<usize>,
     totals: Vec<u64>,
     parents: OnceLock<Vec<NodeId>>,
 }
@@ -39,44 +39,45 @@ pub struct View<'a> {
 impl Occurrences {
     /// A view in the main metric. Making it takes one pass over the tree.
     pub fn view(&self) -> View<'_> {
-        View::new(self, &self.unit, None)
+        View::new(self, 0)
     }
 
     /// A view in one of the [other metrics](Self::other_metrics).
     pub fn view_of(&self, metric: &str) -> Option<View<'_>> {
-        let column = self.columns.iter().find(|column| column.name == metric)?;
-        Some(View::new(self, &column.unit, Some(&column.weights)))
+        let column = (1..self.columns.len()).find(|&at| self.columns[at].name == metric)?;
+        Some(View::new(self, column))
     }
 
     /// A view in each metric, with its name (`None` for the main one) and its place in the input.
     #[cfg(feature = "pprof")]
     pub(crate) fn views(&self) -> impl Iterator<Item = (View<'_>, Option<&str>, usize)> {
-        let others = self.columns.iter().map(|column| {
-            let view = View::new(self, &column.unit, Some(&column.weights));
-            (view, Some(column.name.as_str()), column.rank)
-        });
-        std::iter::once((self.view(), None, self.rank)).chain(others)
+        let weights = self.columns.iter().enumerate().filter(|(_, column)| column.is_weight());
+        weights.map(|(at, column)| {
+            (View::new(self, at), (at > 0).then_some(&*column.name), column.rank)
+        })
     }
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(
-        stacks: &'a Occurrences,
-        unit: &'a Unit,
-        column: Option<&'a Weights>,
-    ) -> Self {
-        let mut view = Self { stacks, unit, column, totals: Vec::new(), parents: OnceLock::new() };
+    pub(crate) fn new(stacks: &'a Occurrences, column: usize) -> Self {
+        let calls = stacks.columns.iter().position(|column| !column.is_weight());
+        let mut view = Self { stacks, column, calls, totals: Vec::new(), parents: OnceLock::new() };
         view.totals = stacks.tree.totals_of(|node| view.own(node));
         view
     }
 
     fn own(&self, node: NodeId) -> u64 {
-        self.column.map_or_else(|| self.stacks.tree.weight(node), |column| column.get(node))
+        self.stacks.tree.weight_in(self.column, node)
     }
 
     /// What the weights count.
     pub fn unit(&self) -> &'a Unit {
-        self.unit
+        &self.stacks.columns[self.column].unit
+    }
+
+    /// What the weights measure.
+    pub fn quantity(&self) -> Quantity {
+        self.stacks.columns[self.column].quantity
     }
 
     /// Whether each stack has its leaf first, as after [`reverse`](crate::transform::Options::reverse).
@@ -250,7 +251,7 @@ impl<'v, 'a> Node<'v, 'a> {
 
     /// How often the path was entered, if calls were counted.
     pub fn calls(&self) -> Option<u64> {
-        self.view.stacks.calls.as_ref().map(|calls| calls.get(self.id))
+        self.view.calls.map(|column| self.view.stacks.tree.weight_in(column, self.id))
     }
 
     /// Its caller; `None` for the root.

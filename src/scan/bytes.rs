@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use wide::u8x16;
+use super::vector::{Bytes16, at_baseline};
 
 #[inline]
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
@@ -102,10 +102,9 @@ pub(crate) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clo
 pub(crate) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text[leading_spaces(text)..].trim_ascii_start();
     // Most words are shorter than a block.
-    let short = text.first_chunk::<16>().map_or(0, |block| {
-        let block = u8x16::from_array(*block);
-        block.min(u8x16::splat(b' ')).simd_eq(block).to_bitmask().trailing_zeros().min(16) as usize
-    });
+    let short = text
+        .first_chunk::<16>()
+        .map_or(0, |block| within(block, 0..=b' ').trailing_zeros().min(16) as usize);
     let more = text[short..].iter().position(u8::is_ascii_whitespace);
     text.split_at(more.map_or(text.len(), |more| short + more))
 }
@@ -140,18 +139,26 @@ pub(crate) fn common_suffix(a: &[u8], b: &[u8]) -> usize {
 /// Bit `n` is set if `block[n]` is `byte`.
 #[inline]
 pub(crate) fn matches_in(block: &[u8; 16], byte: u8) -> u32 {
-    u8x16::from_array(*block).simd_eq(u8x16::splat(byte)).to_bitmask()
+    at_baseline!(simd => Bytes16::of(simd, block).equal_to(byte))
 }
 
 /// Bit `n` is set if `block[n]` is in `range`.
 #[inline(always)]
+fn within(block: &[u8; 16], range: RangeInclusive<u8>) -> u32 {
+    match (*range.start(), *range.end()) {
+        (first, last) if first == last => matches_in(block, first),
+        (first, last) => at_baseline!(simd => Bytes16::of(simd, block).within(first, last)),
+    }
+}
+
+/// As `within`, for 64 bytes.
+#[inline(always)]
 pub(crate) fn mask_of(block: &[u8; 64], range: RangeInclusive<u8>) -> u64 {
-    let (first, last) = (u8x16::splat(*range.start()), u8x16::splat(*range.end()));
-    block.as_chunks::<16>().0.iter().rfold(0, |mask, &part| {
-        let part = u8x16::from_array(part);
-        let matches = if range.start() == range.end() { first } else { part.max(first).min(last) };
-        mask << 16 | u64::from(matches.simd_eq(part).to_bitmask())
-    })
+    block
+        .as_chunks::<16>()
+        .0
+        .iter()
+        .rfold(0, |mask, part| mask << 16 | u64::from(within(part, range.clone())))
 }
 
 /// Splits off the last word, and drops the spaces after it. A space must come before it.

@@ -19,6 +19,35 @@ macro_rules! vectorised {
 }
 pub(crate) use vectorised;
 
+/// As `vectorised`, with the instructions that every such processor has. Nothing is chosen at run
+/// time, so it suits a scan of a few bytes.
+macro_rules! at_baseline {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $body)
+    };
+}
+pub(super) use at_baseline;
+
+/// As [`Window`], for sixteen bytes.
+pub(super) struct Bytes16<S: Simd>(u8x16<S>);
+
+impl<S: Simd> Bytes16<S> {
+    #[inline(always)]
+    pub fn of(simd: S, bytes: &[u8; 16]) -> Self {
+        Self(u8x16::load_array_ref(simd, bytes))
+    }
+
+    #[inline(always)]
+    pub fn equal_to(self, byte: u8) -> u32 {
+        self.0.simd_eq(byte).to_bitmask() as u32
+    }
+
+    #[inline(always)]
+    pub fn within(self, first: u8, last: u8) -> u32 {
+        (self.0 - first).simd_le(last - first).to_bitmask() as u32
+    }
+}
+
 #[inline]
 pub(crate) fn level() -> Level {
     #[cfg(test)]

@@ -1,9 +1,9 @@
 //! Rust and C++ symbols, as their source spells them.
 
-use crate::collapse::shared::mangled::readable;
-use crate::collapse::shared::symbol::repair_rust;
 use crate::diagnostics::{Result, limits};
 use crate::model::{Frame, Occurrences};
+use crate::names::mangled::readable;
+use crate::names::symbol::repair_rust;
 
 /// Demangles each frame's function, and keeps what its format put around that in its name.
 pub(super) fn demangled(stacks: &Occurrences) -> Result<Occurrences> {

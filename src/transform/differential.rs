@@ -10,7 +10,7 @@ use crate::engine::Format;
 use crate::input::Input;
 use crate::model::folded_text::Lines;
 use crate::model::view::View;
-use crate::model::{Column, NodeId, Occurrences, Weights};
+use crate::model::{Column, NodeId, Occurrences};
 
 /// How to compare.
 // Exhaustive, as inferno's is: its callers build it with a struct literal.
@@ -25,11 +25,12 @@ pub struct Options {
 /// Every stack of two profiles, with its weight in each.
 #[derive(Clone, Debug)]
 pub struct Diff {
-    /// Lists the stacks of both.
+    /// Lists the stacks of both. Its column `BEFORE` has the earlier weights.
     after: Occurrences,
-    before: Weights,
     is_normalized: bool,
 }
+
+const BEFORE: usize = 1;
 
 fn strip_hex(name: &str) -> Cow<'_, str> {
     let (mut stripped, mut rest) = (String::new(), name);
@@ -55,22 +56,22 @@ impl Diff {
         if let Cow::Owned(merged) = both.by_name() {
             both = merged;
         }
-        let weights = both.columns.pop().map(|column| column.weights).unwrap_or_default();
-        Ok(Self {
-            after: both,
-            before: weights,
-            is_normalized: options.normalize && before.total() > 0,
-        })
+
+        Ok(Self { after: both, is_normalized: options.normalize && before.total() > 0 })
     }
 
     /// What the weights of the earlier profile are to be multiplied and then divided by.
     pub(crate) fn scale(&self) -> [u64; 2] {
-        if self.is_normalized { [self.after.total(), self.before.total()] } else { [1, 1] }
+        if self.is_normalized {
+            [self.after.total(), self.after.tree.total_in(BEFORE)]
+        } else {
+            [1, 1]
+        }
     }
 
     fn scaled_before(&self, node: NodeId) -> u64 {
         let [times, over] = self.scale().map(u128::from);
-        (u128::from(self.before.get(node)) * times / over) as u64
+        (u128::from(self.after.tree.weight_in(BEFORE, node)) * times / over) as u64
     }
 
     /// Has a warning if the lines that [`write`](Self::write) gives lose over 1% of the earlier
@@ -80,7 +81,7 @@ impl Diff {
         if self.is_normalized {
             let kept = self.after.tree.ids().map(|node| self.scaled_before(node)).sum();
             let remedy = " once the earlier profile is normalized; a picture scales exactly";
-            notes.book_rounding(self.after.total().into(), 1, kept, "counts", remedy);
+            notes.warn_of_rounding(self.after.total().into(), 1, kept, "counts", remedy);
         }
         notes
     }
@@ -88,7 +89,7 @@ impl Diff {
     /// The earlier profile, as it is before normalizing. Both views are of one tree, so a node of one is found in the other by
     /// its id.
     pub fn before(&self) -> View<'_> {
-        View::new(&self.after, self.after.unit(), Some(&self.before))
+        View::new(&self.after, BEFORE)
     }
 
     /// The later profile, with the stacks that only the earlier one has at weight 0.
@@ -107,14 +108,13 @@ impl Diff {
 /// `after`, listing the stacks of both, with the weights of `before` as its only further metric.
 fn with_column_of(before: &Occurrences, mut after: Occurrences) -> Result<Occurrences> {
     let places = after.tree.graft(&before.tree, &after.frames.adopt(&before.frames)?)?;
-    let mut weights = Weights::default();
+    after.keep_further(&[]);
+    after.columns.push(Column { name: "before".into(), ..after.columns[0].clone() });
     for node in before.tree.ids().filter(|&node| before.tree.is_listed(node)) {
-        weights.add(places[node.index()], before.tree.weight(node))?;
+        after.tree.add_in(BEFORE, places[node.index()], before.tree.weight(node))?;
         after.tree.add(places[node.index()], 0)?;
     }
-    after.columns =
-        vec![Column { name: "before".into(), unit: after.unit.clone(), rank: 0, weights }];
-    after.calls = None;
+
     Ok(after)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::collapse::folded;
 use crate::diagnostics::Result;
-use crate::engine::{DEFAULT_NTHREADS, Format, Verdict};
+use crate::engine::{Builder, DEFAULT_NTHREADS, Format, Request, Verdict};
 use crate::input::{Head, Input};
 use crate::model::Profile;
 use crate::transform::{self, Transform};
@@ -43,10 +43,17 @@ impl Format for Folder {
         Verdict::No
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let reading = folded::Options { nthreads: self.options.nthreads, metric: None };
-        folded::Folder::from(reading).parse(input, profile)?;
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        folded::Folder::default().parse(input, out)
+    }
+
+    fn request(&self) -> Request {
+        Request { nthreads: self.options.nthreads, ..Request::default() }
+    }
+
+    fn read_as(&self, request: &Request, input: Input<'_>) -> Result<Profile> {
+        let mut profile = folded::Folder::default().read_as(request, input)?;
         let options = transform::Options { collapse_recursion: true, ..Default::default() };
-        Transform::new(&options)?.apply(profile)
+        Transform::new(&options)?.apply(&mut profile).map(|()| profile)
     }
 }

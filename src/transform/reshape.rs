@@ -1,8 +1,8 @@
 //! Builds the tree that is left after filtering and grouping.
 
-use super::Options;
+use super::options::Options;
 use crate::diagnostics::{Result, limits};
-use crate::model::{NodeId, Occurrences, StackEnd, Tree};
+use crate::model::{Frame, NodeId, Occurrences, StackEnd, Tree};
 
 /// What becomes of one frame.
 pub(super) struct FramePlan {
@@ -63,8 +63,10 @@ pub(super) fn reshape(
 ) -> Result<Occurrences> {
     let (tree, max_depth) = (&old.tree, options.max_depth.unwrap_or(usize::MAX));
     let depth_now = if options.reverse { usize::MAX } else { max_depth };
-    let (fates, hidden) =
-        (fates(tree, plans, !options.base.is_empty()), new.intern_folded(b"[hidden]")?);
+    let (fates, hidden) = (
+        fates(tree, plans, !options.base.is_empty()),
+        new.intern_frame(Frame::from_folded_name("[hidden]"))?,
+    );
     let name_of = new.frames.first_of_each_name();
     let mut merges_runs = vec![false; name_of.len()];
     plans.iter().for_each(|plan| merges_runs[plan.label as usize] |= plan.merges_runs);
@@ -73,8 +75,9 @@ pub(super) fn reshape(
     // For `base`: where the split roots above each old node end.
     let mut split_ends = vec![StackEnd::ROOT; if options.base.is_empty() { 0 } else { tree.len() }];
     // Where each old node's calls go, which needs its frame to remain, and where its weights go.
-    let mut call_places = vec![None; if old.calls.is_some() { tree.len() } else { 0 }];
-    let has_extras = !old.columns.is_empty() || old.sequence.is_some();
+    let counts_calls = old.columns.iter().any(|column| !column.is_weight());
+    let mut call_places = vec![None; if counts_calls { tree.len() } else { 0 }];
+    let has_extras = old.columns.len() > 1 || old.sequence.is_some();
     let mut weight_places = vec![None; if has_extras { tree.len() } else { 0 }];
     for parent in tree.ids() {
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {
@@ -113,8 +116,7 @@ pub(super) fn reshape(
             }
         }
     }
-    new.add_extras_moved(old, &weight_places)?;
-    new.add_calls_moved(old, &call_places)?;
+    new.add_further(old, &weight_places, &call_places)?;
     if options.reverse { reverse(new, max_depth) } else { Ok(new) }
 }
 
@@ -126,8 +128,10 @@ fn reverse(mut old: Occurrences, max_depth: usize) -> Result<Occurrences> {
         old.tree.len() as u64,
     )?;
     // In a reversed tree a node is no longer a call.
-    let mut new =
-        Occurrences { frames: std::mem::take(&mut old.frames), calls: None, ..old.emptied() };
+    let mut new = Occurrences { frames: std::mem::take(&mut old.frames), ..old.emptied() };
+    new.keep_further(&Vec::from_iter(
+        (1..old.columns.len()).filter(|&at| old.columns[at].is_weight()),
+    ));
     new.is_reversed = !old.is_reversed;
     let (mut path, mut places) = (Vec::new(), vec![None; old.tree.len()]);
     for (node, depth) in old.tree.depth_first() {
@@ -142,5 +146,5 @@ fn reverse(mut old: Occurrences, max_depth: usize) -> Result<Occurrences> {
             }
         }
     }
-    new.add_extras_moved(&old, &places).map(|()| new)
+    new.add_further(&old, &places, &[]).map(|()| new)
 }

@@ -16,16 +16,30 @@ fn call(name: &str, inside: &str, seconds: &str) -> String {
 }
 
 #[test]
-fn the_books_of_every_fixture_balance_in_every_metric() {
+fn a_time_range_changes_what_is_kept_and_not_what_was_read() {
+    let mut compared = 0;
     for fixture in readable_fixtures() {
         let info = collapse_any::collapse::formats().iter().find(|it| it.name == fixture.format);
-        for metric in info.unwrap().metrics.iter().map(|metric| metric.name).chain([""]) {
-            if let Ok(profile) = read_with(&with_metric(metric), &fixture.bytes) {
-                let [read, outcomes @ ..] = books(&profile);
-                assert_eq!(read, outcomes.iter().sum::<i128>(), "{:?} {metric}", fixture.path);
+        for metric in info.unwrap().metrics.iter().map(|metric| metric.name) {
+            let books_in = |range: Option<&str>| {
+                let range = range.map(|range| range.parse().unwrap());
+                let folder = with(|it| (it.metric, it.time_range) = (Some(metric.into()), range));
+                read_with(&folder, &fixture.bytes).ok().map(|profile| books(&profile))
+            };
+            if let [Some(all), Some(early), Some(late)] =
+                [None, Some("..0.01"), Some("0.01..")].map(books_in)
+            {
+                assert_eq!(
+                    [early[0], late[0], early[1] + late[1]],
+                    [all[0], all[0], all[1]],
+                    "{:?} {metric}",
+                    fixture.path
+                );
+                compared += 1;
             }
         }
     }
+    assert!(compared > 20);
 }
 
 #[test]

@@ -18,9 +18,9 @@ impl Format for Words {
         Verdict::from_signature(head.text().starts_with(b"words"), head)
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         while let Some(line) = input.next_line()? {
-            profile.stacks.insert(line.bytes.split(|&byte| byte == b' '), 1)?;
+            out.sample("", &[], Time::Unknown, line.text().split(' '), &[1])?;
         }
         Ok(())
     }

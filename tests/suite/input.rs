@@ -49,7 +49,6 @@ fn every_way_of_saving_a_file_gives_the_same_result() {
             ("CR", format!("\n\n{clean}").replace('\n', "\r").into_bytes()),
             ("UTF-16LE", utf16(&marked.replace('\n', "\r\n"), u16::to_le_bytes)),
             ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-            ("UTF-16 without a mark", utf16(&clean, u16::to_le_bytes)),
             ("blank lines", format!("\n\n{clean}\n\n").into_bytes()),
             ("colours", coloured.into_bytes()),
             #[cfg(feature = "gzip")]
@@ -90,6 +89,14 @@ fn surrogate_pairs_survive_a_block_boundary() {
         let folded = format!("{pad}{name};a 1\n");
         assert_eq!(fold(utf16(&format!("\u{FEFF}{folded}"), u16::to_le_bytes)), folded);
     }
+}
+
+#[test]
+fn utf16_without_a_mark_is_read_once_it_is_named() {
+    let bytes = utf16("main;parse 42\n", u16::to_le_bytes);
+    assert!(refusal(&bytes).contains("--encoding utf-16le"));
+    let input = Input::new(&bytes[..]).unwrap().with_encoding("utf-16le").unwrap();
+    assert_eq!(text(&guess::Folder::default().read(input).unwrap().stacks), "main;parse 42\n");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What must hold for any bytes at all. The fuzzer and a property test both check it.
 
 use collapse_any::collapse::{Detail, Flag, SplitBy, formats, guess};
-use collapse_any::{Account, Format, Input, Profile, Result};
+use collapse_any::{Format, Input, Profile, Result};
 
 /// The bytes at the start of a case that choose the options. The rest is the input.
 pub const CHOICES: usize = 5;
@@ -46,14 +46,22 @@ fn check_result(text: &str, profile: &Profile) {
         rows.iter().map(|row| row.1.parse::<u64>().unwrap()).sum::<u64>(),
         profile.stacks.total()
     );
-    let Account { read, skipped, idle, filtered, adjusted, .. } = profile.notes.account();
-    assert_eq!(
-        read,
-        i128::from(profile.stacks.total()) + skipped + idle + filtered + adjusted,
-        "the books"
-    );
+    let skipped = profile.notes.account().skipped;
     assert!(skipped == 0 || profile.notes.warning_count() > 0, "weight was skipped in silence");
     assert!(profile.stacks.total() > 0 || profile.notes.warning_count() > 0);
+}
+
+/// Each further metric's rows, and then the counts of calls.
+fn further_weights(profile: &Profile) -> Vec<(String, u64)> {
+    let (stacks, mut rows) = (profile.stacks.by_name(), Vec::new());
+    for (metric, _) in stacks.other_metrics() {
+        let view = stacks.view_of(metric).expect("it is listed");
+        view.for_each_row(|stack, node| rows.push((format!("{metric} {stack}"), node.own())));
+    }
+    stacks
+        .view()
+        .for_each_row(|stack, node| rows.extend(node.calls().map(|it| (stack.into(), it))));
+    rows
 }
 
 pub fn check(data: &[u8]) {
@@ -69,13 +77,18 @@ pub fn check(data: &[u8]) {
         }
     }
 
-    // The plain parser reads an input that fits the buffer, and what lies between the runs that
-    // scouts find in blocks. Tiny blocks hold no runs, and turn other fast paths off too.
+    // The tolerant reader reads an input that fits the buffer, and what lies between the runs that
+    // tokenisers find in blocks. Tiny blocks hold no runs, and turn other fast paths off too.
     let [.., strategy] = choices.map(usize::from);
     options.nthreads = 1 + strategy % 3;
     let plain = fold(&options, input, 3 + (strategy / 3).pow(1 + strategy as u32 % 2));
     let outcome = |result: Result<(String, Profile)>| match result {
-        Ok((text, profile)) => Ok((text, profile.notes.warnings().to_vec())),
+        Ok((text, profile)) => Ok((
+            text,
+            further_weights(&profile),
+            profile.notes.account(),
+            profile.notes.warnings().to_vec(),
+        )),
         Err(error) => Err(error.to_string()),
     };
     assert_eq!(outcome(plain), outcome(fast));

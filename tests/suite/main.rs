@@ -27,7 +27,6 @@ mod own_formats;
 mod parts;
 #[cfg(feature = "perf-data")]
 mod perf_data;
-mod released_api;
 mod released_files;
 mod sampled_formats;
 mod spreadsheets;

@@ -64,9 +64,8 @@ impl Format for Trailer {
         Verdict::from_signature(head.raw().starts_with(&TRAILER[..5]), head)
     }
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let offered = [Metric::new("hits", "samples"), Metric::new("size", "bytes")];
-        let column = usize::from(profile.choose_metric(&offered)? == "size");
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        out.offer(&[Metric::new("hits", "samples"), Metric::new("size", "bytes")])?;
         let mut bytes = Vec::new();
         if self.seeks {
             let mut file = input.seekable()?;
@@ -76,7 +75,8 @@ impl Format for Trailer {
             input.raw_bytes()?.read_to_end(&mut bytes)?;
             assert_eq!(bytes, TRAILER);
         }
-        profile.stacks.insert(["main"], bytes[bytes.len() - 2 + column].into())
+        let values = [2, 1].map(|back| bytes[bytes.len() - back].into());
+        out.sample("", &[], Time::Unknown, ["main"], &values)
     }
 }
 
@@ -105,6 +105,70 @@ fn a_boxed_binary_format_gets_raw_bytes_seeks_and_chooses_its_metric() {
         let refusal = read_with(&with("time"), bytes).unwrap_err().to_string();
         assert!(refusal.contains("it offers hits, size"), "{refusal}");
     }
+}
+
+#[expect(dead_code, reason = "its `main` is the example's own")]
+#[path = "../../examples/custom_format.rs"]
+mod example;
+
+const QUERIES: &str =
+    "query 1000 a api/users 400ms\nquery 1200 b api/users 1000ms\nquery 3000 a api 7ms\n";
+
+fn read_queries(change: impl FnOnce(&mut Request)) -> Result<Profile> {
+    read_with(with(change).add(example::QueryLog), QUERIES)
+}
+
+#[test]
+fn the_example_format_gets_time_ranges_splitting_metrics_and_the_account() {
+    let in_range = read_queries(|it| it.time_range = Some("0.3..1".parse().unwrap())).unwrap();
+    // The clock starts at 1000 ms, so the first query has 100 ms in the range, and the second 700.
+    assert_eq!(text(&in_range.stacks), "api;users 800\n");
+    let account = in_range.notes.account();
+    assert_eq!((account.read, account.filtered), (1407, 607));
+
+    let split = read_queries(|it| it.split_by = vec!["thread".parse().unwrap()]).unwrap();
+    assert_eq!(text(&split.stacks), "a;api 7\na;api;users 400\nb;api;users 1000\n");
+
+    let both =
+        read_queries(|it| (it.metric, it.all_metrics) = (Some("queries".into()), true)).unwrap();
+    assert_eq!(text(&both.stacks), "api 1\napi;users 2\n");
+    assert_eq!(both.stacks.view_of("time").unwrap().root().total(), 1407);
+
+    let refused = read_queries(|it| it.split_by = vec!["label:db".parse().unwrap()]).unwrap_err();
+    assert_eq!(refused.to_string(), "this input has no labels");
+}
+
+/// Each line is `TOTAL name`, indented below its caller.
+struct Indented;
+
+impl Format for Indented {
+    fn name(&self) -> &'static str {
+        "indented"
+    }
+
+    fn sniff(&self, _: &Head<'_>) -> Verdict {
+        Verdict::No
+    }
+
+    fn parse(&self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        out.offer(&[Metric::new("time", "milliseconds")])?;
+        out.includes_callees(0);
+        while let Some(line) = input.next_line()? {
+            let row = line.text().trim_start();
+            let (totals, name) = row.split_once(' ').unwrap();
+            let totals = Vec::from_iter(totals.split(',').map(|it| it.parse().unwrap()));
+            out.row(line.bytes.len() - row.len(), name, &totals)?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn the_builder_makes_self_weights_of_a_tree_of_totals() {
+    let profile = read_with(&Indented, "10 main\n    6 f\n        1 g\n    3 g\n").unwrap();
+    assert_eq!(text(&profile.stacks), "main 1\nmain;f 5\nmain;f;g 1\nmain;g 3\n");
+    let wrong_count = read_with(&Indented, "1,2 main\n").unwrap_err();
+    assert_eq!(wrong_count.to_string(), "the format gave 2 values for 1 metrics");
 }
 
 #[test]

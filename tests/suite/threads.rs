@@ -39,7 +39,7 @@ fn generated_profiles_are_clean_and_detected() {
     }
 }
 
-/// The reference takes the input in at once, so that only the plain parser reads it.
+/// The reference takes the input in at once, so that only the tolerant reader reads it.
 #[test]
 fn blocks_threads_and_the_source_change_nothing() {
     let formats =
@@ -163,7 +163,7 @@ impl Format for Witness {
         Verdict::Certain
     }
 
-    fn parse(&self, _: &mut Input<'_>, _: &mut Profile) -> Result<()> {
+    fn parse(&self, _: &mut Input<'_>, _: &mut Builder<'_>) -> Result<()> {
         THREADS_SEEN.lock().unwrap().push(std::thread::current().id());
         std::thread::sleep(std::time::Duration::from_millis(5));
         Ok(())

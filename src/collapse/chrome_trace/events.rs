@@ -6,15 +6,18 @@ use serde::Deserialize;
 
 use super::fields::{Event, Field};
 use super::jobs::Jobs;
+use super::metrics::{CPU, SAMPLES, TIME};
 use super::sampled::Sampled;
-use super::spans::{Edge, SpanName, Spans};
+use super::spans::{Edge, Spans};
+use super::sweep::SpanName;
 use super::threads::{CATEGORY_KEYS, Threads};
-use crate::collapse::shared::json::Json;
-use crate::collapse::shared::v8::{Target, V8Profile};
+use crate::collapse::v8::profile::{Target, V8Profile};
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
+use crate::engine::{Builder, Omission, SplitBy, Time};
 use crate::input::Input;
-use crate::model::{Detail, Interner, Profile, SplitBy, UNKNOWN};
+use crate::input::json::Json;
+use crate::model::{Detail, Interner, UNKNOWN};
 use crate::scan::bytes::join;
 use crate::scan::json::{self, Number};
 use crate::scan::vector::vectorised;
@@ -74,11 +77,11 @@ impl Trace {
         self.spans.has_any() || self.folds_jobs()
     }
 
-    pub fn read_event(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
+    pub fn read_event(&mut self, json: &mut Json<'_, '_>, out: &mut Builder<'_>) -> Result<()> {
         let (line, mut event) = (json.line(), Event::default());
         let buffered = json.buffered();
         if let Some((length, has_lines)) = vectorised!(simd => event.read_quickly(simd, buffered)) {
-            let added = self.add_event(&event, &buffered[..length], line, profile);
+            let added = self.add_event(&event, &buffered[..length], line, out);
             json.advance(length, has_lines);
             return added;
         }
@@ -86,10 +89,10 @@ impl Trace {
         let Some(event) = Event::read(text) else {
             let message =
                 format_args!("skipped an event that is not valid JSON: {}", Excerpt(text));
-            profile.notes.skip(WarningKind::BadRecord, line, message);
+            out.notes.skip(WarningKind::BadRecord, line, message);
             return Ok(());
         };
-        self.add_event(&event, text, line, profile)
+        self.add_event(&event, text, line, out)
     }
 
     fn add_event(
@@ -97,9 +100,9 @@ impl Trace {
         event: &Event<'_>,
         text: &[u8],
         line: u64,
-        profile: &mut Profile,
+        out: &mut Builder<'_>,
     ) -> Result<()> {
-        if profile.context.time_range.is_some() && event.ph.bare() != b"M" {
+        if out.wants_times() && event.ph.bare() != b"M" {
             let time_ns = Number::parse(event.ts.raw()).and_then(|us| self.since_origin_ns(us));
             self.first_ns = self.first_ns.into_iter().chain(time_ns).min();
         }
@@ -109,7 +112,7 @@ impl Trace {
         match (event.ph.bare(), event.name.bare()) {
             (b"", _) if event.trace_events.is_present() => {
                 let message = "skipped a second trace, which starts inside one that never ended";
-                profile.notes.skip(WarningKind::MissingWeight, line, message);
+                out.notes.skip(WarningKind::MissingWeight, line, message);
                 Ok(())
             }
             (b"M", b"thread_name") => {
@@ -121,21 +124,19 @@ impl Trace {
             (b"P", b"Profile") => {
                 let data: ProfileData<'_> =
                     serde_json::from_slice(event.args.data.raw()).unwrap_or_default();
-                let embedded = self.embedded_for(event, true, profile.stacks.detail)?;
+                let embedded = self.embedded_for(event, true, out.stacks.detail())?;
                 embedded.start_us = Number::parse(data.start_time.raw());
                 Ok(())
             }
-            (b"X" | b"B" | b"E", _) => self.read_span(event, line, profile),
-            (b"b" | b"e", _) if event.cat.bare() == b"Source" => {
-                self.read_span(event, line, profile)
-            }
+            (b"X" | b"B" | b"E", _) => self.read_span(event, line, out),
+            (b"b" | b"e", _) if event.cat.bare() == b"Source" => self.read_span(event, line, out),
             (b"b" | b"e" | b"S" | b"F", _) if !self.spans.has_any() => {
                 self.read_async(event, text, line)
             }
             (_, b"ProfileChunk" | b"CpuProfile") => {
-                self.read_samples(event, profile.stacks.detail).or_else(|error| {
+                self.read_samples(event, out.stacks.detail()).or_else(|error| {
                     let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
-                    profile.notes.skip(
+                    out.notes.skip(
                         WarningKind::BadRecord,
                         line,
                         format_args!("skipped V8 samples: {cause}"),
@@ -160,12 +161,8 @@ impl Trace {
     }
 
     #[inline]
-    fn name(
-        &mut self,
-        event: &Event<'_>,
-        Profile { stacks, context, .. }: &mut Profile,
-    ) -> Result<SpanName> {
-        let (name, args) = (bare_name(event), &event.args);
+    fn name(&mut self, event: &Event<'_>, out: &mut Builder<'_>) -> Result<SpanName> {
+        let (name, args, stacks) = (bare_name(event), &event.args, &mut out.stacks);
         let details = [args.detail, args.path, args.file_name].into_iter();
         let name =
             match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty())
@@ -174,14 +171,14 @@ impl Trace {
                 None => stacks.intern(name)?,
             };
         let is_category = |split: &SplitBy| matches!(split, SplitBy::Label(key) if CATEGORY_KEYS.contains(&key.as_str()));
-        let category = match context.split_by.iter().any(is_category) {
+        let category = match out.request().split_by.iter().any(is_category) {
             true => self.categories.intern(&json::text(event.cat.raw()).unwrap_or_default())?,
             false => 0,
         };
         Ok(SpanName { name, category })
     }
 
-    fn read_span(&mut self, event: &Event<'_>, line: u64, profile: &mut Profile) -> Result<()> {
+    fn read_span(&mut self, event: &Event<'_>, line: u64, out: &mut Builder<'_>) -> Result<()> {
         let (phase, args) = (event.ph.bare(), &event.args);
         // clang's summaries, on threads that do not exist, repeat time that is counted already.
         if phase == b"X" && args.average.is_present() && event.name.bare().starts_with(b"Total ") {
@@ -203,8 +200,7 @@ impl Trace {
         match (phase, event.cat.bare()) {
             // Scala lists the collector's pauses as a thread, but they are inside the compiler's spans.
             (b"X", b"scalac") if event.tid.bare() == b"GC" => {
-                self.span_notes.book_read(span.end - span.start);
-                self.span_notes.book_adjusted((span.end - span.start).into());
+                out.omit(Omission::CountedElsewhere, TIME, span.end - span.start);
                 return Ok(());
             }
             (b"X", b"process")
@@ -218,9 +214,9 @@ impl Trace {
         let edge = match phase {
             b"E" => Edge::End,
             b"e" => Edge::AsyncEnd,
-            b"B" => Edge::Begin(self.name(event, profile)?),
-            b"b" => Edge::AsyncBegin(self.name(event, profile)?),
-            _ => Edge::Whole(self.name(event, profile)?),
+            b"B" => Edge::Begin(self.name(event, out)?),
+            b"b" => Edge::AsyncBegin(self.name(event, out)?),
+            _ => Edge::Whole(self.name(event, out)?),
         };
         self.span_notes.records_read += 1;
         self.spans.add(thread, span, edge, line, &mut self.span_notes);
@@ -257,8 +253,7 @@ impl Trace {
         Ok(&mut self.embedded[index].v8)
     }
 
-    /// `wanted` has each metric's name and column.
-    pub fn fold(mut self, wanted: &[(&str, Option<usize>)], profile: &mut Profile) -> Result<()> {
+    pub fn fold(mut self, out: &mut Builder<'_>) -> Result<()> {
         let folds_jobs = self.folds_jobs();
         self.origin = self.origin.or(self.sampled.times_us().next());
         let origin = self.origin;
@@ -269,38 +264,28 @@ impl Trace {
             .chain(self.sampled.times_us().filter_map(since_origin_ns))
             .min()
             .unwrap_or(0);
-        if let Some(&(_, column)) = wanted.iter().find(|(metric, _)| *metric == "samples") {
-            let since_first_ns = |us| Some(i128::from(since_origin_ns(us)?) - i128::from(first_ns));
-            self.sampled.fold(&self.threads, column, since_first_ns, profile)?;
+        out.start_clock(&Time::At(first_ns));
+        if out.keeps(SAMPLES) {
+            self.sampled.fold(&self.threads, since_origin_ns, out)?;
         }
-        let of_samples = wanted.iter().filter(|(metric, _)| *metric != "time");
-        let metrics: Vec<_> =
-            of_samples.map(|&(metric, column)| (metric == "cpu", column)).collect();
         for Embedded { v8, thread } in std::mem::take(&mut self.embedded) {
-            if !metrics.is_empty() {
+            if out.keeps(CPU) || out.keeps(SAMPLES) {
                 let start_ns =
                     v8.start_us.and_then(|us| self.since_origin_ns(us)).unwrap_or(first_ns);
-                let root = self.threads.root(thread, profile)?;
+                let root = self.threads.root(thread, out)?;
                 v8.fold(
-                    &Target {
-                        metrics: &metrics,
-                        root,
-                        may_lack_parents: true,
-                        first_ns: first_ns.saturating_sub(start_ns),
-                    },
-                    profile,
+                    &Target { time: CPU, samples: SAMPLES, root, may_lack_parents: true, start_ns },
+                    out,
                 )?;
             }
         }
-        let Some(&(_, column)) = wanted.iter().find(|(metric, _)| *metric == "time") else {
-            return Ok(());
-        };
-        if column.is_none() {
-            profile.notes.interleave(self.span_notes);
+        if out.is_main(TIME) {
+            out.notes.interleave(self.span_notes);
         }
         match folds_jobs {
-            true => self.jobs.fold(first_ns, profile),
-            false => self.spans.fold(&self.threads, &self.categories, column, first_ns, profile),
+            _ if !out.keeps(TIME) => Ok(()),
+            true => self.jobs.fold(out),
+            false => self.spans.fold(&self.threads, &self.categories, out),
         }
     }
 

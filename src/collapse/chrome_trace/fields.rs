@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::diagnostics::Result;
 use crate::scan::json;
 use crate::scan::json_object::{LONG_KEY, Members, key};
 use crate::scan::vector::Simd;

@@ -6,8 +6,10 @@ use ahash::HashMap;
 use serde::Deserialize;
 
 use super::fields::Event;
+use super::metrics::TIME;
 use crate::diagnostics::{Notes, Result, WarningKind};
-use crate::model::{Job, NameId, NodeId, Occurrences, Profile, check_depth};
+use crate::engine::{Builder, Stacks};
+use crate::model::{Job, NameId, NodeId, check_depth};
 
 /// What dune 3 says of a process.
 #[derive(Deserialize)]
@@ -44,8 +46,8 @@ struct Track {
 
 #[derive(Default)]
 pub(super) struct Jobs {
-    /// Only its paths are used.
-    paths: Occurrences,
+    /// Apart from the profile's, since the jobs may not be what gets folded.
+    paths: Stacks,
     tracks: HashMap<Vec<u8>, Track>,
     /// The stretches for which each path was innermost.
     stretches: Vec<(NodeId, Range<i64>)>,
@@ -168,26 +170,23 @@ impl Jobs {
         }
     }
 
-    /// `first_ns` is the time of the trace's first event.
-    pub fn fold(mut self, first_ns: i64, profile: &mut Profile) -> Result<()> {
+    pub fn fold(mut self, out: &mut Builder<'_>) -> Result<()> {
         self.end_all();
-        let Occurrences { frames, tree, .. } = &self.paths;
-        let (parents, name) = (tree.parents(), |node| frames.names.get(tree.label(node)));
-        let mut places = vec![profile.context.thread_root(b"", &mut profile.stacks)?.node];
+        let (paths, tree) = (&self.paths, self.paths.tree());
+        let (parents, name) = (tree.parents(), |node| paths.name(paths.leaf(node)));
+        let mut places = vec![out.thread_root(b"")?.node];
         for node in tree.ids().skip(1) {
-            places.push(
-                profile.stacks.child_named(places[parents[node.index()].index()], name(node))?,
-            );
+            places.push(out.stacks.child_named(places[parents[node.index()].index()], name(node))?);
         }
-        if let Some(jobs) = &mut profile.jobs {
-            for (node, span_ns) in self.outermost {
+        for (node, span_ns) in self.outermost {
+            out.job(|_| {
                 let path = Vec::from_iter(node.ancestry(&parents).take(2).map(name));
-                jobs.push(Job::new(path[0], path[path.len() - 1], span_ns));
-            }
+                Job::new(path[0], path[path.len() - 1], span_ns)
+            });
         }
-        profile.notes.interleave(self.notes);
+        out.notes.interleave(self.notes);
         self.stretches
             .into_iter()
-            .try_for_each(|(node, span)| profile.add_span(places[node.index()], span, first_ns))
+            .try_for_each(|(node, span)| out.add_span(places[node.index()], TIME, span))
     }
 }

@@ -16,43 +16,37 @@
 mod events;
 mod fields;
 mod jobs;
+mod metrics;
 mod sampled;
 mod sorter;
 mod spans;
 mod sweep;
 mod threads;
 
-use crate::collapse::shared::json::{self, Json};
 use crate::diagnostics::{Error, ErrorKind, Result, WarningKind};
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Verdict, signature};
+use crate::input::json::Json;
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
 use events::Trace;
+use metrics::{CPU, METRICS, SAMPLES, TIME};
 
 declare_format! {
     name: "chrome-trace",
     description: "Chrome Trace Event JSON",
     command: "clang -ftime-trace -c main.cpp",
-    metrics: &[
-        Metric::new("time", "nanoseconds"),
-        Metric::new("cpu", "nanoseconds"),
-        Metric::new("samples", "samples"),
-    ],
+    metrics: &METRICS,
     parts: [
         File: "only the V8 profiles in a trace have them",
         Line: "only the V8 profiles in a trace have them",
         Thread, Label, Time,
     ],
-    traits: [HasJobs],
+    properties: [HasJobs],
 }
 
-/// How to fold a trace.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time` for the spans; `cpu` or `samples` for embedded V8 profiles. The default is `cpu` if
     /// the trace has it.
-    pub metric: Option<String>,
+    metric,
 }
 
 fn starts_with_event(json: &mut Json<'_, '_>) -> Result<bool> {
@@ -65,94 +59,83 @@ fn starts_with_event(json: &mut Json<'_, '_>) -> Result<bool> {
     Ok(false)
 }
 
-fn read_document(json: &mut Json<'_, '_>, trace: &mut Trace, profile: &mut Profile) -> Result<()> {
+fn read_document(json: &mut Json<'_, '_>, trace: &mut Trace, out: &mut Builder<'_>) -> Result<()> {
     if json.peek()? != b'[' {
         return json.for_each_key(
             &["traceEvents", "samples", "stackFrames"],
             |json, key| match key {
-                "samples" => {
-                    trace.sampled.read_samples(json, &mut trace.threads, &mut profile.notes)
-                }
-                "stackFrames" => trace.sampled.read_frames(json, &mut profile.stacks),
-                _ => json.for_each_item(|json| trace.read_event(json, profile)),
+                "samples" => trace.sampled.read_samples(json, &mut trace.threads, &mut out.notes),
+                "stackFrames" => trace.sampled.read_frames(json, &mut out.stacks),
+                _ => json.for_each_item(|json| trace.read_event(json, out)),
             },
         );
     }
     json.enter(b'[')?;
     // A tracer that is killed never writes the `]`, and the format allows for that.
     while json.has_item().or_else(|error| if json.is_cut { Ok(false) } else { Err(error) })? {
-        trace.read_event(json, profile)?;
+        trace.read_event(json, out)?;
     }
     Ok(())
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
-
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let mut is_in_metadata = false;
-        let verdict = json::sniff(head, |json| {
-            if json.peek()? == b'[' {
-                return Ok(json.enter(b'[')? && starts_with_event(json)?);
-            }
-            json.enter(b'{')?;
-            while let Some(key) = json.next_key(&["traceEvents", "metadata"])? {
-                if key == "traceEvents" {
-                    return Ok(true);
-                }
-                is_in_metadata = true;
-                json.skip_value()?;
-                is_in_metadata = false;
-            }
-            Ok(false)
-        });
-        // DevTools writes its source maps first, and they can be longer than all that detection reads.
-        json::unless_cut_off(verdict, is_in_metadata, head)
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut trace) = (Json::new(input, &mut profile.notes)?, Trace::default());
-        let has_content = |trace: &Trace| trace.has_spans() || trace.has_samples();
-        match read_document(&mut json, &mut trace, profile) {
-            Ok(()) => json.finish(&mut profile.notes)?,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::Malformed(_)) && has_content(&trace) =>
-            {
-                let message = format_args!("{}; kept the events before", error.kind());
-                profile.notes.skip(WarningKind::Cut, error.line(), message);
-                input.skip_rest()?;
-            }
-            Err(error) if json.is_cut => {
-                return Err(json.error(format_args!("{}, before any spans", error.kind())));
-            }
-            Err(error) => return Err(error),
+fn sniff(head: &Head<'_>) -> Verdict {
+    let mut is_in_metadata = false;
+    let verdict = signature::in_json(head, |json| {
+        if json.peek()? == b'[' {
+            return Ok(json.enter(b'[')? && starts_with_event(json)?);
         }
-        if !has_content(&trace) {
-            let mut warnings = trace.span_notes.warnings().iter().chain(profile.notes.warnings());
-            let why =
-                warnings.next().map(|first| format!(" ({})", first.message)).unwrap_or_default();
-            return Err(Error::malformed(format!(
-                "the trace has neither spans nor embedded V8 samples{why}"
-            )));
+        json.enter(b'{')?;
+        while let Some(key) = json.next_key(&["traceEvents", "metadata"])? {
+            if key == "traceEvents" {
+                return Ok(true);
+            }
+            is_in_metadata = true;
+            json.skip_value()?;
+            is_in_metadata = false;
         }
+        Ok(false)
+    });
+    // DevTools writes its source maps first, and they can be longer than all that detection reads.
+    signature::unless_cut_off(verdict, is_in_metadata, head)
+}
 
-        trace.embedded.retain(|it| it.v8.has_samples());
-        let [time, cpu, samples] = [0, 1, 2].map(|at| INFO.metrics[at]);
-        let has = [
-            trace.embedded.iter().any(|it| it.v8.has_times()),
-            trace.has_spans(),
-            !trace.embedded.is_empty() || trace.sampled.has_any(),
-        ];
-        let mut offered: Vec<_> =
-            [cpu, time, samples].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
-        // Hermes writes one span of no length beside its samples.
-        offered.sort_by_key(|&metric| {
-            metric == time && trace.spans.has_any() && !trace.spans.has_length()
-        });
-        let metric = profile.choose_named_metric(self.options.metric.as_deref(), &offered)?;
-        let wanted = profile.wanted_metrics(metric, &offered);
-        trace.fold(&wanted, profile)
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    METRICS.into_iter().for_each(|metric| _ = out.declare(metric));
+    let (mut json, mut trace) = (Json::new(input, &mut out.notes)?, Trace::default());
+    let has_content = |trace: &Trace| trace.has_spans() || trace.has_samples();
+    match read_document(&mut json, &mut trace, out) {
+        Ok(()) => json.finish(&mut out.notes)?,
+        Err(error) if matches!(error.kind(), ErrorKind::Malformed(_)) && has_content(&trace) => {
+            let message = format_args!("{}; kept the events before", error.kind());
+            out.notes.skip(WarningKind::Cut, error.line(), message);
+            input.skip_rest()?;
+        }
+        Err(error) if json.is_cut => {
+            return Err(json.error(format_args!("{}, before any spans", error.kind())));
+        }
+        Err(error) => return Err(error),
     }
+    if !has_content(&trace) {
+        let mut warnings = trace.span_notes.warnings().iter().chain(out.notes.warnings());
+        let why = warnings.next().map(|first| format!(" ({})", first.message)).unwrap_or_default();
+        return Err(Error::malformed(format!(
+            "the trace has neither spans nor embedded V8 samples{why}"
+        )));
+    }
+
+    trace.embedded.retain(|it| it.v8.has_samples());
+
+    let has = [
+        trace.embedded.iter().any(|it| it.v8.has_times()),
+        trace.has_spans(),
+        !trace.embedded.is_empty() || trace.sampled.has_any(),
+    ];
+    let mut offered: Vec<_> =
+        [CPU, TIME, SAMPLES].into_iter().zip(has).filter(|it| it.1).map(|it| it.0).collect();
+    // Hermes writes one span of no length beside its samples.
+    offered.sort_by_key(|&metric| {
+        metric == TIME && trace.spans.has_any() && !trace.spans.has_length()
+    });
+    out.choose(offered)?;
+    trace.fold(out)
 }

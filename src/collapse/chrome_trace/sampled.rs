@@ -1,9 +1,11 @@
 //! A trace's own samples, as Hermes writes them: `samples` that point into `stackFrames`.
 
+use super::metrics::SAMPLES;
 use super::threads::Threads;
-use crate::collapse::shared::json::Json;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
-use crate::model::{Interner, NameId, NodeId, Occurrences, Profile, UNKNOWN, check_depth};
+use crate::engine::{Builder, Stacks, Time};
+use crate::input::json::Json;
+use crate::model::{Interner, NameId, NodeId, UNKNOWN, check_depth};
 use crate::scan::json::{Number, without_quotes};
 
 struct Sample {
@@ -77,7 +79,7 @@ impl Sampled {
         })
     }
 
-    pub fn read_frames(&mut self, json: &mut Json<'_, '_>, stacks: &mut Occurrences) -> Result<()> {
+    pub fn read_frames(&mut self, json: &mut Json<'_, '_>, stacks: &mut Stacks) -> Result<()> {
         if json.peek()? != b'{' {
             return json.skip_value();
         }
@@ -103,7 +105,7 @@ impl Sampled {
         frame: u32,
         root: NodeId,
         known: &mut ahash::HashMap<(NodeId, u32), (NodeId, usize)>,
-        profile: &mut Profile,
+        out: &mut Builder<'_>,
     ) -> Result<NodeId> {
         let (mut unplaced, mut above) = (Vec::new(), Some(frame));
         while let Some(id) = above.filter(|&id| !known.contains_key(&(root, id))) {
@@ -117,11 +119,11 @@ impl Sampled {
         let (mut node, mut depth) = above.map_or((root, 0), |id| known[&(root, id)]);
         for (id, name) in unplaced.into_iter().rev() {
             node = match name {
-                Some(name) => profile.stacks.child(node, name)?,
+                Some(name) => out.stacks.child(node, name)?,
                 None => {
                     let message = format_args!("a stack frame is missing; counted as {UNKNOWN}");
-                    profile.notes.warn(WarningKind::Structure, None, message);
-                    profile.stacks.unknown_below(node)?
+                    out.notes.warn(WarningKind::Structure, None, message);
+                    out.stacks.unknown_below(node)?
                 }
             };
             depth += 1;
@@ -131,31 +133,27 @@ impl Sampled {
         Ok(node)
     }
 
-    /// `since_first_ns` gives the time since the trace's first event.
+    /// `nanoseconds` puts a time on the clock of the trace.
     pub fn fold(
         &self,
         threads: &Threads,
-        column: Option<usize>,
-        since_first_ns: impl Fn(Number) -> Option<i128>,
-        profile: &mut Profile,
+        nanoseconds: impl Fn(Number) -> Option<i64>,
+        out: &mut Builder<'_>,
     ) -> Result<()> {
         let (mut known, mut last_root) = (Default::default(), None);
         for &Sample { thread, frame, time_us, weight } in &self.samples {
-            let time_ns = time_us.and_then(&since_first_ns);
-            profile.context.has_times |= time_ns.is_some();
-            let is_inside =
-                profile.context.time_range.is_none_or(|range| range.contains(time_ns.unwrap_or(0)));
-            if column.is_none() {
-                profile.notes.records_read += 1;
-                profile.notes.book_read(weight);
-                profile.notes.book_filtered(if is_inside { 0 } else { weight });
-            }
+            out.notes.records_read += u64::from(out.is_main(SAMPLES));
             let root = match last_root {
                 Some((last, root)) if last == thread => root,
-                _ => last_root.insert((thread, threads.root(thread, profile)?.node)).1,
+                _ => last_root.insert((thread, threads.root(thread, out)?.node)).1,
             };
-            let node = self.place(frame, root, &mut known, profile)?;
-            profile.stacks.add_to(column, node, if is_inside { weight } else { 0 })?;
+            let node = self.place(frame, root, &mut known, out)?;
+            out.add_at(
+                node,
+                SAMPLES,
+                weight,
+                &time_us.and_then(&nanoseconds).map_or(Time::Unknown, Time::At),
+            )?;
         }
         Ok(())
     }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::metrics::TIME;
 use super::sorter::Sorter;
-use super::sweep::Sweep;
+use super::sweep::{SpanName, Sweep};
 use super::threads::Threads;
 use crate::diagnostics::{Notes, Result, WarningKind};
-use crate::model::{Interner, Job, NameId, Profile};
+use crate::engine::Builder;
+use crate::model::{Interner, Job, NameId};
 use crate::scan::bytes::first_word;
 
 /// Stands for the name in the record of an `E` event.
@@ -14,12 +16,6 @@ const NO_NAME: i64 = -1;
 
 /// The low bit of a span's place in the file, unless it was written as it began.
 const WRITTEN_WHOLE: i64 = 1;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct SpanName {
-    pub name: NameId,
-    pub category: u32,
-}
 
 impl SpanName {
     fn packed(self) -> i64 {
@@ -141,18 +137,16 @@ impl Spans {
         }
     }
 
-    /// `first_ns` is the time of the trace's first event.
     pub fn fold(
         mut self,
         threads: &Threads,
         categories: &Interner,
-        column: Option<usize>,
-        first_ns: i64,
-        profile: &mut Profile,
+
+        out: &mut Builder<'_>,
     ) -> Result<()> {
         // The counts and warnings are those of the main metric.
         let mut unheard = Notes::default();
-        let notes = if column.is_none() { &mut profile.notes } else { &mut unheard };
+        let notes = if out.is_main(TIME) { &mut out.notes } else { &mut unheard };
         self.end_all(notes);
         for [thread, at_ns, order, name, line] in std::mem::take(&mut self.edges).into_sorted() {
             match name {
@@ -167,25 +161,20 @@ impl Spans {
         }
         self.end_all(notes);
 
-        profile.context.has_times = true;
-        let always = i64::MIN..i64::MAX;
-        let range_ns =
-            profile.context.time_range.map_or(always.clone(), |it| it.clip(always, first_ns));
-        let (mut sweep, mut current_thread) = (Sweep::new(column, range_ns), None);
+        let (mut sweep, mut current_thread) = (Sweep::new(), None);
         let (has_children_first, mut tied) = (self.order.has_children_first(), Vec::new());
         let mut outermost_end_ns = i64::MIN;
         let mut sorted = self.whole.into_sorted().peekable();
         while let Some(first @ [thread, start_ns, minus_duration, ..]) = sorted.next() {
             if current_thread.replace(thread) != Some(thread) {
-                sweep.advance(i64::MAX, &mut profile.stacks)?;
-                sweep.root = threads.root(thread as u32, profile)?.node;
-                let root =
-                    |id| Ok(threads.root_in(thread as u32, categories.get(id), profile)?.node);
+                sweep.advance(i64::MAX, out)?;
+                sweep.root = threads.root(thread as u32, out)?.node;
+                let root = |id| Ok(threads.root_in(thread as u32, categories.get(id), out)?.node);
                 sweep.category_roots = categories.ids().map(root).collect::<Result<_>>()?;
                 sweep.count_moves(categories.len())?;
                 outermost_end_ns = i64::MIN;
             }
-            sweep.advance(start_ns, &mut profile.stacks)?;
+            sweep.advance(start_ns, out)?;
             tied.push(first);
             tied.extend(std::iter::from_fn(|| sorted.next_if(|next| next[..3] == first[..3])));
             if has_children_first && tied.iter().all(|span| span[3] & 1 == WRITTEN_WHOLE) {
@@ -194,20 +183,17 @@ impl Spans {
             for [.., name] in tied.drain(..) {
                 let (name, end_ns) =
                     (SpanName::unpack(name), start_ns.saturating_sub(minus_duration));
-                sweep.push(name, end_ns, &mut profile.stacks)?;
-                if let Some(jobs) = profile.jobs.as_mut().filter(|_| end_ns > outermost_end_ns) {
-                    let name = profile.stacks.frames.names.get(name.name.0);
-                    jobs.push(Job::new(name, first_word(name).0, start_ns..end_ns));
+                sweep.push(name, end_ns, &mut out.stacks)?;
+                if end_ns > outermost_end_ns {
+                    out.job(|stacks| {
+                        let name = stacks.name(name.name);
+                        Job::new(name, first_word(name).0, start_ns..end_ns)
+                    });
                     outermost_end_ns = end_ns;
                 }
             }
         }
-        sweep.advance(i64::MAX, &mut profile.stacks)?;
-        if column.is_none() {
-            profile.notes.book_read(sweep.covered_ns);
-            profile.notes.book_filtered(sweep.filtered_ns);
-        }
-        Ok(())
+        sweep.advance(i64::MAX, out)
     }
 }
 

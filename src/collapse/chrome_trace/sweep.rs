@@ -5,11 +5,17 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
-use super::spans::SpanName;
+use super::metrics::TIME;
 use crate::diagnostics::{Result, limits};
-use crate::model::{NodeId, Occurrences, check_depth};
+use crate::engine::{Builder, Stacks};
+use crate::model::{NameId, NodeId, check_depth};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct SpanName {
+    pub name: NameId,
+    pub category: u32,
+}
 
 struct Run {
     name: SpanName,
@@ -22,8 +28,6 @@ pub(super) struct Sweep {
     pub root: NodeId,
     /// If there are any, an instant goes below the root of its innermost span's category.
     pub category_roots: Vec<NodeId>,
-    column: Option<usize>,
-    range_ns: Range<i64>,
     now_ns: i64,
     /// Outermost first.
     runs: Vec<Run>,
@@ -33,37 +37,31 @@ pub(super) struct Sweep {
     ends: BinaryHeap<Reverse<(i64, usize)>>,
     spans: u64,
     moves: u64,
-    pub covered_ns: i128,
-    /// The part of that outside the range.
-    pub filtered_ns: u64,
 }
 
 impl Sweep {
-    pub fn new(column: Option<usize>, range_ns: Range<i64>) -> Self {
+    pub fn new() -> Self {
         let (runs, path, ends) = Default::default();
         Self {
             root: NodeId::ROOT,
             category_roots: Vec::new(),
-            column,
-            range_ns,
+
             now_ns: 0,
             runs,
             path,
             ends,
             spans: 0,
             moves: 0,
-            covered_ns: 0,
-            filtered_ns: 0,
         }
     }
 
-    fn extend_path(&mut self, name: SpanName, stacks: &mut Occurrences) -> Result<()> {
+    fn extend_path(&mut self, name: SpanName, stacks: &mut Stacks) -> Result<()> {
         self.path.push(stacks.child(self.path.last().copied().unwrap_or(self.root), name.name)?);
         check_depth(self.path.len())
     }
 
     /// Opens a span that starts now.
-    pub fn push(&mut self, name: SpanName, end_ns: i64, stacks: &mut Occurrences) -> Result<()> {
+    pub fn push(&mut self, name: SpanName, end_ns: i64, stacks: &mut Stacks) -> Result<()> {
         match self.runs.last_mut() {
             Some(run) if run.name == name => run.open += 1,
             _ => self.runs.push(Run { name, open: 1, outside: self.path.len() }),
@@ -73,19 +71,18 @@ impl Sweep {
         self.extend_path(name, stacks)
     }
 
-    pub fn advance(&mut self, to_ns: i64, stacks: &mut Occurrences) -> Result<()> {
+    pub fn advance(&mut self, to_ns: i64, out: &mut Builder<'_>) -> Result<()> {
         while let (Some(&node), Some(&Reverse((end_ns, outermost)))) =
             (self.path.last(), self.ends.peek())
         {
             let until_ns = end_ns.min(to_ns);
-            let inside = |ns: i64| ns.clamp(self.range_ns.start, self.range_ns.end);
-            let (all_ns, kept_ns) =
-                (until_ns.abs_diff(self.now_ns), inside(until_ns).abs_diff(inside(self.now_ns)));
-            let node =
-                if self.category_roots.is_empty() { node } else { self.node_in_category(stacks)? };
-            stacks.add_to(self.column, node, kept_ns)?;
-            self.covered_ns += i128::from(all_ns);
-            self.filtered_ns = self.filtered_ns.saturating_add(all_ns - kept_ns);
+
+            let node = if self.category_roots.is_empty() {
+                node
+            } else {
+                self.node_in_category(&mut out.stacks)?
+            };
+            out.add_span(node, TIME, self.now_ns..until_ns)?;
             self.now_ns = until_ns;
             if end_ns > to_ns {
                 break;
@@ -95,14 +92,14 @@ impl Sweep {
                 self.runs[run].open -= 1;
                 self.ends.pop();
             }
-            self.move_up_after(outermost, stacks)?;
+            self.move_up_after(outermost, &mut out.stacks)?;
         }
         self.now_ns = to_ns;
         Ok(())
     }
 
     #[inline(never)]
-    fn node_in_category(&mut self, stacks: &mut Occurrences) -> Result<NodeId> {
+    fn node_in_category(&mut self, stacks: &mut Stacks) -> Result<NodeId> {
         self.count_moves(self.path.len())?;
         let root = self
             .runs
@@ -119,7 +116,7 @@ impl Sweep {
         Ok(limits::check_growth(self.moves, self.spans)?)
     }
 
-    fn move_up_after(&mut self, shortened: usize, stacks: &mut Occurrences) -> Result<()> {
+    fn move_up_after(&mut self, shortened: usize, stacks: &mut Stacks) -> Result<()> {
         self.path.truncate(self.runs[shortened].outside + self.runs[shortened].open);
         while self.runs.pop_if(|run| run.open == 0).is_some() {}
         for at in shortened + 1..self.runs.len() {

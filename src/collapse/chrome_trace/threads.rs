@@ -3,7 +3,8 @@
 use ahash::HashMap;
 
 use crate::diagnostics::Result;
-use crate::model::{Interner, Profile, StackEnd};
+use crate::engine::Builder;
+use crate::model::{Interner, StackEnd};
 use crate::scan::bytes::{join, split_once};
 
 pub(super) const CATEGORY_KEYS: [&str; 2] = ["category", "cat"];
@@ -34,19 +35,19 @@ impl Threads {
     }
 
     /// Where the thread's stacks start.
-    pub fn root(&self, thread: u32, profile: &mut Profile) -> Result<StackEnd> {
-        self.root_in(thread, b"", profile)
+    pub fn root(&self, thread: u32, out: &mut Builder<'_>) -> Result<StackEnd> {
+        self.root_in(thread, b"", out)
     }
 
     /// As `root`, for the spans of one category.
-    pub fn root_in(&self, thread: u32, category: &[u8], profile: &mut Profile) -> Result<StackEnd> {
+    pub fn root_in(&self, thread: u32, category: &[u8], out: &mut Builder<'_>) -> Result<StackEnd> {
         let (pid, tid) = split_once(self.ids.get(thread), b'\n').unwrap_or_default();
         let name = match self.names.get(&thread) {
             Some(name) if !name.is_empty() => name.clone(),
             _ if tid.is_empty() => Vec::new(),
             _ => [b"thread ", tid].concat(),
         };
-        profile.context.root(
+        out.root(
             &name,
             &[
                 ("pid", pid),
@@ -54,7 +55,6 @@ impl Threads {
                 (CATEGORY_KEYS[0], category),
                 (CATEGORY_KEYS[1], category),
             ],
-            &mut profile.stacks,
         )
     }
 }

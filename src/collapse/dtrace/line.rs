@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::collapse::shared::symbol;
 use crate::diagnostics::Result;
-use crate::model::{CachedFrame, FrameCache, FrameKind, NewNames, Occurrences, Parts};
+use crate::engine::Stacks;
+use crate::engine::samples::{CachedFrame, FrameCache, NewNames};
+use crate::model::{FrameKind, Parts};
+use crate::names::symbol;
 use crate::scan::bytes::{is_digits, is_hex, split_once, words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +76,7 @@ pub(super) fn frame(
     text: &[u8],
     keeps_offset: bool,
     cache: &mut FrameCache,
-    stacks: &mut Occurrences,
+    stacks: &mut Stacks,
 ) -> Result<CachedFrame> {
     let (name, offset) = symbol::split_offset(text);
     let (key, offset) = if keeps_offset { (text, offset) } else { (name, &b""[..]) };

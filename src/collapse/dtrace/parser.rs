@@ -1,18 +1,20 @@
 //! Groups lines into stacks.
 
 use super::line::{self, Kind};
-use crate::collapse::shared::memo::{CallerMemo, Callers, LineKind};
-use crate::collapse::shared::open_stack::OpenStack;
-use crate::collapse::shared::paragraph::{self, ParagraphFinder, split_last_line};
-use crate::collapse::shared::symbol::split_offset;
-use crate::collapse::shared::weights::weight_or_skip;
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Result, WarningKind};
-use crate::engine::Shard;
+use crate::engine::samples::paragraph::{self, split_last_line};
+use crate::engine::samples::{
+    CallerMemo, Callers, FrameCache, LineKind, OpenStack, ParagraphFinder,
+};
+use crate::engine::{Builder, Omission, Shard, Stacks};
 use crate::input::{Input, Line};
-use crate::model::{FrameCache, Occurrences, Profile, StackEnd};
+use crate::model::StackEnd;
+use crate::names::symbol::split_offset;
 use crate::scan::bytes::{contains, is_digits, leading_spaces};
 use crate::scan::number;
+
+const SAMPLES: usize = 0;
 
 #[derive(Default)]
 pub(super) struct Parser {
@@ -42,21 +44,21 @@ impl Parser {
         Self { keeps_offsets, ..Self::default() }
     }
 
-    fn read_line(&mut self, line: &Line<'_>, profile: &mut Profile) -> Result<Kind> {
+    fn read_line(&mut self, line: &Line<'_>, out: &mut Builder<'_>) -> Result<Kind> {
         let text = trim(line.bytes);
         let kind = line::kind_of(text);
         self.is_damaged |= line.follows_hole;
-        self.settle_doubtful(text, profile)?;
+        self.settle_doubtful(text, out)?;
         if kind == Kind::Message && (contains(text, "drop") || contains(text, "error")) {
             let message = format_args!("samples were lost: {}", Excerpt(text));
-            profile.notes.warn(WarningKind::MissingWeight, line.number, message);
+            out.notes.warn(WarningKind::MissingWeight, line.number, message);
         }
         // dtrace indents its stacks, so this may be another profile, though it passes for a frame.
         if !self.is_past_preamble
             || (self.frames.is_empty() && text.len() == line.bytes.len())
             || self.is_in_odd_stack
         {
-            profile.notes.pass_over(line.bytes, line.number);
+            out.notes.pass_over(line.bytes, line.number);
             self.is_in_odd_stack = kind != Kind::Empty;
         }
         if !self.is_past_preamble {
@@ -68,27 +70,27 @@ impl Parser {
             _ if !self.is_past_preamble => {}
             Kind::KeyedCount if !self.frames.is_empty() => {
                 let (key, count) = line::split_keyed_count(text).unwrap_or_default();
-                self.push_frame(key, profile)?;
-                self.close(count, line.number, profile)?;
+                self.push_frame(key, out)?;
+                self.close(count, line.number, out)?;
             }
-            Kind::Frame | Kind::KeyedCount => return self.push_frame(text, profile).map(|()| kind),
-            Kind::Count if !self.frames.is_empty() => self.close(text, line.number, profile)?,
+            Kind::Frame | Kind::KeyedCount => return self.push_frame(text, out).map(|()| kind),
+            Kind::Count if !self.frames.is_empty() => self.close(text, line.number, out)?,
             Kind::Count | Kind::BadCount => {
                 self.doubtful = Some(line.number);
                 text.clone_into(&mut self.doubtful_text);
             }
             Kind::Message | Kind::Probe => {}
         }
-        line.warn_if_unterminated(&mut profile.notes);
+        line.warn_if_unterminated(&mut out.notes);
         Ok(kind)
     }
 
-    fn push_frame(&mut self, text: &[u8], profile: &mut Profile) -> Result<()> {
+    fn push_frame(&mut self, text: &[u8], out: &mut Builder<'_>) -> Result<()> {
         let keeps_offset = self.keeps_offsets && !self.frames.is_empty();
-        self.frames.push(line::frame(text, keeps_offset, &mut self.cache, &mut profile.stacks)?)
+        self.frames.push(line::frame(text, keeps_offset, &mut self.cache, &mut out.stacks)?)
     }
 
-    fn settle_doubtful(&mut self, next: &[u8], profile: &mut Profile) -> Result<()> {
+    fn settle_doubtful(&mut self, next: &[u8], out: &mut Builder<'_>) -> Result<()> {
         let Some(line) = self.doubtful.take() else { return Ok(()) };
         let text = std::mem::take(&mut self.doubtful_text);
         let is_name = match (is_digits(&text), line::kind_of(next)) {
@@ -100,25 +102,19 @@ impl Parser {
                     && text.iter().all(u8::is_ascii_alphanumeric)
             }
         };
-        let result = if is_name {
-            self.push_frame(&text, profile)
-        } else {
-            self.close(&text, line, profile)
-        };
+        let result =
+            if is_name { self.push_frame(&text, out) } else { self.close(&text, line, out) };
         self.doubtful_text = text;
         result
     }
 
-    fn close(&mut self, count: &[u8], line: u64, profile: &mut Profile) -> Result<()> {
-        let Profile { stacks, notes, .. } = profile;
+    fn close(&mut self, count: &[u8], line: u64, out: &mut Builder<'_>) -> Result<()> {
         if std::mem::take(&mut self.is_damaged) {
-            notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
-            let weight = number::unsigned(count).unwrap_or(0);
-            notes.book_read(weight);
-            notes.book_skipped(weight);
-        } else if let Some(weight) = weight_or_skip(number::unsigned(count), count, line, notes)? {
-            let node = self.frames.close(StackEnd::ROOT, &self.cache, stacks)?;
-            stacks.add(node, weight)?;
+            out.notes.skip(WarningKind::BadRecord, line, "skipped a stack that NUL bytes damaged");
+            out.omit(Omission::Damaged, SAMPLES, number::unsigned(count).unwrap_or(0));
+        } else if let Some(weight) = out.value(SAMPLES, number::unsigned(count), count, line)? {
+            let node = self.frames.close(StackEnd::ROOT, &self.cache, &mut out.stacks)?;
+            out.add(node, SAMPLES, weight)?;
         }
         self.frames.clear();
         Ok(())
@@ -126,10 +122,10 @@ impl Parser {
 
     /// The fast path: takes a whole stack and the empty line after it, if it is ordinary.
     #[inline]
-    fn read_stack(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<bool> {
+    fn read_stack(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<bool> {
         let Some(stack) = self.paragraphs.find(input)? else { return Ok(false) };
-        let (stacks, length) = (&mut profile.stacks, stack.length);
-        let mut read_caller = |line: &[u8], cache: &mut FrameCache, stacks: &mut Occurrences| {
+        let (stacks, length) = (&mut out.stacks, stack.length);
+        let mut read_caller = |line: &[u8], cache: &mut FrameCache, stacks: &mut Stacks| {
             let text = trim(line);
             Ok(match line::kind_of(text) {
                 Kind::Frame => {
@@ -153,11 +149,11 @@ impl Parser {
                 let frame = line::frame(leaf, false, &mut self.cache, stacks)?;
                 self.cache.descend(at, frame, stacks)
             })
-            && stacks.add(at.node, weight).is_ok()
+            && out.add(at.node, SAMPLES, weight).is_ok()
         {
             input.advance_lines(length, lines + 3);
-            profile.notes.records_read += 1;
-            profile.notes.book_read(weight);
+            out.notes.records_read += 1;
+
             return Ok(true);
         }
         Ok(false)
@@ -174,30 +170,30 @@ impl Shard for Parser {
         paragraph::empty_lines_backwards(text).find(follows_count).map(|(_, end)| end)
     }
 
-    fn parse(&mut self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
+    fn parse(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         while let Some(line) = input.next_line()? {
-            if self.read_line(&line, profile)? == Kind::Empty
+            if self.read_line(&line, out)? == Kind::Empty
                 && self.frames.is_empty()
                 && !self.is_damaged
             {
                 while !matches!(input.unread(), [b'\n' | b'\r', ..])
-                    && self.read_stack(input, profile)?
+                    && self.read_stack(input, out)?
                 {}
             }
         }
         if input.is_paused() {
             return Ok(());
         }
-        self.settle_doubtful(b"", profile)?;
+        self.settle_doubtful(b"", out)?;
         if !self.frames.is_empty() {
             let message = "the input ends inside a stack; dtrace prints the hottest stacks last, \
                            so those are the ones missing";
-            profile.notes.skip(WarningKind::Cut, input.current_line(), message);
+            out.notes.skip(WarningKind::Cut, input.current_line(), message);
         }
         Ok(())
     }
 
-    fn end_record(&mut self, _: &mut Profile) -> Result<()> {
+    fn end_record(&mut self, _: &mut Builder<'_>) -> Result<()> {
         self.paragraphs.start_again();
         Ok(())
     }

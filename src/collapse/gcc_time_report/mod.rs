@@ -18,11 +18,10 @@ mod report;
 mod row;
 mod sources;
 
-use crate::collapse::shared::row_metrics::RowMetrics;
 use crate::diagnostics::{Error, Limit, Result, WarningKind};
-use crate::engine::{Flag, Format, Verdict};
+use crate::engine::{Builder, Flag, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::{Metric, Quantity};
 use crate::scan::bytes::contains;
 use crate::scan::number::BadNumber;
 use report::Report;
@@ -34,91 +33,81 @@ declare_format! {
     description: "GCC's compile times",
     command: "g++ -ftime-report -c main.cpp 2> report.txt",
     metrics: &[
-        Metric::new("time", "nanoseconds"),
-        Metric::new("user", "nanoseconds"),
-        Metric::new("system", "nanoseconds"),
-        Metric::new("alloc", "bytes"),
+        Metric::new("time", "nanoseconds").of(Quantity::WallTime),
+        Metric::new("user", "nanoseconds").of(Quantity::UserTime).with_advice(WALL_ONLY),
+        Metric::new("system", "nanoseconds").of(Quantity::SystemTime).with_advice(WALL_ONLY),
+        Metric::new("alloc", "bytes").of(Quantity::Allocated),
     ],
     parts: [File: "the log must show each compiler command just before its report"],
-    traits: [IsByproduct],
+    properties: [IsByproduct],
     flags: [
         Flag::switch("phases", "fold the phases, in place of the passes") => |options, _| options.phases = true,
     ],
 }
 
-/// How to fold GCC's reports.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time` (wall time; the default), `user`, `system` or `alloc`.
-    pub metric: Option<String>,
+    metric,
     /// Fold the `phase` rows in place of the passes. They are two cuts of the same time.
     pub phases: bool,
 }
 
-const CPU_METRICS: [&str; 2] = ["user", "system"];
+const WALL_ONLY: &str = "from version 15 on, GCC reports only wall time";
+const TIME_AND_ALLOC: [usize; 2] = [0, 3];
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    let is_likely = row::HEADINGS.iter().any(|it| contains(head.text(), it));
+    let mut after_heading = head.lines().skip_while(|line| Columns::of_heading(line).is_none());
+    let is_row = |line| row::split(line).is_some_and(|(_, cells)| cells.contains(&b'%'));
+    Verdict::from_signature(is_likely && after_heading.any(is_row), head)
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let is_likely = row::HEADINGS.iter().any(|it| contains(head.text(), it));
-        let mut after_heading = head.lines().skip_while(|line| Columns::of_heading(line).is_none());
-        let is_row = |line| row::split(line).is_some_and(|(_, cells)| cells.contains(&b'%'));
-        Verdict::from_signature(is_likely && after_heading.any(is_row), head)
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metrics = RowMetrics::choose(self.options.metric.as_deref(), INFO.metrics, profile)?;
-        let main = INFO.metrics[metrics.main].name;
-        let (mut report, mut sources) = (Report::new(metrics), Sources::default());
-        let wanted = if self.options.phases { Kind::Phase } else { Kind::Pass };
-        let (mut columns, mut has_report, mut lacks_cpu) = (None, false, false);
-        while let Some(line) = input.next_line()? {
-            let row = columns.zip(row::split(line.bytes));
-            if let Some((known, (name, cells))) = row {
-                line.warn_if_unterminated(&mut profile.notes);
-                match Kind::of(name) {
-                    kind if kind != wanted && kind != Kind::Total => {}
-                    kind => match (row::values(cells, known), kind) {
-                        (Ok(values), Kind::Total) => {
-                            columns = report.end(Some(values), profile).map(|()| None)?
-                        }
-                        (Ok(values), _) => report.add(name, values, profile)?,
-                        (Err(BadNumber::TooLarge), _) => return Err(Limit::Sum.into()),
-                        _ => line.skip(&mut profile.notes, "expected a number for each column"),
-                    },
-                }
-            } else if let Some(found) = Columns::of_heading(line.bytes) {
-                if columns.replace(found).is_some() {
-                    report.end(None, profile)?;
-                }
-                (has_report, lacks_cpu) = (true, lacks_cpu || found == Columns::WallOnly);
-                if lacks_cpu && CPU_METRICS.contains(&main) {
-                    let advice = Some("from version 15 on, GCC reports only wall time");
-                    return Err(Error::metric(main, ["time", "alloc"], advice).at_line(line.number));
-                }
-                report.start(sources.take(), line.number, &mut profile.stacks)?;
-            } else if columns.is_none()
-                && row::split(line.bytes).is_some_and(|row| Kind::of(row.0) == Kind::Total)
-            {
-                let message =
-                    "skipped a report without a heading; parallel jobs may have mixed their output";
-                profile.notes.skip(WarningKind::MissingWeight, line.number, message);
-            } else if !sources.see(line.bytes) {
-                profile.notes.pass_over(line.bytes, line.number);
+fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    out.offer(INFO.metrics)?;
+    let (mut report, mut sources) = (Report::new(), Sources::default());
+    let wanted = if options.phases { Kind::Phase } else { Kind::Pass };
+    let (mut columns, mut has_report, mut is_wall_only) = (None, false, false);
+    while let Some(line) = input.next_line()? {
+        let row = columns.zip(row::split(line.bytes));
+        if let Some((known, (name, cells))) = row {
+            line.warn_if_unterminated(&mut out.notes);
+            match Kind::of(name) {
+                kind if kind != wanted && kind != Kind::Total => {}
+                kind => match (row::values(cells, known), kind) {
+                    (Ok(values), Kind::Total) => {
+                        columns = report.end(Some(values), out).map(|()| None)?
+                    }
+                    (Ok(values), _) => report.add(name, values, out)?,
+                    (Err(BadNumber::TooLarge), _) => return Err(Limit::Sum.into()),
+                    _ => line.skip(&mut out.notes, "expected a number for each column"),
+                },
             }
+        } else if let Some(found) = Columns::of_heading(line.bytes) {
+            if columns.replace(found).is_some() {
+                report.end(None, out)?;
+            }
+            has_report = true;
+            if found == Columns::WallOnly && !std::mem::replace(&mut is_wall_only, true) {
+                out.choose(TIME_AND_ALLOC).map_err(|error| error.at_line(line.number))?;
+            }
+            report.start(sources.take(), line.number, &mut out.stacks)?;
+        } else if columns.is_none()
+            && row::split(line.bytes).is_some_and(|row| Kind::of(row.0) == Kind::Total)
+        {
+            let message =
+                "skipped a report without a heading; parallel jobs may have mixed their output";
+            out.notes.skip(WarningKind::MissingWeight, line.number, message);
+        } else if !sources.see(line.bytes) {
+            out.notes.pass_over(line.bytes, line.number);
         }
-        if !has_report {
-            return Err(Error::malformed(
-                "found no `Time variable` heading; compile with -ftime-report",
-            ));
-        } else if columns.is_some() {
-            report.end(None, profile)?;
-        }
-        profile.stacks.columns.retain(|it| !lacks_cpu || !CPU_METRICS.contains(&it.name.as_str()));
-        Ok(())
     }
+    if !has_report {
+        return Err(Error::malformed(
+            "found no `Time variable` heading; compile with -ftime-report",
+        ));
+    } else if columns.is_some() {
+        report.end(None, out)?;
+    }
+
+    Ok(())
 }

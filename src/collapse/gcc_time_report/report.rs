@@ -1,9 +1,8 @@
-//! Fits the rows of one report to its total.
+//! The rows of one report, which wait for its total.
 
-use super::INFO;
-use crate::collapse::shared::row_metrics::RowMetrics;
 use crate::diagnostics::{Result, WarningKind};
-use crate::model::{NodeId, Occurrences, Parts, Profile};
+use crate::engine::{Builder, Stacks};
+use crate::model::{NodeId, Parts};
 
 /// GCC leaves out the rows that would show as 0.
 const REST: &[u8] = b"[other]";
@@ -13,7 +12,6 @@ const ROUNDING: [u64; 4] = [5_000_000, 5_000_000, 5_000_000, 1 << 20];
 const MOST_ROWS: usize = 10_000;
 
 pub(super) struct Report {
-    metrics: RowMetrics,
     line: u64,
     file: Vec<u8>,
     root: NodeId,
@@ -21,18 +19,18 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub fn new(metrics: RowMetrics) -> Self {
-        Self { metrics, line: 0, file: Vec::new(), root: NodeId::ROOT, rows: Vec::new() }
+    pub fn new() -> Self {
+        Self { line: 0, file: Vec::new(), root: NodeId::ROOT, rows: Vec::new() }
     }
 
     #[inline]
-    fn node(&self, name: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
+    fn node(&self, name: &[u8], stacks: &mut Stacks) -> Result<NodeId> {
         let name = stacks.intern_with(name, || Parts { file: &self.file, ..Parts::default() })?;
         stacks.child(self.root, name)
     }
 
     /// `file` is empty if it is not known.
-    pub fn start(&mut self, file: &[u8], line: u64, stacks: &mut Occurrences) -> Result<()> {
+    pub fn start(&mut self, file: &[u8], line: u64, stacks: &mut Stacks) -> Result<()> {
         file.clone_into(&mut self.file);
         (self.root, self.line) = (NodeId::ROOT, line);
         if !file.is_empty() {
@@ -42,58 +40,30 @@ impl Report {
     }
 
     #[inline]
-    pub fn add(&mut self, name: &[u8], values: [u64; 4], profile: &mut Profile) -> Result<()> {
+    pub fn add(&mut self, name: &[u8], values: [u64; 4], out: &mut Builder<'_>) -> Result<()> {
         if self.rows.len() == MOST_ROWS {
-            self.end(None, profile)?;
+            self.end(None, out)?;
         }
-        profile.notes.records_read += 1;
-        self.node(name, &mut profile.stacks).map(|node| self.rows.push((node, values)))
+        out.notes.records_read += 1;
+        self.node(name, &mut out.stacks).map(|node| self.rows.push((node, values)))
     }
 
-    pub fn end(
-        &mut self,
-        totals: Option<[u64; 4]>,
-        Profile { stacks, notes, .. }: &mut Profile,
-    ) -> Result<()> {
+    pub fn end(&mut self, totals: Option<[u64; 4]>, out: &mut Builder<'_>) -> Result<()> {
         if totals.is_none() {
-            notes.warn(
+            out.notes.warn(
                 WarningKind::Cut,
                 self.line,
                 "this report has no TOTAL row; kept the rows that it has",
             );
         }
-        let rest = self.node(REST, stacks)?;
-        for (metric, column) in self.metrics.wanted() {
-            let sum: u128 = self.rows.iter().map(|row| u128::from(row.1[metric])).sum();
-            let total = totals.map_or(sum, |totals| totals[metric].into());
-            let mut given = 0;
-            for &(node, values) in &self.rows {
-                let weight = if sum > total {
-                    (u128::from(values[metric]) * total / sum) as u64
-                } else {
-                    values[metric]
-                };
-                stacks.add_to(column, node, weight)?;
-                given += u128::from(weight);
+        let rest = self.node(REST, &mut out.stacks)?;
+        for (metric, rounding) in ROUNDING.into_iter().enumerate() {
+            if out.wants(metric) {
+                let rows = self.rows.iter().map(|(node, values)| (*node, values[metric]));
+                let (total, rounding) =
+                    (totals.map(|totals| totals[metric]), rounding * (self.rows.len() as u64 + 1));
+                out.add_parts(metric, rows, (rest, total), rounding, self.line)?;
             }
-            // What scaling leaves over goes to the heaviest row, since there was no time to spare.
-            let heaviest = self.rows.iter().max_by_key(|row| row.1[metric]).filter(|_| sum > total);
-            stacks.add_to(column, heaviest.map_or(rest, |row| row.0), (total - given) as u64)?;
-            if column.is_none() {
-                let explained = ROUNDING[metric] * (self.rows.len() as u64 + 1);
-                notes.book_read(sum.max(total) as i128);
-                notes.book_misfit(
-                    sum.saturating_sub(total) as i128,
-                    explained,
-                    Some(self.line),
-                    b"TOTAL",
-                );
-            }
-        }
-        if stacks.total() == 0 {
-            let with_weight =
-                INFO.metrics.iter().zip(totals.unwrap_or_default()).filter(|it| it.1 > 0);
-            with_weight.for_each(|(metric, _)| notes.saw_weight_in(metric.name));
         }
         self.rows.clear();
         Ok(())

@@ -1,22 +1,34 @@
 //! The events that are read, and the metrics that they make.
 
-use crate::model::Metric;
+use crate::model::{Metric, Quantity};
+use crate::recording::jfr::schema::KnownEvent;
 
-const SAMPLES: Metric = Metric::new("samples", "samples");
-pub(super) const ALLOC: Metric = Metric::new("alloc", "bytes");
-const LOCK: Metric = Metric::new("lock", "nanoseconds");
-const PARK: Metric = Metric::new("park", "nanoseconds");
-const WAIT: Metric = Metric::new("wait", "nanoseconds");
-const SLEEP: Metric = Metric::new("sleep", "nanoseconds");
-const IO: Metric = Metric::new("io", "nanoseconds");
-pub(super) const CPU: Metric = Metric::new("cpu", "nanoseconds");
-const NATIVE: Metric = Metric::new("native", "samples");
-const WALL: Metric = Metric::new("wall", "samples");
-const MALLOC: Metric = Metric::new("malloc", "bytes");
-const LIVE: Metric = Metric::new("live", "bytes");
-
-pub(super) const METRICS: [Metric; 12] =
-    [SAMPLES, ALLOC, LOCK, PARK, WAIT, SLEEP, IO, CPU, NATIVE, WALL, MALLOC, LIVE];
+pub(super) const METRICS: [Metric; 12] = [
+    Metric::new("samples", "samples"),
+    Metric::new("alloc", "bytes").of(Quantity::Allocated),
+    Metric::new("lock", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("park", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("wait", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("sleep", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("io", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("cpu", "nanoseconds").of(Quantity::CpuTime),
+    Metric::new("native", "samples"),
+    Metric::new("wall", "samples"),
+    Metric::new("malloc", "bytes").of(Quantity::Allocated),
+    Metric::new("live", "bytes").of(Quantity::Live),
+];
+const SAMPLES: usize = 0;
+pub(super) const ALLOC: usize = 1;
+const LOCK: usize = 2;
+const PARK: usize = 3;
+const WAIT: usize = 4;
+const SLEEP: usize = 5;
+const IO: usize = 6;
+pub(super) const CPU: usize = 7;
+const NATIVE: usize = 8;
+const WALL: usize = 9;
+const MALLOC: usize = 10;
+const LIVE: usize = 11;
 
 /// What an event weighs, by the name of the field that says so.
 #[derive(Clone, Copy)]
@@ -41,7 +53,8 @@ impl Weight {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
-    Weighs(Metric),
+    /// With its metric.
+    Weighs(usize),
     LostBytes,
     LostCpuSamples,
 }
@@ -64,7 +77,7 @@ const NEW_BUFFER: &str = "jdk.ObjectAllocationInNewTLAB";
 const OUTSIDE_BUFFER: &str = "jdk.ObjectAllocationOutsideTLAB";
 const ALLOCATION_SAMPLE: &str = "jdk.ObjectAllocationSample";
 
-const fn weighs(name: &'static str, metric: Metric, weight: Weight) -> Event {
+const fn weighs(name: &'static str, metric: usize, weight: Weight) -> Event {
     Event { name, meaning: Meaning::Weighs(metric), weight }
 }
 
@@ -97,9 +110,10 @@ pub(super) const EVENTS: [Event; 20] = [
     },
 ];
 
-/// A place in `EVENTS`.
-pub(super) fn find(name: &[u8]) -> Option<usize> {
-    EVENTS.iter().position(|event| event.name.as_bytes() == name)
+/// Its number is its place in `EVENTS`.
+pub(super) fn find(name: &[u8]) -> Option<KnownEvent> {
+    let number = EVENTS.iter().position(|event| event.name.as_bytes() == name)?;
+    Some(KnownEvent { number, weight_field: EVENTS[number].weight.field() })
 }
 
 impl Event {

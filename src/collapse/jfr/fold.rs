@@ -1,20 +1,19 @@
 //! Folds one chunk after another, and decides which of its events are wanted.
 
 use super::adder::{Action, Actions, Adder};
-use super::chunks::{Chunk, Clock};
-use super::contents::{Contents, Outline};
+
 use super::events::{self, ALLOC, Allocations, CPU, EVENTS, METRICS, Meaning, Present};
 use super::losses::Losses;
-use super::schema::Schema;
-use crate::collapse::shared::row_metrics::RowMetrics;
 use crate::diagnostics::{Error, Notes, Result};
-use crate::model::{Metric, Profile};
+use crate::engine::{Builder, Time};
+use crate::recording::jfr::chunks::{Chunk, Clock};
+use crate::recording::jfr::contents::{Contents, Outline};
+use crate::recording::jfr::schema::Schema;
 
 /// What lasts from one chunk to the next.
+#[derive(Default)]
 pub(super) struct Folding {
-    metrics: RowMetrics,
-    /// When the first chunk started.
-    first_ns: Option<i64>,
+    has_begun: bool,
     /// Of the last chunk that could be read.
     last: Option<(Schema, Clock)>,
     allocations: Option<Allocations>,
@@ -22,21 +21,13 @@ pub(super) struct Folding {
 }
 
 impl Folding {
-    pub fn new(metric: Option<&str>, profile: &mut Profile) -> Result<Self> {
-        let metrics = RowMetrics::choose(metric, &METRICS, profile)?;
-        profile.context.has_times = true;
-        Ok(Self {
-            metrics,
-            first_ns: None,
-            last: None,
-            allocations: None,
-            losses: Losses::default(),
-        })
+    pub fn new(out: &mut Builder<'_>) -> Result<Self> {
+        out.offer(&METRICS).map(|()| Self::default())
     }
 
     /// Whether any chunk could be read.
     pub fn has_begun(&self) -> bool {
-        self.first_ns.is_some()
+        self.has_begun
     }
 
     /// JDK 11 writes the metadata last, so a cut chunk may need that of the chunk before.
@@ -44,7 +35,7 @@ impl Folding {
         let last = self.last.take().filter(|(_, clock)| chunk.clock.continues(clock));
         match (outline.metadata, outline.gap, last) {
             (Some(metadata), ..) => {
-                Schema::read(metadata).map_err(|it| it.into_error(chunk.offset))
+                Schema::read(metadata, events::find).map_err(|it| it.into_error(chunk.offset))
             }
             (None, Some(_), Some((schema, _))) => Ok(schema),
             (None, Some(gap), None) => {
@@ -63,38 +54,34 @@ impl Folding {
         }
     }
 
-    fn column_of(&self, metric: Metric) -> Option<Option<usize>> {
-        self.metrics.wanted().find(|&(place, _)| METRICS[place] == metric).map(|(_, column)| column)
-    }
-
-    fn plan(&mut self, present: &Present, notes: &mut Notes) -> Actions {
+    fn plan(&mut self, present: &Present, out: &mut Builder<'_>) -> Actions {
         let allocations = events::choose_allocations(present, self.allocations);
         let has_changed =
             allocations.zip(self.allocations).is_some_and(|(now, before)| now != before);
-        self.losses.has_mixed_allocations |= has_changed && self.column_of(ALLOC).is_some();
+        self.losses.has_mixed_allocations |= has_changed && out.keeps(ALLOC);
         self.allocations = allocations.or(self.allocations);
         std::array::from_fn(|at| match EVENTS[at].meaning {
             _ if !present[at] => None,
             _ if EVENTS[at].allocations().is_some_and(|it| Some(it) != allocations) => None,
             Meaning::Weighs(metric) => {
-                notes.saw_weight_in(metric.name);
-                self.column_of(metric).map(Action::Add)
+                out.note_weight_in(metric);
+                out.keeps(metric).then_some(Action::Add(metric))
             }
             Meaning::LostBytes => Some(Action::CountLostBytes),
-            Meaning::LostCpuSamples => self.column_of(CPU).map(|_| Action::CountLostCpuSamples),
+            Meaning::LostCpuSamples => out.keeps(CPU).then_some(Action::CountLostCpuSamples),
         })
     }
 
     /// It is `Malformed` only if nothing of the chunk was added.
-    pub fn fold(&mut self, chunk: &Chunk<'_>, profile: &mut Profile) -> Result<()> {
+    pub fn fold(&mut self, chunk: &Chunk<'_>, out: &mut Builder<'_>) -> Result<()> {
         let outline = Outline::of(chunk);
         let schema = self.schema_of(chunk, &outline)?;
-        let first_ns = *self.first_ns.get_or_insert(chunk.clock.start_ns);
-        let contents = Contents::of(chunk, &schema, &mut profile.notes);
-        let actions = self.plan(&contents.present, &mut profile.notes);
-        let range = profile.context.time_range.map(|range| (range, first_ns));
-        Adder::new(chunk, outline.gap, &contents, range, &mut self.losses)
-            .add_all(&actions, profile)?;
+        self.has_begun = true;
+        out.start_clock(&Time::At(chunk.clock.start_ns));
+        let contents = Contents::of(chunk, &schema, &mut out.notes);
+        let actions = self.plan(&std::array::from_fn(|at| contents.present.contains(&at)), out);
+
+        Adder::new(chunk, outline.gap, &contents, &mut self.losses).add_all(&actions, out)?;
         self.last = Some((schema, chunk.clock));
         Ok(())
     }

@@ -16,22 +16,15 @@
 //! ```
 
 mod adder;
-mod chunks;
-mod constants;
-mod contents;
-mod cursor;
 mod events;
 mod fold;
 mod losses;
-mod schema;
 mod stacks;
-mod values;
 
 use crate::diagnostics::{ErrorKind, Result, WarningKind};
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Verdict};
 use crate::input::{Head, Input};
-use crate::model::Profile;
-use chunks::{Chunks, MAGIC};
+use crate::recording::jfr::chunks::{Chunks, MAGIC};
 use fold::Folding;
 
 declare_format! {
@@ -40,51 +33,42 @@ declare_format! {
     command: "java -XX:StartFlightRecording=filename=app.jfr,settings=profile -jar app.jar",
     metrics: &events::METRICS,
     parts: [Module, File, Line, Thread, Label, Time],
-    traits: [IsByproduct],
+    properties: [IsByproduct],
 }
 
-/// How to fold a recording.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `samples` (the default), `alloc`, `lock`, `park`, `wait`, `sleep`, `io`, `cpu`, `native`,
     /// `wall`, `malloc` or `live`.
-    pub metric: Option<String>,
+    metric,
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
+fn sniff(head: &Head<'_>) -> Verdict {
+    match head.raw() {
+        raw if raw.starts_with(MAGIC) => Verdict::Certain,
+        raw if MAGIC.starts_with(raw) => Verdict::from_signature(false, head),
+        _ => Verdict::No,
     }
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        match head.raw() {
-            raw if raw.starts_with(MAGIC) => Verdict::Certain,
-            raw if MAGIC.starts_with(raw) => Verdict::from_signature(false, head),
-            _ => Verdict::No,
-        }
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let mut folding = Folding::new(self.options.metric.as_deref(), profile)?;
-        let mut chunks = Chunks::new(input.raw_bytes()?);
-        loop {
-            let folded = match chunks.next() {
-                Ok(Some(chunk)) => folding.fold(&chunk, profile),
-                Ok(None) => break,
-                Err(error) => Err(error),
-            };
-            match folded {
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::Malformed(_)) && folding.has_begun() =>
-                {
-                    let message = format_args!("{error}; kept the other chunks");
-                    profile.notes.warn(WarningKind::Cut, None, message);
-                }
-                folded => folded?,
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    let mut folding = Folding::new(out)?;
+    let mut chunks = Chunks::new(input.raw_bytes()?);
+    loop {
+        let folded = match chunks.next() {
+            Ok(Some(chunk)) => folding.fold(&chunk, out),
+            Ok(None) => break,
+            Err(error) => Err(error),
+        };
+        match folded {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Malformed(_)) && folding.has_begun() =>
+            {
+                let message = format_args!("{error}; kept the other chunks");
+                out.notes.warn(WarningKind::Cut, None, message);
             }
+            folded => folded?,
         }
-        folding.finish(&mut profile.notes);
-        Ok(())
     }
+    folding.finish(&mut out.notes);
+    Ok(())
 }

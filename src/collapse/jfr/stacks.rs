@@ -4,13 +4,12 @@ use std::io::Write;
 
 use ahash::HashMap;
 
-use super::constants::Constants;
-use super::schema::Role;
-use super::values::Value;
 use crate::diagnostics::{Result, limits};
-use crate::model::{
-    Context, Detail, FrameKind, NameId, NodeId, Occurrences, Parts, StackEnd, UNKNOWN, check_depth,
-};
+use crate::engine::{Builder, Stacks};
+use crate::model::{Detail, FrameKind, NameId, NodeId, Parts, StackEnd, UNKNOWN, check_depth};
+use crate::recording::jfr::constants::Constants;
+use crate::recording::jfr::schema::Role;
+use crate::recording::jfr::value::Value;
 
 const FRAME: [Role; 3] = [Role::Method, Role::Line, Role::Type];
 /// async-profiler gives these to functions that are not Java's, and their library as the class.
@@ -28,7 +27,7 @@ pub(super) struct Stack {
     pub is_undefined: bool,
 }
 
-pub(super) struct Stacks<'a> {
+pub(super) struct Traces<'a> {
     constants: &'a Constants<'a>,
     chunk_bytes: u64,
     /// By thread, thread state and class.
@@ -49,11 +48,11 @@ fn dot_class(class: &mut [u8]) -> usize {
     package.unwrap_or(0)
 }
 
-fn placeholder(name: &str, stacks: &mut Occurrences) -> Result<NameId> {
+fn placeholder(name: &str, stacks: &mut Stacks) -> Result<NameId> {
     stacks.intern_with(name.as_bytes(), || Parts::of_kind(FrameKind::Placeholder))
 }
 
-impl<'a> Stacks<'a> {
+impl<'a> Traces<'a> {
     pub fn new(constants: &'a Constants<'a>, chunk_bytes: usize) -> Self {
         let (roots, nodes, names, frames, texts) = Default::default();
         Self { constants, chunk_bytes: chunk_bytes as u64, roots, nodes, names, frames, texts }
@@ -68,8 +67,7 @@ impl<'a> Stacks<'a> {
     pub fn root(
         &mut self,
         key @ [thread, state, subject]: [Value; 3],
-        context: &mut Context,
-        stacks: &mut Occurrences,
+        out: &mut Builder<'_>,
     ) -> Result<StackEnd> {
         if let Some(&root) = self.roots.get(&key) {
             return Ok(root);
@@ -93,18 +91,13 @@ impl<'a> Stacks<'a> {
         self.constants.append_name(subject, class);
         dot_class(class);
         let labels = [("tid", tid), ("state", state_name), ("class", class)];
-        let root = context.root(name, &labels, stacks)?;
+        let root = out.root(name, &labels)?;
         self.roots.insert(key, root);
         Ok(root)
     }
 
     #[inline]
-    pub fn follow(
-        &mut self,
-        root: StackEnd,
-        trace: Value,
-        stacks: &mut Occurrences,
-    ) -> Result<Stack> {
+    pub fn follow(&mut self, root: StackEnd, trace: Value, stacks: &mut Stacks) -> Result<Stack> {
         if let Some(&stack) = self.nodes.get(&(root.node, trace)) {
             return Ok(stack);
         }
@@ -113,7 +106,7 @@ impl<'a> Stacks<'a> {
         Ok(stack)
     }
 
-    fn descend(&mut self, root: StackEnd, trace: Value, stacks: &mut Occurrences) -> Result<Stack> {
+    fn descend(&mut self, root: StackEnd, trace: Value, stacks: &mut Stacks) -> Result<Stack> {
         self.check_growth()?;
         self.frames.clear();
         let is_truncated = self.constants.pick(trace, [Role::Truncated, Role::Frames]).and_then(
@@ -146,9 +139,9 @@ impl<'a> Stacks<'a> {
     }
 
     #[inline]
-    fn name(&mut self, frame: [Value; 3], stacks: &mut Occurrences) -> Result<Option<NameId>> {
+    fn name(&mut self, frame: [Value; 3], stacks: &mut Stacks) -> Result<Option<NameId>> {
         let [method, _, frame_type] = frame;
-        let key = match stacks.detail {
+        let key = match stacks.detail() {
             Detail::Names => [method, Value::Absent, Value::Absent],
             Detail::Modules => [method, Value::Absent, frame_type],
             Detail::Lines => frame,
@@ -164,7 +157,7 @@ impl<'a> Stacks<'a> {
     fn intern(
         &mut self,
         [method, line, frame_type]: [Value; 3],
-        stacks: &mut Occurrences,
+        stacks: &mut Stacks,
     ) -> Result<Option<NameId>> {
         self.check_growth()?;
         self.texts.iter_mut().for_each(Vec::clear);

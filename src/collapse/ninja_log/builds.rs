@@ -12,7 +12,7 @@ use crate::model::NodeId;
 const AGREEMENT_NS: i128 = 20_000_000;
 const LEAST_JUMP_NS: i128 = 2_000_000_000;
 
-pub(super) struct Row<'a> {
+pub(super) struct LogRow<'a> {
     pub span_ns: Range<i64>,
     /// On Unix, nanoseconds since 1970. It mostly lies in the edge's run, but may be older.
     pub modified: i64,
@@ -79,7 +79,7 @@ impl LastBuild {
     }
 
     #[inline]
-    pub fn add(&mut self, Row { span_ns, modified, hash, .. }: Row<'_>, output: NodeId) {
+    pub fn add(&mut self, LogRow { span_ns, modified, hash, .. }: LogRow<'_>, output: NodeId) {
         let (edge, output) = (Edge { output, span_ns, modified }, output.index());
         self.made_by.resize(self.made_by.len().max(output + 1), 0);
         let [earliest, latest] = edge.origin();

@@ -5,7 +5,8 @@
 use ahash::HashMap;
 
 use crate::diagnostics::Result;
-use crate::model::{Interner, NameId, NodeId, Occurrences, Parts, check_depth};
+use crate::engine::Stacks;
+use crate::model::{Interner, NameId, NodeId, Parts, check_depth};
 use crate::scan::bytes::rsplit_once;
 
 #[derive(Default)]
@@ -19,7 +20,7 @@ pub(super) struct Outputs {
 
 impl Outputs {
     #[inline]
-    fn child(&mut self, parent: NodeId, name: NameId, stacks: &mut Occurrences) -> Result<NodeId> {
+    fn child(&mut self, parent: NodeId, name: NameId, stacks: &mut Stacks) -> Result<NodeId> {
         let node = match self.first_uses.get(name.0 as usize) {
             Some(&[known, node]) if known == parent => node,
             Some(_) => match self.later_uses.get(&(parent, name)) {
@@ -27,10 +28,10 @@ impl Outputs {
                 None => *self
                     .later_uses
                     .entry((parent, name))
-                    .or_insert(stacks.tree.push(parent, name.0)?),
+                    .or_insert(stacks.new_child(parent, name)?),
             },
             None => {
-                let node = stacks.tree.push(parent, name.0)?;
+                let node = stacks.new_child(parent, name)?;
                 self.first_uses.push([parent, node]);
                 node
             }
@@ -40,7 +41,7 @@ impl Outputs {
 
     /// `stacks` must get names and nodes from here alone.
     #[inline]
-    pub fn node(&mut self, output: &[u8], stacks: &mut Occurrences) -> Result<NodeId> {
+    pub fn node(&mut self, output: &[u8], stacks: &mut Stacks) -> Result<NodeId> {
         let (directory, file) =
             rsplit_once(output, b'/').filter(|it| !it.1.is_empty()).unwrap_or((b"", output));
         let number = self.directories.intern(directory)? as usize;

@@ -1,6 +1,7 @@
 //! The top-level fields of a protobuf message, which prost cannot give one at a time.
 
 use crate::collapse::pprof::schema::LENGTH_DELIMITED;
+use crate::diagnostics::Result;
 
 pub(super) struct Field<'a> {
     /// Where it starts in the message.

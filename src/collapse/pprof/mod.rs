@@ -24,16 +24,16 @@ use std::io::Read;
 
 use prost::Message;
 
-use crate::collapse::shared::interchange::{bytes_per, nanoseconds_per};
-use crate::collapse::shared::signed_sums::SignedSums;
-use crate::diagnostics::{Error, Limit, Result, Unit, WarningKind, limits, quote};
-use crate::engine::{Format, Verdict};
+use crate::diagnostics::{
+    Error, Limit, Result, Unit, WarningKind, bytes_per, limits, nanoseconds_per, quote,
+};
+use crate::engine::{Builder, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Context, Metric, Occurrences, Profile, Recording, StackEnd};
+use crate::model::{Column, Metric, Quantity, Recording, StackEnd};
 use fields::{Fault, Field, fields};
 use pruning::Pruning;
 use schema::{SAMPLE_FIELD, Sample, SampleLabels, Tables};
-use symbols::{Symbols, string};
+use symbols::Symbols;
 
 declare_format! {
     name: "pprof",
@@ -41,15 +41,12 @@ declare_format! {
     command: "go test -cpuprofile cpu.pprof",
     metrics: &[Metric::new("SAMPLE_TYPE", "UNIT")],
     parts: [Module, File, Line, Thread: "threads are read from the label `thread` or `thread_name`", Label],
-    traits: [HasPprofMetricNames],
+    properties: [HasPprofMetricNames],
 }
 
-/// How to fold a pprof profile.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// One of the file's sample types, such as `alloc_space`. The default is the file's own.
-    pub metric: Option<String>,
+    metric,
 }
 
 fn invalid(error: prost::DecodeError) -> Error {
@@ -60,57 +57,46 @@ fn invalid(error: prost::DecodeError) -> Error {
     .caused_by(error)
 }
 
-/// One of a sample's values, and its sum for each stack.
-struct Value {
-    index: usize,
-    scale: i64,
-    /// `None` for the main metric.
-    column: Option<usize>,
-    sums: SignedSums,
+fn quantity_of(sample_type: &str) -> Quantity {
+    match sample_type {
+        "cpu" => Quantity::CpuTime,
+        "wall" => Quantity::WallTime,
+        "delay" => Quantity::Waiting,
+        "alloc_space" => Quantity::Allocated,
+        "inuse_space" => Quantity::Live,
+        _ => Quantity::Unknown,
+    }
 }
 
-/// Which of a sample's values are wanted.
-fn choose_values(
-    tables: &Tables,
-    asked: Option<&str>,
-    profile: &mut Profile,
-) -> Result<Vec<Value>> {
-    let text = |index| string(tables, index).map(String::from_utf8_lossy);
-    let names = tables.sample_types.iter().map(|it| text(it.name)).collect::<Result<Vec<_>>>()?;
-    let position = |name: &str| names.iter().position(|known| known == name);
-    let last = names
-        .len()
-        .checked_sub(1)
-        .ok_or_else(|| Error::malformed("the profile's sample types are missing"))?;
-    let main = match asked {
-        Some(asked) => position(asked).ok_or_else(|| Error::metric(asked, &names, None))?,
-        None if tables.default_sample_type == 0 => last,
-        None => position(&text(tables.default_sample_type)?).unwrap_or(last),
-    };
-    let unit_and_scale = |index: usize| {
-        let unit = text(tables.sample_types[index].unit)?;
-        Result::<_>::Ok(match (nanoseconds_per(unit.as_bytes()), &*unit) {
+/// Offers each sample type as a metric. Returns the main one, and what to multiply the values of each by.
+fn offer(tables: &Tables, out: &mut Builder<'_>) -> Result<(usize, Vec<i64>)> {
+    let text = |index| tables.string(index).map(String::from_utf8_lossy);
+    let last = tables.sample_types.len().checked_sub(1);
+    out.set_default(
+        last.ok_or_else(|| Error::malformed("the profile's sample types are missing"))?,
+    );
+    let mut scales = Vec::new();
+    for sample_type in &tables.sample_types {
+        let (name, unit) = (text(sample_type.name)?, text(sample_type.unit)?);
+        let (unit, scale) = match (nanoseconds_per(unit.as_bytes()), &*unit) {
             (Some(scale), _) => (Unit::Nanoseconds, scale),
             (None, size) if let Some(scale) = bytes_per(size) => (Unit::Bytes, scale),
-            (None, "count" | "") => (Unit::named(&names[index]), 1),
+            (None, "count" | "") => (Unit::named(&name), 1),
             (None, other) => (Unit::named(other), 1),
-        })
-    };
-    let (unit, scale) = unit_and_scale(main)?;
-    profile.set_metric(&names[main], unit)?;
-    let mut values = vec![Value { index: main, scale, column: None, sums: SignedSums::default() }];
-    for (index, name) in names.iter().enumerate() {
-        let Ok((unit, scale)) = unit_and_scale(index) else { continue };
-        if let column @ Some(_) = profile.offer_extra(index, name, unit) {
-            values.push(Value { index, scale, column, sums: SignedSums::default() });
+        };
+        let metric =
+            out.declare_named(Column { quantity: quantity_of(&name), ..Column::new(&*name, unit) });
+        if tables.default_sample_type != 0 && name == text(tables.default_sample_type)? {
+            out.set_default(metric);
         }
+        scales.push(scale);
     }
-    Ok(values)
+    Ok((out.choose(0..scales.len())?, scales))
 }
 
 fn recording(tables: &Tables) -> Recording {
     let text =
-        |index| String::from_utf8_lossy(string(tables, index).unwrap_or_default()).into_owned();
+        |index| String::from_utf8_lossy(tables.string(index).unwrap_or_default()).into_owned();
     Recording {
         period_type: tables.period_type.as_ref().map(|it| [text(it.name), text(it.unit)]),
         period: tables.period,
@@ -120,23 +106,18 @@ fn recording(tables: &Tables) -> Recording {
 }
 
 /// Where the stack of an encoded sample starts, when the samples are split.
-fn root_of(
-    sample: &[u8],
-    tables: &Tables,
-    context: &mut Context,
-    stacks: &mut Occurrences,
-) -> Result<StackEnd> {
+fn root_of(sample: &[u8], tables: &Tables, out: &mut Builder<'_>) -> Result<StackEnd> {
     let mut labels = Vec::new();
     for label in SampleLabels::decode(sample).map_err(invalid)?.labels {
         let value = match label.text {
             0 => Cow::from(label.number.to_string().into_bytes()),
-            text => string(tables, text)?.into(),
+            text => tables.string(text)?.into(),
         };
-        labels.push((string(tables, label.key)?, value));
+        labels.push((tables.string(label.key)?, value));
     }
     let thread =
         labels.iter().find(|(key, _)| matches!(*key, b"thread" | b"thread_name" | b"thread name"));
-    context.root(thread.map_or(b"", |(_, name)| name), &labels, stacks)
+    out.root(thread.map_or(b"", |(_, name)| name), &labels)
 }
 
 /// The whole file, checked to be a sequence of fields.
@@ -171,68 +152,53 @@ fn read_tables(bytes: &[u8]) -> Result<Tables> {
     Ok(tables)
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
+fn sniff(head: &Head<'_>) -> Verdict {
+    // There is no magic number. Text can pass for a few fields, but has no bytes this low.
+    let is_binary = !head.is_utf16() && head.raw().iter().any(|&byte| byte < b'\t');
+    let mut tables = 0;
+    for field in fields(head.raw()) {
+        match field {
+            Ok(field) => tables += usize::from(field.number <= 6),
+            Err((Fault::Truncated, _)) => break,
+            Err((Fault::NotProtobuf, _)) => return Verdict::No,
+        }
     }
+    Verdict::from_signature(is_binary && tables >= 2, head).weakened()
+}
 
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        // There is no magic number. Text can pass for a few fields, but has no bytes this low.
-        let is_binary = !head.is_utf16() && head.raw().iter().any(|&byte| byte < b'\t');
-        let mut tables = 0;
-        for field in fields(head.raw()) {
-            match field {
-                Ok(field) => tables += usize::from(field.number <= 6),
-                Err((Fault::Truncated, _)) => break,
-                Err((Fault::NotProtobuf, _)) => return Verdict::No,
-            }
-        }
-        Verdict::from_signature(is_binary && tables >= 2, head).weakened()
-    }
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    let bytes = read_whole(input)?;
+    let tables = read_tables(&bytes)?;
+    let (main, scales) = offer(&tables, out)?;
+    out.recording = Some(recording(&tables));
+    let mut symbols = Symbols::new(&tables, Pruning::of(&tables, &mut out.notes)?);
+    let (mut all, mut unnamed) = (0i128, 0i128);
+    let mut sample = Sample::default();
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let bytes = read_whole(input)?;
-        let tables = read_tables(&bytes)?;
-        let mut values = choose_values(&tables, self.options.metric.as_deref(), profile)?;
-        profile.recording = Some(recording(&tables));
-        let mut symbols = Symbols::new(&tables, Pruning::of(&tables, &mut profile.notes)?);
-        let (mut has_weight, mut unnamed) = (vec![false; tables.sample_types.len()], 0i128);
-        let mut sample = Sample::default();
-        let Profile { stacks, notes, context, .. } = profile;
-        for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
-            sample.clear();
-            let place = |error: Error| error.at_offset(field.offset);
-            sample.merge(field.content.unwrap_or_default()).map_err(invalid).map_err(place)?;
-            if sample.values.len() != tables.sample_types.len() {
-                let (values, types) = (sample.values.len(), tables.sample_types.len());
-                return Err(place(Error::malformed(format_args!(
-                    "a sample has {values} values for {types} sample types"
-                ))));
-            }
-            let root = match context.splits_samples() {
-                true => root_of(field.content.unwrap_or_default(), &tables, context, stacks)
-                    .map_err(place)?,
-                false => StackEnd::ROOT,
-            };
-            let node = symbols.follow(root, &sample.location_ids, stacks).map_err(place)?;
-            for Value { index, scale, column, sums } in &mut values {
-                let weight = i128::from(sample.values[*index]) * i128::from(*scale);
-                sums.add(node, weight, stacks)?;
-                if column.is_none() {
-                    notes.book_read(weight);
-                    unnamed += if symbols.has_named_leaf { 0 } else { weight };
-                }
-            }
-            has_weight.iter_mut().zip(&sample.values).for_each(|(has, &value)| *has |= value > 0);
-            notes.records_read += 1;
+    for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
+        sample.clear();
+        let place = |error: Error| error.at_offset(field.offset);
+        sample.merge(field.content.unwrap_or_default()).map_err(invalid).map_err(place)?;
+        if sample.values.len() != tables.sample_types.len() {
+            let (values, types) = (sample.values.len(), tables.sample_types.len());
+            return Err(place(Error::malformed(format_args!(
+                "a sample has {values} values for {types} sample types"
+            ))));
         }
-        for (sample_type, _) in tables.sample_types.iter().zip(has_weight).filter(|it| it.1) {
-            notes.saw_weight_in(&String::from_utf8_lossy(string(&tables, sample_type.name)?));
-        }
-        if unnamed > 0 && 2 * unnamed > notes.account().read {
-            let message = "most of the weight is at addresses without names; `pprof -proto BINARY FILE` adds them";
-            notes.warn(WarningKind::Structure, None, message);
-        }
-        values.into_iter().try_for_each(|value| value.sums.move_into(value.column, profile))
+        let root = match out.request().splits_samples() {
+            true => root_of(field.content.unwrap_or_default(), &tables, out).map_err(place)?,
+            false => StackEnd::ROOT,
+        };
+        let node = symbols.follow(root, &sample.location_ids, &mut out.stacks).map_err(place)?;
+        let weight = |metric: usize| i128::from(sample.values[metric]) * i128::from(scales[metric]);
+        (0..scales.len()).try_for_each(|metric| out.add_exact(node, metric, weight(metric)))?;
+        all = all.saturating_add(weight(main));
+        unnamed = unnamed.saturating_add(if symbols.has_named_leaf { 0 } else { weight(main) });
+        out.notes.records_read += 1;
     }
+    if unnamed > 0 && unnamed > all / 2 {
+        let message = "most of the weight is at addresses without names; `pprof -proto BINARY FILE` adds them";
+        out.notes.warn(WarningKind::Structure, None, message);
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 //! with all that they call. Their weight goes to the caller.
 
 use super::schema::Tables;
-use super::symbols::string;
+
 use crate::diagnostics::{Notes, Result, WarningKind};
 use crate::scan::pattern::Pattern;
 
@@ -15,7 +15,7 @@ impl Pruning {
     pub fn of(tables: &Tables, notes: &mut Notes) -> Result<Option<Self>> {
         let compile = |index| {
             let text =
-                String::from_utf8_lossy(if index == 0 { b"" } else { string(tables, index)? });
+                String::from_utf8_lossy(if index == 0 { b"" } else { tables.string(index)? });
             Result::<_>::Ok(
                 (!text.is_empty()).then(|| Pattern::new(&format!("^(?:{text})$"))).transpose(),
             )

@@ -3,6 +3,8 @@
 
 use prost::Message;
 
+use crate::diagnostics::{Error, Result};
+
 /// The field of a profile that holds a [`Sample`]. Samples are read and written one at a time.
 pub(crate) const SAMPLE_FIELD: u64 = 2;
 pub(crate) const LENGTH_DELIMITED: u64 = 2;
@@ -112,4 +114,15 @@ pub(crate) struct Function {
     pub system_name: i64,
     #[prost(int64, tag = "4")]
     pub filename: i64,
+}
+
+pub(super) fn missing(what: &str, id: impl std::fmt::Display) -> Error {
+    Error::malformed(format_args!("the profile refers to {what} {id}, which is missing"))
+}
+
+impl Tables {
+    pub(super) fn string(&self, index: i64) -> Result<&[u8]> {
+        let found = usize::try_from(index).ok().and_then(|index| self.strings.get(index));
+        found.map(Vec::as_slice).ok_or_else(|| missing("string", index))
+    }
 }

@@ -5,21 +5,11 @@ use std::collections::hash_map::Entry;
 use ahash::HashMap;
 
 use super::pruning::Pruning;
-use super::schema::{Function, Location, Tables};
-use crate::collapse::shared::interchange::EMPTY_NAME_FILE;
-use crate::diagnostics::{Error, Result, limits};
-use crate::model::{
-    CachedFrame, FrameCache, FrameKind, NodeId, Occurrences, Parts, StackEnd, UNKNOWN,
-};
-
-fn missing(what: &str, id: impl std::fmt::Display) -> Error {
-    Error::malformed(format_args!("the profile refers to {what} {id}, which is missing"))
-}
-
-pub(super) fn string(tables: &Tables, index: i64) -> Result<&[u8]> {
-    let found = usize::try_from(index).ok().and_then(|index| tables.strings.get(index));
-    found.map(Vec::as_slice).ok_or_else(|| missing("string", index))
-}
+use super::schema::{Function, Location, Tables, missing};
+use crate::diagnostics::{Result, limits};
+use crate::engine::Stacks;
+use crate::engine::samples::{CachedFrame, FrameCache};
+use crate::model::{EMPTY_NAME_FILE, FrameKind, NodeId, Parts, StackEnd, UNKNOWN};
 
 /// Resolves references, each location once.
 pub(super) struct Symbols<'a> {
@@ -72,19 +62,16 @@ impl<'a> Symbols<'a> {
     }
 
     fn name_of(&self, function: &Function) -> Result<Option<&'a [u8]>> {
-        Ok(
-            match (string(self.tables, function.name)?, string(self.tables, function.system_name)?)
-            {
-                ([], []) => (string(self.tables, function.filename)? == EMPTY_NAME_FILE.as_bytes())
-                    .then_some(b""),
-                ([], name) | (name, _) => Some(name),
-            },
-        )
+        Ok(match (self.tables.string(function.name)?, self.tables.string(function.system_name)?) {
+            ([], []) => (self.tables.string(function.filename)? == EMPTY_NAME_FILE.as_bytes())
+                .then_some(b""),
+            ([], name) | (name, _) => Some(name),
+        })
     }
 
     fn module_of(&self, location: &Location) -> Result<&'a [u8]> {
         let mapping = self.mappings.get(&location.mapping_id).map(|&at| &self.tables.mappings[at]);
-        mapping.map_or(Ok(b""), |mapping| string(self.tables, mapping.filename))
+        mapping.map_or(Ok(b""), |mapping| self.tables.string(mapping.filename))
     }
 
     fn name_of_unnamed(&self, location: &Location) -> Result<Vec<u8>> {
@@ -94,7 +81,7 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    fn resolve(&mut self, id: u64, stacks: &mut Occurrences) -> Result<Resolved> {
+    fn resolve(&mut self, id: u64, stacks: &mut Stacks) -> Result<Resolved> {
         if let Some(&known) = self.resolved.get(&id) {
             return Ok(known);
         }
@@ -104,7 +91,7 @@ impl<'a> Symbols<'a> {
         let mut frames = Vec::new();
         for (function, line) in lines.chain(location.lines.is_empty().then_some((0, 0))) {
             let function = self.function(function)?;
-            let file = function.and_then(|it| string(self.tables, it.filename).ok());
+            let file = function.and_then(|it| self.tables.string(it.filename).ok());
             let parts = Parts {
                 module: self.module_of(location).unwrap_or_default(),
                 file: file.filter(|&it| it != EMPTY_NAME_FILE.as_bytes()).unwrap_or_default(),
@@ -148,7 +135,7 @@ impl<'a> Symbols<'a> {
         &mut self,
         mut at: StackEnd,
         locations: &[u64],
-        stacks: &mut Occurrences,
+        stacks: &mut Stacks,
     ) -> Result<NodeId> {
         let mut has_kept_any = false;
         self.has_named_leaf = true;
@@ -168,7 +155,7 @@ impl<'a> Symbols<'a> {
                     }
                 };
                 limits::check_growth(
-                    stacks.tree.len() as u64,
+                    stacks.tree().len() as u64,
                     (self.long_steps.len() + self.resolved.len()) as u64,
                 )?;
             }

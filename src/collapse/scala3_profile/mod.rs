@@ -23,16 +23,15 @@ mod earlier;
 mod fold;
 mod parse;
 mod run;
-mod scout;
+mod tokeniser;
 
 pub(crate) use parse::read_runs;
 pub(crate) use run::{Measure, Run, Wanted};
 
 use crate::diagnostics::Result;
-use crate::engine::DEFAULT_NTHREADS;
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Verdict};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::{Metric, Quantity};
 use crate::scan::bytes::contains;
 
 declare_format! {
@@ -40,51 +39,32 @@ declare_format! {
     description: "Scala compiler phase timings",
     command: "scalac -Yprofile-enabled -Yprofile-destination profile.csv Main.scala",
     metrics: &[
-        Metric::new("time", "nanoseconds"),
-        Metric::new("cpu", "nanoseconds"),
-        Metric::new("user", "nanoseconds"),
-        Metric::new("alloc", "bytes"),
+        Metric::new("time", "nanoseconds").of(Quantity::WallTime),
+        Metric::new("cpu", "nanoseconds").of(Quantity::CpuTime),
+        Metric::new("user", "nanoseconds").of(Quantity::UserTime),
+        Metric::new("alloc", "bytes").of(Quantity::Allocated),
     ],
     parts: [Thread: "give -Yprofile-destination", Time: "give -Yprofile-destination"],
+    properties: [HasRuns],
     threads: nthreads,
 }
 
-/// How to fold a Scala profile.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time` (the default), `cpu`, `user` or `alloc`.
-    pub metric: Option<String>,
-    /// The most threads to use.
-    pub nthreads: usize,
+    metric,
+    threads: nthreads,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { metric: None, nthreads: *DEFAULT_NTHREADS }
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    let is_signature = |line| parse::delimiter_of(line).is_some() || parse::is_header(line);
+    let is_console_row =
+        |line| matches!(console::Entry::of(line), Some(console::Entry::Phase(_, Some(_))));
+    let is_console =
+        || contains(head.text(), console::FIRST_FIGURE) && head.lines().any(is_console_row);
+    Verdict::from_signature(head.lines().any(is_signature) || is_console(), head)
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
-
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let is_signature = |line| parse::delimiter_of(line).is_some() || parse::is_header(line);
-        let is_console_row =
-            |line| matches!(console::Entry::of(line), Some(console::Entry::Phase(_, Some(_))));
-        let is_console =
-            || contains(head.text(), console::FIRST_FIGURE) && head.lines().any(is_console_row);
-        Verdict::from_signature(head.lines().any(is_signature) || is_console(), head)
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let extras: Vec<_> =
-            profile.offer_extras(INFO.metrics).into_iter().map(Measure::named).collect();
-        let everything = !extras.is_empty() || profile.context.splits_samples();
-        let wanted = Wanted { main: Measure::named(metric), everything };
-        fold::fold(input, wanted, extras, self.options.nthreads, profile)
-    }
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    let main = Measure::ALL[out.offer_some(INFO.metrics, |_| true)?];
+    fold::fold(input, Wanted { main, threads: out.request().splits_samples() }, out)
 }

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 
-use super::INFO;
 use super::console;
 use super::earlier::EarlierRuns;
 use super::run::{Measure, Phase, Run, Wanted};
-use crate::collapse::shared::weights::skip_row;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
+use crate::engine::skip_row;
 use crate::input::{Input, Line};
 use crate::model::Interner;
 use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
@@ -65,8 +64,8 @@ fn tag_of(cell: &[u8]) -> Tag {
 
 /// ZGC and Shenandoah also report their concurrent cycles, which pause nothing. Before JDK 17, the
 /// collector `ZGC` reported only those, as if they were major collections.
-pub(super) fn is_pause(collection: Cells<'_>) -> bool {
-    collection.cell(6) != b"end of GC cycle" && collection.cell(5) != b"ZGC"
+pub(super) fn is_pause(collector: &[u8], action: &[u8]) -> bool {
+    action != b"end of GC cycle" && collector != b"ZGC"
 }
 
 /// The delimiter of a line that opens a run: `info`, then a number.
@@ -130,13 +129,13 @@ pub(super) struct Reader {
     /// `run` has not been visited yet.
     is_run_open: bool,
     earlier: EarlierRuns,
-    has_weight: bool,
+
     /// Phase names as written, and the number of each in the run's names.
     written_names: Interner,
     short_names: Vec<u32>,
     last_name: u32,
-    /// The console states no times, so its phases are put end to end. `None` if there were none.
-    pub console_clock_ns: Option<i64>,
+    /// Where the last phase from the console ended.
+    console_clock_ns: i64,
 }
 
 impl Reader {
@@ -182,7 +181,7 @@ impl Reader {
             Tag::Gc | Tag::Unknown if !self.is_in_run => notes.pass_over(line.bytes, line.number),
             Tag::Gc => _ = self.read_pause(cells, line, notes),
             Tag::Unknown if cells.filled_len() == 0 => {}
-            Tag::Unknown if self.console_clock_ns.is_some() => {
+            Tag::Unknown if self.run.is_from_console => {
                 line.warn_if_unterminated(notes);
                 notes.pass_over(line.bytes, line.number)
             }
@@ -199,7 +198,7 @@ impl Reader {
         notes: &mut Notes,
         visit: &mut impl FnMut(&Run) -> Result<()>,
     ) -> Result<()> {
-        let start = *self.console_clock_ns.get_or_insert(0);
+        self.run.is_from_console = true;
         let opening = match entry {
             console::Entry::Start(id, output) => Some((id, output)),
             console::Entry::Phase(..) => (!self.is_in_run).then_some((0, &b""[..])),
@@ -215,7 +214,9 @@ impl Reader {
             }
             console::Entry::Phase(name, Some(values)) => {
                 line.warn_if_unterminated(notes);
-                let end = *self.console_clock_ns.insert(start.saturating_add(values[0].max(0)));
+                let start = self.console_clock_ns;
+                let end = start.saturating_add(values[0].max(0));
+                self.console_clock_ns = end;
                 let row = Phase {
                     phase: self.phase_name(name)?,
                     ..self.measured(start..end, values, line, notes)
@@ -289,7 +290,7 @@ impl Reader {
         line.warn_if_unterminated(notes);
         let span = integer(cells.cell(1), line, notes)?..integer(cells.cell(2), line, notes)?;
         notes.records_read += 1;
-        if is_pause(cells) {
+        if is_pause(cells.cell(5), cells.cell(6)) {
             self.run.pauses_ns.push(span);
         }
         Some(())
@@ -334,11 +335,7 @@ impl Reader {
         }
         notes.records_read += 1;
         let values = Measure::ALL.map(|measure| values[measure.column()].max(0) as u64);
-        if !self.has_weight {
-            self.has_weight = value > 0;
-            let metrics = INFO.metrics.iter().zip(values).filter(|(_, value)| *value > 0);
-            metrics.for_each(|(metric, _)| notes.saw_weight_in(metric.name));
-        }
+
         Phase {
             is_background: false,
             span_ns,
@@ -364,7 +361,7 @@ impl Reader {
         if row.is_background && !cells.cell(6).is_empty() {
             row.purpose = Some(self.run.names.intern(cells.cell(6))?);
         }
-        if self.wanted.everything {
+        if self.wanted.threads {
             let name = cells.span(THREAD_NAME..cells.filled_len() - MEASUREMENTS);
             row.thread = Some(self.run.names.intern(name.trim_ascii())?);
         }
@@ -416,11 +413,11 @@ impl Lines {
             is_in_run: false,
             is_run_open: false,
             earlier: EarlierRuns::default(),
-            has_weight: false,
+
             written_names: Interner::default(),
             short_names: Vec::new(),
             last_name: 0,
-            console_clock_ns: None,
+            console_clock_ns: 0,
         };
         let [splitter, reordered] = [b','; 2].map(Splitter::new);
         let info_middle = Finder::new(INFO_MIDDLE);
@@ -435,14 +432,9 @@ impl Lines {
         }
     }
 
-    /// Whether the rest of the input will be cut as the compiler wrote it, and only the main measure matters.
+    /// Whether the rest of the input will be cut as the compiler wrote it.
     pub fn are_plain(&self) -> bool {
-        let Reader { wanted, has_weight, .. } = self.reader;
-        self.has_header
-            && self.splitter.delimiter == b','
-            && self.places.is_none()
-            && has_weight
-            && !wanted.everything
+        self.has_header && self.splitter.delimiter == b',' && self.places.is_none()
     }
 
     pub fn read(

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::diagnostics::Result;
 use crate::model::Interner;
 
 /// A column of a [`Phase`].
@@ -17,21 +18,12 @@ pub(crate) enum Measure {
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
     pub main: Measure,
-    /// Every measure, and the thread.
-    pub everything: bool,
+    pub threads: bool,
 }
 
 impl Measure {
-    pub(super) const ALL: [Self; 4] = [Self::Wall, Self::Cpu, Self::User, Self::Allocation];
-
-    pub fn named(metric: &str) -> Self {
-        match metric {
-            "cpu" => Self::Cpu,
-            "user" => Self::User,
-            "alloc" => Self::Allocation,
-            _ => Self::Wall,
-        }
-    }
+    /// In the order of the format's metrics.
+    pub const ALL: [Self; 4] = [Self::Wall, Self::Cpu, Self::User, Self::Allocation];
 
     /// Its place among a row's last six fields: run, idle, CPU, user, allocation, heap.
     #[inline]
@@ -45,18 +37,57 @@ impl Measure {
     }
 }
 
-pub(crate) struct Phase {
+/// One row. Its names are numbers in [`Run::names`], or pieces of a block.
+pub(crate) struct Phase<N = u32> {
     pub is_background: bool,
     /// Readings of a clock with an arbitrary origin.
     pub span_ns: Range<i64>,
-    /// Numbers in [`Run::names`]. Only background rows keep a purpose.
-    pub phase: u32,
-    pub purpose: Option<u32>,
+    pub phase: N,
+    /// Only background rows have one.
+    pub purpose: Option<N>,
     /// Only if threads were asked for.
     pub thread: Option<u32>,
     /// Only those that were asked for, in the order of [`Measure`]'s variants.
     pub values: [u64; 4],
     pub idle_ns: u64,
+}
+
+/// A frame below a run's output directory.
+#[derive(Clone, Copy)]
+pub(super) enum PhaseFrame<N> {
+    Background,
+    Phase(N),
+    Purpose(N),
+    Collector,
+    Idle,
+}
+
+impl<N: Copy> Phase<N> {
+    /// Gives `row` the frames of a phase of `run`, each with its depth and its own values.
+    #[inline(always)]
+    pub(super) fn for_each_row<E>(
+        &self,
+        run: &Run,
+        mut row: impl FnMut(usize, PhaseFrame<N>, [u64; 4]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut depth, mut frame, mut working) = (1, PhaseFrame::Phase(self.phase), self.values);
+        if self.is_background {
+            row(depth, PhaseFrame::Background, [0; 4])?;
+            depth += 1;
+        }
+        if let Some(purpose) = self.purpose {
+            row(depth, frame, [0; 4])?;
+            (depth, frame) = (depth + 1, PhaseFrame::Purpose(purpose));
+        }
+        let (waiter, waiting) = match self.is_background {
+            true => (PhaseFrame::Idle, self.idle_ns),
+            false => (PhaseFrame::Collector, run.paused_ns(&self.span_ns)),
+        };
+        let waiting = waiting.min(working[Measure::Wall as usize]);
+        working[Measure::Wall as usize] -= waiting;
+        row(depth, frame, working)?;
+        if waiting > 0 { row(depth + 1, waiter, [waiting, 0, 0, 0]) } else { Ok(()) }
+    }
 }
 
 /// Reused from run to run. A pause may be written after the phase that it interrupted, so a run
@@ -67,6 +98,8 @@ pub(crate) struct Run {
     /// Its place among the runs of its input. A run that others interrupted comes in several parts.
     pub serial: u64,
     pub output: Vec<u8>,
+    /// The console states no times, so its phases are put end to end.
+    pub is_from_console: bool,
     pub rows: Vec<Phase>,
     /// Sorted and disjoint, once `merge_pauses` has been called.
     pub pauses_ns: Vec<Range<i64>>,

@@ -15,18 +15,17 @@
 
 mod thread;
 
-use std::ops::Range;
-
 use ahash::HashMap;
 
-use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
-use crate::collapse::shared::json::{self, Json};
-use crate::diagnostics::{Error, Limit, MILLIONTHS, Notes, Result};
-use crate::engine::{Format, Verdict};
+use crate::diagnostics::{Error, Limit, MILLIONTHS, Result};
+use crate::engine::{Builder, Omission, Stacks, Time, Verdict, signature};
+use crate::input::json::Json;
 use crate::input::{Head, Input};
-use crate::model::{Metric, NodeId, Occurrences, Parts, Profile, Tree, UNKNOWN};
+use crate::model::{EMPTY_NAME_FILE, Metric, NameId, NodeId, Parts, Tree, UNKNOWN};
 use crate::scan::number::line_number;
 use thread::Thread;
+
+pub(crate) const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
 declare_format! {
     name: "speedscope",
@@ -40,45 +39,45 @@ declare_format! {
     parts: [File, Line, Thread, Time: "only a profile whose unit is a time has them"],
 }
 
-/// How to fold a speedscope file.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time`, `bytes` or `samples`. The default is that of the file's active profile.
-    pub metric: Option<String>,
+    metric,
 }
 
 /// One entry of `profiles`, with the weight of each of its paths.
 struct Summed {
     name: Vec<u8>,
-    metric: Metric,
-    weights: HashMap<NodeId, u128>,
-    /// The weight outside the time range.
-    filtered: u128,
+    metric: usize,
+    weights: HashMap<NodeId, i128>,
 }
 
 impl Summed {
-    /// `range` is on the thread's own clock.
-    fn new(thread: Thread, range: Option<Range<i64>>, notes: &mut Notes) -> Result<Self> {
-        let (metric, scale) = thread.metric_and_scale();
-        let (mut weights, mut filtered) = (HashMap::<_, u128>::default(), 0);
-        thread.weigh(scale, &mut |path, start, weight| {
-            notes.records_read += 1;
-            let kept = range.as_ref().map_or(weight, |range| {
-                let inside = |ns: i128| ns.clamp(range.start.into(), range.end.into());
-                inside(start.saturating_add_unsigned(weight)).abs_diff(inside(start))
-            });
-            filtered += if path == NodeId::ROOT { 0 } else { weight - kept };
-            *weights.entry(path).or_default() += kept;
+    fn new(thread: Thread, out: &mut Builder<'_>) -> Result<Self> {
+        let ((metric, scale), mut weights) =
+            (thread.metric_and_scale(), HashMap::<_, i128>::default());
+        thread.weigh(scale, &mut |path, start, mut weight| {
+            out.notes.records_read += 1;
+            if out.wants_times() {
+                let (start, length) = (
+                    i64::try_from(start).map_err(|_| Limit::Sum)?,
+                    u64::try_from(weight).map_err(|_| Limit::Sum)?,
+                );
+                let time = scale.map_or(Time::Unknown, |_| {
+                    Time::During(start..start.saturating_add_unsigned(length))
+                });
+                weight = out.trim(metric, length, &time, None).unwrap_or(0).into();
+            }
+            let sum = weights.entry(path).or_default();
+            *sum = sum.saturating_add_unsigned(weight);
             Ok(())
         })?;
-        Ok(Self { name: thread.name, metric: INFO.metrics[metric], weights, filtered })
+        Ok(Self { name: thread.name, metric, weights })
     }
 }
 
 #[derive(Default)]
 struct Document {
-    frames: Vec<u32>,
+    frames: Vec<NameId>,
     /// Every stack, labelled with positions in `frames`, which may come last.
     paths: Tree,
     threads: Vec<Summed>,
@@ -88,18 +87,18 @@ struct Document {
 }
 
 impl Document {
-    fn read(&mut self, json: &mut Json<'_, '_>, profile: &mut Profile) -> Result<()> {
+    fn read(&mut self, json: &mut Json<'_, '_>, out: &mut Builder<'_>) -> Result<()> {
         json.for_each_key(&["shared", "profiles", "activeProfileIndex"], |json, key| match key {
             "shared" => json.for_each_key(&["frames"], |json, _| {
-                json.for_each_item(|json| self.read_frame(json, &mut profile.stacks))
+                json.for_each_item(|json| self.read_frame(json, &mut out.stacks))
             }),
             "profiles" => json.for_each_item(|json| {
                 let thread = Thread::read(json, &mut self.paths)?;
-                if profile.context.time_range.is_some() {
+                if out.wants_times() {
                     self.waiting.push((thread, json.line()));
                     return Ok(());
                 }
-                let summed = Summed::new(thread, None, &mut profile.notes);
+                let summed = Summed::new(thread, out);
                 self.threads.push(summed.map_err(|error| error.at_line(json.line()))?);
                 Ok(())
             }),
@@ -107,7 +106,7 @@ impl Document {
         })
     }
 
-    fn read_frame(&mut self, json: &mut Json<'_, '_>, stacks: &mut Occurrences) -> Result<()> {
+    fn read_frame(&mut self, json: &mut Json<'_, '_>, stacks: &mut Stacks) -> Result<()> {
         let (mut name, mut file, mut line) = (Vec::new(), Vec::new(), 0);
         json.for_each_key(&["name", "file", "line"], |json, key| {
             match key {
@@ -120,26 +119,21 @@ impl Document {
         let is_meant_empty = file == EMPTY_NAME_FILE.as_bytes();
         let name = if name.is_empty() && !is_meant_empty { UNKNOWN.as_bytes() } else { &name };
         let file = if is_meant_empty { &[] } else { &file[..] };
-        self.frames.push(stacks.intern_with(name, || Parts { file, line, ..Parts::default() })?.0);
+        self.frames.push(stacks.intern_with(name, || Parts { file, line, ..Parts::default() })?);
         Ok(())
     }
 
-    fn sum_waiting(&mut self, Profile { context, notes, .. }: &mut Profile) -> Result<()> {
+    fn sum_waiting(&mut self, out: &mut Builder<'_>) -> Result<()> {
         let first_ns = self.waiting.iter().filter_map(|(thread, _)| thread.first_ns()).min();
-        let range = context
-            .time_range
-            .zip(first_ns)
-            .map(|(it, first_ns)| it.clip(i64::MIN..i64::MAX, first_ns));
+        out.start_clock(&first_ns.map_or(Time::Unknown, Time::At));
         for (thread, line) in self.waiting.drain(..) {
-            let range = range.clone().filter(|_| thread.first_ns().is_some());
-            self.threads
-                .push(Summed::new(thread, range, notes).map_err(|error| error.at_line(line))?);
+            self.threads.push(Summed::new(thread, out).map_err(|error| error.at_line(line))?);
         }
         Ok(())
     }
 
     /// The default first.
-    fn offered(&self) -> Vec<Metric> {
+    fn offered(&self) -> Vec<usize> {
         let active = self.active.and_then(|index| self.threads.get(usize::try_from(index).ok()?));
         let mut offered = Vec::new();
         for metric in active.into_iter().chain(&self.threads).map(|thread| thread.metric) {
@@ -148,101 +142,72 @@ impl Document {
         offered
     }
 
-    fn fold(&self, metric: &'static str, profile: &mut Profile) -> Result<()> {
-        let mut wanted = vec![(metric, None)];
-        profile.context.has_times = metric == "time";
-        // The other metrics have no times, so they cannot be cut to a range.
-        if profile.context.time_range.is_none() {
-            wanted = profile.wanted_metrics(metric, &self.offered());
+    fn fold(&self, out: &mut Builder<'_>) -> Result<()> {
+        let (parents, mut places) = (self.paths.parents(), vec![NodeId::ROOT]);
+        for path in self.paths.ids().skip(1) {
+            let (parent, name) = (
+                places[parents[path.index()].index()],
+                self.frames[self.paths.label(path) as usize],
+            );
+            places.push(out.stacks.child(parent, name)?);
         }
-        let Profile { stacks, notes, context, .. } = profile;
-        let places = stacks.tree.graft(&self.paths, &self.frames)?;
-        let parents = if context.splits_samples() { stacks.tree.parents() } else { Vec::new() };
-        for thread in self
-            .threads
-            .iter()
-            .filter(|it| it.weights.iter().any(|(&path, &sum)| path != NodeId::ROOT && sum > 0))
-        {
-            notes.saw_weight_in(thread.metric.name);
-        }
-        for (metric, column) in wanted {
-            let parts = if metric == "time" { 1 } else { MILLIONTHS };
-            let whole = |sum: u128| {
-                u64::try_from((sum + u128::from(parts / 2)) / u128::from(parts))
-                    .map_err(|_| Limit::Sum)
-            };
-            // Each stack is rounded once, after the weights of all its threads are summed.
-            let (mut sums, mut idle, mut filtered) = (HashMap::<_, u128>::default(), 0, 0);
-            for thread in self.threads.iter().filter(|thread| thread.metric.name == metric) {
-                let root = context.thread_root(&thread.name, stacks)?.node;
-                for (&path, &weight) in thread.weights.iter().filter(|it| *it.0 != NodeId::ROOT) {
-                    *sums
-                        .entry(stacks.copy_below(root, places[path.index()], &parents)?)
-                        .or_default() += weight;
+        let parents =
+            if out.request().splits_samples() { out.stacks.tree().parents() } else { Vec::new() };
+        for &Summed { ref name, metric, ref weights } in &self.threads {
+            let root = if out.keeps(metric) { out.thread_root(name)?.node } else { NodeId::ROOT };
+            for (&path, &weight) in weights {
+                if path == NodeId::ROOT {
+                    out.omit(Omission::Idle, metric, weight);
+                } else {
+                    let node = out.stacks.copy_below(root, places[path.index()], &parents)?;
+                    out.add_exact(node, metric, weight)?;
                 }
-                idle += thread.weights.get(&NodeId::ROOT).unwrap_or(&0);
-                filtered += thread.filtered;
-            }
-            sums.iter().try_for_each(|(&node, &sum)| stacks.add_to(column, node, whole(sum)?))?;
-            if column.is_none() {
-                notes.book_rounding(sums.values().sum(), parts, stacks.total(), stacks.unit(), "");
-                notes.book_read(i128::from(whole(idle)?) + i128::from(whole(filtered)?));
-                notes.book_idle(whole(idle)?, false);
-                notes.book_filtered(whole(filtered)?);
             }
         }
         Ok(())
     }
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
-
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        let (mut has_shared, mut has_profiles) = (false, false);
-        let verdict = json::sniff(head, |json| {
-            json.enter(b'{')?;
-            while let Some(key) = json.next_key(&["$schema", "shared", "profiles"])? {
-                has_shared |= key == "shared";
-                has_profiles |= key == "profiles";
-                if has_shared && has_profiles
-                    || key == "$schema" && *json.text()? == *SPEEDSCOPE_SCHEMA.as_bytes()
-                {
-                    return Ok(true);
-                } else if key != "$schema" {
-                    json.skip_value()?;
-                }
+fn sniff(head: &Head<'_>) -> Verdict {
+    let (mut has_shared, mut has_profiles) = (false, false);
+    let verdict = signature::in_json(head, |json| {
+        json.enter(b'{')?;
+        while let Some(key) = json.next_key(&["$schema", "shared", "profiles"])? {
+            has_shared |= key == "shared";
+            has_profiles |= key == "profiles";
+            if has_shared && has_profiles || key == "$schema" && *json.text()? == *SCHEMA.as_bytes()
+            {
+                return Ok(true);
+            } else if key != "$schema" {
+                json.skip_value()?;
             }
-            Ok(false)
-        });
-        // Either of the two can be longer than all that detection reads.
-        json::unless_cut_off(verdict, has_shared || has_profiles, head)
-    }
+        }
+        Ok(false)
+    });
+    // Either of the two can be longer than all that detection reads.
+    signature::unless_cut_off(verdict, has_shared || has_profiles, head)
+}
 
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let (mut json, mut document) = (Json::new(input, &mut profile.notes)?, Document::default());
-        document.read(&mut json, profile)?;
-        json.finish(&mut profile.notes)?;
-        document.sum_waiting(profile)?;
-        let Document { frames, paths, .. } = &document;
-        if let Some(frame) = paths
-            .ids()
-            .skip(1)
-            .map(|path| paths.label(path))
-            .find(|&at| at as usize >= frames.len())
-        {
-            return Err(Error::malformed(format_args!(
-                "frame {frame} is not among the {} frames",
-                frames.len()
-            )));
-        }
-        if document.threads.is_empty() {
-            return Ok(());
-        }
-        let metric =
-            profile.choose_named_metric(self.options.metric.as_deref(), &document.offered())?;
-        document.fold(metric, profile)
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    INFO.metrics.iter().for_each(|&metric| _ = out.declare(metric));
+    // Times are whole nanoseconds, but the others may have fractions.
+    (1..INFO.metrics.len()).for_each(|metric| out.set_scale(metric, MILLIONTHS, ""));
+    let (mut json, mut document) = (Json::new(input, &mut out.notes)?, Document::default());
+    document.read(&mut json, out)?;
+    json.finish(&mut out.notes)?;
+    document.sum_waiting(out)?;
+    let Document { frames, paths, .. } = &document;
+    if let Some(frame) =
+        paths.ids().skip(1).map(|path| paths.label(path)).find(|&at| at as usize >= frames.len())
+    {
+        return Err(Error::malformed(format_args!(
+            "frame {frame} is not among the {} frames",
+            frames.len()
+        )));
     }
+    if document.threads.is_empty() {
+        return Ok(());
+    }
+    out.choose(document.offered())?;
+    document.fold(out)
 }

@@ -1,9 +1,8 @@
 //! One entry of `profiles`: usually a thread.
 
-use crate::collapse::shared::interchange::nanoseconds_per;
-use crate::collapse::shared::json::Json;
 use crate::diagnostics::quote::Excerpt;
-use crate::diagnostics::{Error, Limit, MILLIONTHS, Result, limits};
+use crate::diagnostics::{Error, Limit, MILLIONTHS, Result, limits, nanoseconds_per};
+use crate::input::json::Json;
 use crate::model::{NodeId, Tree, check_depth};
 use crate::scan::json::Number;
 

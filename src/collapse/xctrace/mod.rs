@@ -20,33 +20,33 @@ mod rows;
 
 use ahash::HashMap;
 
-use crate::collapse::shared::xml::sniff_root;
 use crate::diagnostics::{Limit, Result, Unit};
-use crate::engine::{Format, Verdict};
+use crate::engine::{Builder, Time, Verdict, signature};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile};
+use crate::model::{Metric, Quantity};
 
 declare_format! {
     name: "xctrace",
     description: "Xcode Instruments time profile",
-    command: "xcrun xctrace export --input app.trace \
-              --xpath '/trace-toc/run/data/table[@schema=\"time-profile\"]'",
+    command: rows::COMMAND,
     metrics: &[
         Metric::new("relative", "samples"),
         Metric::new("samples", "samples"),
-        Metric::new("weight", "nanoseconds"),
+        Metric::new("weight", "nanoseconds").of(Quantity::CpuTime),
     ],
     parts: [Module, File: "profile a program that has debug information", Line: "profile a program that has debug information", Thread, Time],
-    traits: [MeasuresCpuTime],
 }
 
-/// How to fold an Instruments export.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `relative` (the default: weights over their greatest common divisor), `samples` or `weight`.
-    pub metric: Option<String>,
+    metric,
 }
+
+const RELATIVE: usize = 0;
+const SAMPLES: usize = 1;
+const WEIGHT: usize = 2;
+/// What `relative` means if some row has no weight.
+const RELATIVE_ROWS: usize = 3;
 
 fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
@@ -55,70 +55,42 @@ fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
-
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        sniff_root(head, &["trace-query-result", "trace-toc"])
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let (mut sums, mut first_ns) = (HashMap::<_, Sums>::default(), None);
-        let (mut divisor, mut has_all_weights) = (0, true);
-        let Profile { stacks, notes, context, .. } = profile;
-        let counts_cycles =
-            rows::read(input, context.time_range.is_some(), stacks, notes, &mut |row, stacks| {
-                has_all_weights &= row.weight.is_some();
-                divisor = greatest_common_divisor(divisor, row.weight.unwrap_or(0));
-                first_ns = first_ns.or(row.time_ns);
-                let since_first_ns =
-                    row.time_ns.zip(first_ns).map_or(0, |(now, first)| now.saturating_sub(first));
-                let is_inside =
-                    context.time_range.is_none_or(|range| range.contains(since_first_ns.into()));
-                let root = context.thread_root(row.thread, stacks)?.node;
-                let sums = sums.entry(is_inside.then_some((root, row.stack))).or_default();
-                sums.rows += 1;
-                sums.weight = sums.weight.checked_add(row.weight.unwrap_or(0)).ok_or(Limit::Sum)?;
-                Ok(())
-            })?;
-        context.has_times = first_ns.is_some();
-
-        let mut offered = INFO.metrics.to_vec();
-        offered.pop_if(|_| !has_all_weights);
-        offered
-            .iter_mut()
-            .filter(|it| it.name == "weight" && counts_cycles)
-            .for_each(|it| it.unit = "cycles");
-        stacks.unit = Unit::Unknown;
-        profile.choose_named_metric(Some(metric), &offered)?;
-        let wanted = profile.wanted_metrics(metric, &offered);
-        let parents = profile.stacks.tree.parents();
-        for (place, sums) in sums {
-            let weight_in = |metric| match metric {
-                "weight" => sums.weight,
-                "relative" if has_all_weights => sums.weight / divisor.max(1),
-                _ => sums.rows,
-            };
-            profile.notes.book_read(weight_in(metric));
-            let Some((root, stack)) = place else {
-                profile.notes.book_filtered(weight_in(metric));
-                continue;
-            };
-            let node = profile.stacks.copy_below(root, stack, &parents)?;
-            wanted.iter().try_for_each(|&(metric, column)| {
-                profile.stacks.add_to(column, node, weight_in(metric))
-            })?;
-        }
-        Ok(())
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    signature::xml_root(head, &["trace-query-result", "trace-toc"])
 }
 
-/// Of the rows with one root and one stack, or of all that are outside the time range.
-#[derive(Default)]
-struct Sums {
-    rows: u64,
-    weight: u64,
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    [RELATIVE, SAMPLES, WEIGHT, RELATIVE]
+        .into_iter()
+        .for_each(|at| _ = out.declare(INFO.metrics[at]));
+    let values = |rows, weight| [weight, rows, weight, rows];
+    // The number and the weight of the rows with each root and stack.
+    let mut sums = HashMap::<_, (u64, u64)>::default();
+    let (mut divisor, mut has_all_weights) = (0, true);
+    let counts_cycles = rows::read(input, out, &mut |row, out| {
+        let weight = row.weight.unwrap_or(0);
+        has_all_weights &= row.weight.is_some();
+        divisor = greatest_common_divisor(divisor, weight);
+        let root = out.thread_root(row.thread)?.node;
+        if !out.excludes(&Time::at_unsigned(row.time_ns), &values(1, weight)) {
+            let sum = sums.entry((root, row.stack)).or_default();
+            *sum = (sum.0 + 1, sum.1.checked_add(weight).ok_or(Limit::Sum)?);
+        }
+        Ok(())
+    })?;
+
+    if counts_cycles {
+        out.set_unit(WEIGHT, Unit::named("cycles"), Quantity::Unknown);
+    }
+    out.set_scale(RELATIVE, divisor.max(1), "");
+    match has_all_weights {
+        true => out.choose([RELATIVE, SAMPLES, WEIGHT])?,
+        false => out.choose([RELATIVE_ROWS, SAMPLES])?,
+    };
+    let parents = out.stacks.tree().parents();
+    for ((root, stack), (rows, weight)) in sums {
+        let node = out.stacks.copy_below(root, stack, &parents)?;
+        out.add_each(node, &values(rows, weight))?;
+    }
+    Ok(())
 }

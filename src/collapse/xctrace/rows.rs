@@ -7,26 +7,28 @@ use quick_xml::errors::IllFormedError;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::INFO;
-use crate::collapse::shared::symbol;
-use crate::collapse::shared::weights::weight_or_skip;
 use crate::diagnostics::quote::{self, Excerpt};
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind, limits};
+use crate::engine::{Builder, Stacks, skip_weight};
 use crate::input::Input;
-use crate::model::{Interner, NameId, NodeId, Occurrences, Parts, UNKNOWN, check_depth};
+use crate::model::{Interner, NameId, NodeId, Parts, UNKNOWN, check_depth};
+use crate::names::symbol;
 use crate::scan::bytes::{count_lines, lines};
 use crate::scan::number::{self, Parsed};
 use crate::scan::xml;
 
-/// A sample that has a stack.
-pub(super) struct Row<'a> {
+pub(super) const COMMAND: &str = "xcrun xctrace export --input app.trace \
+                                  --xpath '/trace-toc/run/data/table[@schema=\"time-profile\"]'";
+
+/// A row that has a stack.
+pub(super) struct Sample<'a> {
     pub stack: NodeId,
     pub weight: Option<u64>,
     pub time_ns: Option<u64>,
     pub thread: &'a [u8],
 }
 
-pub(super) type Visit<'a> = dyn FnMut(Row<'_>, &mut Occurrences) -> Result<()> + 'a;
+pub(super) type Visit<'a> = dyn FnMut(Sample<'_>, &mut Builder<'_>) -> Result<()> + 'a;
 
 #[derive(Clone, Copy)]
 enum Value {
@@ -119,8 +121,7 @@ impl Rows {
             "binary" => Element::Binary,
             "path" => Element::Path,
             "trace-toc" => {
-                let cause =
-                    format!("this is the table of contents; export with `{}`", INFO.command);
+                let cause = format!("this is the table of contents; export with `{COMMAND}`");
                 return Err(Error::malformed(cause).into_no_profile());
             }
             "text-addresses"
@@ -191,12 +192,12 @@ impl Rows {
     }
 
     /// Returns the stack of a row that ends here and has one.
-    fn end(&mut self, stacks: &mut Occurrences) -> Result<Option<NodeId>> {
+    fn end(&mut self, stacks: &mut Stacks) -> Result<Option<NodeId>> {
         let Some(open) = self.open.pop() else { return Ok(None) };
         let mut frames = self.frames.drain(open.first_frame..);
         let value = match (open.element, open.value) {
             (Element::Row, Some(Value::Stack(stack))) => {
-                return Ok(Some(stack).filter(|&stack| stack != Occurrences::ROOT));
+                return Ok(Some(stack).filter(|&stack| stack != NodeId::ROOT));
             }
             (_, Some(value)) => value,
             (Element::Weight | Element::Time, None) => {
@@ -214,9 +215,9 @@ impl Rows {
                     ..Parts::default()
                 })?)
             }
-            (Element::Backtrace, None) => Value::Stack(
-                frames.try_rfold(Occurrences::ROOT, |node, name| stacks.child(node, name))?,
-            ),
+            (Element::Backtrace, None) => {
+                Value::Stack(frames.try_rfold(NodeId::ROOT, |node, name| stacks.child(node, name))?)
+            }
             _ => return Ok(None),
         };
         drop(frames);
@@ -249,7 +250,7 @@ impl Rows {
     }
 
     /// Returns the stack of a row that the event ends.
-    fn event(&mut self, event: &Event<'_>, stacks: &mut Occurrences) -> Result<Option<NodeId>> {
+    fn event(&mut self, event: &Event<'_>, stacks: &mut Stacks) -> Result<Option<NodeId>> {
         match event {
             Event::Start(tag) => self.start(tag)?,
             Event::Empty(tag) => return self.start(tag).and_then(|()| self.end(stacks)),
@@ -284,17 +285,16 @@ fn pass_over(event: &Event<'_>, line: u64, notes: &mut Notes) {
 /// Returns whether the weights are cycles.
 pub(super) fn read(
     input: &mut Input<'_>,
-    keeps_times: bool,
-    stacks: &mut Occurrences,
-    notes: &mut Notes,
+    out: &mut Builder<'_>,
     visit: &mut Visit<'_>,
 ) -> Result<bool> {
-    input.skip_chatter(xml::is_markup, notes)?;
+    input.skip_chatter(xml::is_markup, &mut out.notes)?;
     if input.next_visible()?.is_none() {
         return Err(Error::malformed("found no XML"));
     }
     let mut reader = Reader::from_reader(input.take(0));
-    let (mut rows, mut buffer) = (Rows { keeps_times, ..Rows::default() }, Vec::new());
+    let (mut rows, mut buffer) =
+        (Rows { keeps_times: out.wants_times(), ..Rows::default() }, Vec::new());
     let is_cut = loop {
         // quick-xml would buffer an event of any size.
         reader.get_mut().set_limit(limits::LINE_BYTES as u64);
@@ -308,9 +308,9 @@ pub(super) fn read(
             Ok(Event::Eof) => break !rows.open.is_empty(),
             Ok(event) => {
                 if rows.open.is_empty() {
-                    pass_over(&event, input.line_ahead(), notes);
+                    pass_over(&event, input.line_ahead(), &mut out.notes);
                 }
-                rows.event(&event, stacks)
+                rows.event(&event, &mut out.stacks)
             }
             Err(quick_xml::Error::Io(error)) => {
                 Err(std::io::Error::new(error.kind(), error).into())
@@ -327,17 +327,15 @@ pub(super) fn read(
         match rows.row_weight.transpose() {
             Ok(Some(0)) => {}
             Ok(weight) => {
-                notes.records_read += 1;
+                out.notes.records_read += 1;
                 let thread = rows.row_thread.map_or(&b""[..], |id| rows.texts.get(id));
-                visit(Row { stack, weight, time_ns: rows.row_time_ns, thread }, stacks)?;
+                visit(Sample { stack, weight, time_ns: rows.row_time_ns, thread }, out)?;
             }
-            Err(bad) => {
-                _ = weight_or_skip(Err(bad), rows.text.as_bytes(), input.line_ahead(), notes)?
-            }
+            Err(bad) => skip_weight(bad, rows.text.as_bytes(), input.line_ahead(), &mut out.notes)?,
         }
     };
     if is_cut {
-        notes.skip(
+        out.notes.skip(
             WarningKind::Cut,
             input.line_ahead(),
             "the XML ends too early; kept its whole rows",

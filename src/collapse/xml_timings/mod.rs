@@ -19,55 +19,35 @@
 
 mod attributes;
 mod calls;
-mod scout;
 mod tags;
+mod tokeniser;
 
-use crate::collapse::shared::xml::sniff_root;
 use crate::diagnostics::Result;
-use crate::engine::{DEFAULT_NTHREADS, Format, Verdict};
+use crate::engine::{Builder, Verdict, signature};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Profile, Weights};
+use crate::model::{Metric, Quantity};
 
 declare_format! {
     name: "xml-timings",
     description: "nested <call> elements from scoped timers",
     command: "print <call function='f' info=''> on entry, <total time='SECONDS'/></call> on exit",
-    metrics: &[Metric::new("time", "nanoseconds"), Metric::new("calls", "calls")],
+    metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime), Metric::new("calls", "calls")],
     parts: [Calls],
-    traits: [HasNamedTimers],
+    properties: [HasNamedTimers],
     threads: nthreads,
 }
 
-/// How to fold XML timings.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
+declare_options! {
     /// `time` (the default) or `calls`.
-    pub metric: Option<String>,
-    /// The most threads to use.
-    pub nthreads: usize,
+    metric,
+    threads: nthreads,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { metric: None, nthreads: *DEFAULT_NTHREADS }
-    }
+fn sniff(head: &Head<'_>) -> Verdict {
+    signature::xml_root(head, &["timings"])
 }
 
-impl Format for Folder {
-    fn name(&self) -> &'static str {
-        INFO.name
-    }
-
-    fn sniff(&self, head: &Head<'_>) -> Verdict {
-        sniff_root(head, &["timings"])
-    }
-
-    fn parse(&self, input: &mut Input<'_>, profile: &mut Profile) -> Result<()> {
-        let metric = profile.choose_named_metric(self.options.metric.as_deref(), INFO.metrics)?;
-        let extra = (!profile.offer_extras(INFO.metrics).is_empty()).then_some(0);
-        // Released programs draw a call graph from this format without asking for calls.
-        profile.stacks.calls = Some(Weights::default());
-        calls::fold(input, metric == "time", extra, self.options.nthreads, profile)
-    }
+fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    out.offer(&[INFO.metrics, &[Metric::CALL_COUNT]].concat())?;
+    calls::fold(input, out)
 }

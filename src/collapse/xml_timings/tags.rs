@@ -7,8 +7,9 @@ use quick_xml::Reader;
 
 use super::attributes::{self, StartTag};
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
+use crate::engine::Stacks;
 use crate::input::Input;
-use crate::model::{FrameKind, FrameTable, Interner, Parts, UNKNOWN};
+use crate::model::{FrameKind, Interner, NameId, Parts, UNKNOWN};
 use crate::scan::number::{BadNumber, Decimal};
 use crate::scan::xml::is_markup;
 
@@ -20,7 +21,7 @@ const PRODUCERS_CALL: &[u8] = b"<call function='";
 
 pub(super) enum Tag {
     Root { is_open: bool },
-    Call { site: u32, is_empty: bool },
+    Call { site: NameId, is_empty: bool },
     Total(Option<u64>),
     CallEnd,
 }
@@ -29,7 +30,7 @@ pub(super) enum Tag {
 pub(super) struct TagReader {
     /// Lines that are exactly one well-formed `<call ...>`, and the site of each.
     known_lines: Interner,
-    known_sites: Vec<u32>,
+    known_sites: Vec<NameId>,
     scratch: Vec<u8>,
 }
 
@@ -56,7 +57,7 @@ impl TagReader {
     pub fn next(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut FrameTable,
+        stacks: &mut Stacks,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         loop {
@@ -84,7 +85,7 @@ impl TagReader {
                 continue;
             }
             let unread = input.unread().len();
-            let tag = self.any_markup(input, sites, notes)?;
+            let tag = self.any_markup(input, stacks, notes)?;
             // A tag that is not whole yet stays unread.
             if tag.is_some() || (input.is_paused() && input.unread().len() == unread) {
                 return Ok(tag);
@@ -119,7 +120,7 @@ impl TagReader {
     fn any_markup(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut FrameTable,
+        stacks: &mut Stacks,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         let text = input.unread();
@@ -131,7 +132,7 @@ impl TagReader {
         let name = element_name(&text[1 + usize::from(is_end)..]);
         let is_root = name == b"timings";
         let found = match name {
-            b"call" | b"total" if !is_end => return self.start_tag(input, sites, notes),
+            b"call" | b"total" if !is_end => return self.start_tag(input, stacks, notes),
             b"call" => Some(Tag::CallEnd),
             _ => is_root.then_some(Tag::Root { is_open: false }),
         };
@@ -159,7 +160,7 @@ impl TagReader {
     fn start_tag(
         &mut self,
         input: &mut Input<'_>,
-        sites: &mut FrameTable,
+        stacks: &mut Stacks,
         notes: &mut Notes,
     ) -> Result<Option<Tag>> {
         let text = input.unread();
@@ -175,7 +176,7 @@ impl TagReader {
         };
         let text = &input.unread()[..tag.length];
         let found = if is_call {
-            let site = self.site(&mut tag, text, sites)?;
+            let site = self.site(&mut tag, text, stacks)?;
             if is_producers && !tag.is_ill_formed && !tag.is_empty {
                 self.remember(text, site)?;
             }
@@ -197,15 +198,15 @@ impl TagReader {
     }
 
     /// The site of a text that is exactly one well-formed `<call ...>`.
-    pub fn site_of_whole(&mut self, text: &[u8], sites: &mut FrameTable) -> Result<Option<u32>> {
+    pub fn site_of_whole(&mut self, text: &[u8], stacks: &mut Stacks) -> Result<Option<NameId>> {
         let tag = read_unless_producers(text).or_else(|| attributes::read_leniently(text));
         let Some(mut tag) = tag.filter(|it| it.length == text.len() && !it.is_empty) else {
             return Ok(None);
         };
-        Ok(Some(self.site(&mut tag, text, sites)?).filter(|_| !tag.is_ill_formed))
+        Ok(Some(self.site(&mut tag, text, stacks)?).filter(|_| !tag.is_ill_formed))
     }
 
-    fn site(&mut self, tag: &mut StartTag, text: &[u8], sites: &mut FrameTable) -> Result<u32> {
+    fn site(&mut self, tag: &mut StartTag, text: &[u8], stacks: &mut Stacks) -> Result<NameId> {
         let site = &mut self.scratch;
         site.clear();
         tag.is_ill_formed |= !attributes::decode(&text[tag.function.clone()], site);
@@ -220,10 +221,10 @@ impl TagReader {
         site.push(b']');
         let (function, context) = (&site[..function_end], &site[info_start..info_end]);
         let name = if context.is_empty() { function } else { &site[..] };
-        sites.intern_parts(name, &Parts { function, context, ..Parts::of_kind(FrameKind::Timer) })
+        stacks.intern_parts(name, Parts { function, context, ..Parts::of_kind(FrameKind::Timer) })
     }
 
-    fn remember(&mut self, line: &[u8], site: u32) -> Result<()> {
+    fn remember(&mut self, line: &[u8], site: NameId) -> Result<()> {
         if self.known_sites.len() < MOST_KNOWN_LINES
             && line.len() < WINDOW
             && self.known_lines.find(line).is_none()

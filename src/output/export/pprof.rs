@@ -11,12 +11,12 @@ use super::listing::Listing;
 use crate::collapse::pprof::schema::{
     Function, LENGTH_DELIMITED, Line, Location, Mapping, SAMPLE_FIELD, Sample, Tables, ValueType,
 };
-use crate::collapse::shared::interchange::EMPTY_NAME_FILE;
 use crate::detect::registry;
 use crate::diagnostics::{Error, Result, Unit};
-use crate::engine::Trait;
+use crate::engine::Property;
+use crate::model::EMPTY_NAME_FILE;
 use crate::model::view::{Frame, View};
-use crate::model::{Profile, Recording};
+use crate::model::{Profile, Quantity, Recording};
 
 struct SampleType<'a> {
     name: String,
@@ -48,10 +48,11 @@ fn name_of_main(Profile { stacks, notes, .. }: &Profile) -> &str {
         [metric] => Some(metric.as_str()),
         _ => None,
     };
-    let is_cpu_time =
-        only_metric == Some("cpu") || registry::is_one_with(&notes.formats, Trait::MeasuresCpuTime);
+    let is_cpu_time = stacks.quantity() == Quantity::CpuTime;
     match (stacks.unit(), only_metric) {
-        (_, Some(metric)) if registry::is_one_with(&notes.formats, Trait::HasPprofMetricNames) => {
+        (_, Some(metric))
+            if registry::is_one_with(&notes.formats, Property::HasPprofMetricNames) =>
+        {
             metric
         }
         (unit, _) if unit.nanoseconds().is_some() => {

@@ -7,8 +7,9 @@ use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use super::listing::{Listing, ancestry};
-use crate::collapse::shared::interchange::{EMPTY_NAME_FILE, SPEEDSCOPE_SCHEMA};
+use crate::collapse::speedscope::SCHEMA;
 use crate::diagnostics::{Result, Unit};
+use crate::model::EMPTY_NAME_FILE;
 use crate::model::Profile;
 use crate::model::view::{FrameKind, Node};
 
@@ -160,7 +161,7 @@ pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
         name: frame.name,
     });
     let document = Document {
-        schema: SPEEDSCOPE_SCHEMA,
+        schema: SCHEMA,
         exporter: concat!("collapse-any@", env!("CARGO_PKG_VERSION")),
         name,
         profiles: profiles.collect(),

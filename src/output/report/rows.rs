@@ -2,7 +2,7 @@
 
 use crate::detect::guess;
 use crate::diagnostics::{ErrorKind, Notes, Result};
-use crate::engine::finish_input;
+use crate::engine::{Format, finish_input};
 use crate::input::{Input, Source, Sources};
 use crate::transform::{self, Transform};
 
@@ -10,8 +10,8 @@ use crate::transform::{self, Transform};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RowOptions {
-    /// Take every input to have the report's format, without detection.
-    pub skip_detection: bool,
+    /// The name of the format to assume, without detection.
+    pub format: Option<String>,
     /// List only rows whose file, output directory, pass or phase matches one of these patterns.
     pub focus: Vec<String>,
     /// Leave out the rows that match one of these.
@@ -27,7 +27,7 @@ impl RowOptions {
     }
 }
 
-fn folder_for(format: Option<&str>) -> guess::Folder {
+pub(super) fn folder_for(format: Option<&str>) -> guess::Folder {
     guess::Options { format: format.map(str::to_owned), ..Default::default() }.into()
 }
 
@@ -45,14 +45,14 @@ pub(super) fn read_each(
     options: &RowOptions,
     mut read: impl FnMut(&Source, &mut Input<'_>, &mut Notes) -> Result<()>,
 ) -> Result<Notes> {
-    let folder = folder_for(options.skip_detection.then_some(needed));
+    let folder = folder_for(options.format.as_deref());
     let mut all = Notes::default();
     all.formats.push(needed);
     sources.read_or_skip_each(&mut all, |source, all| {
         let mut input = source.open()?;
-        let found = detect(needed, &folder, &mut input)?;
+        let found = detect(needed, &folder, &mut input)?.name();
         if found != needed {
-            return Err(ErrorKind::WrongFormat { needed, found }.into());
+            return Err(ErrorKind::WrongFormat { needed: needed.into(), found }.into());
         }
         let mut notes = Notes::default();
         finish_input(read(source, &mut input, &mut notes), &mut input, &mut notes)?;
@@ -62,13 +62,13 @@ pub(super) fn read_each(
     Ok(all)
 }
 
-/// The name of the input's format. If there is none, the error says which the report needs.
-pub(super) fn detect(
+/// The input's format. If there is none, the error says which the report needs.
+pub(super) fn detect<'f>(
     needed: &str,
-    folder: &guess::Folder,
+    folder: &'f guess::Folder,
     input: &mut Input<'_>,
-) -> Result<&'static str> {
-    folder.detect(input).map(|format| format.name()).map_err(|error| match error.kind() {
+) -> Result<&'f dyn Format> {
+    folder.detect(input).map_err(|error| match error.kind() {
         ErrorKind::Unrecognised(cause) => {
             ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
         }

@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 
 use super::csv::{CsvWriter, Terminator};
 use super::rows::{self, RowOptions, read_each};
-use crate::collapse::pass_csv::{self, Row};
+use crate::collapse::pass_csv::{self, PassRow};
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::{Input, Source, Sources};
 use crate::transform::Transform;
@@ -19,7 +19,7 @@ use crate::transform::Transform;
 /// ```
 /// use collapse_any::{Sources, report::PassSummary};
 ///
-/// let sources = Sources::shallow(["flamegraph-fixtures/pass-csv/made-example.csv"])?;
+/// let sources = Sources::new(["flamegraph-fixtures/pass-csv/made-example.csv"])?;
 /// let mut csv = Vec::new();
 /// PassSummary::read(&sources, &Default::default())?.write(&mut csv)?;
 /// assert!(csv.ends_with(b"a.ml,generate/regalloc,0.004,5,3\r\n"));
@@ -132,7 +132,7 @@ impl PassSummary {
 
     fn write_row(
         &self,
-        row: &Row<'_>,
+        row: &PassRow<'_>,
         Scratch { cell, counts }: &mut Scratch,
         csv: &mut CsvWriter<impl Write>,
     ) -> Result<()> {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use ahash::HashMap;
 
-use super::{Job, Lane};
+use super::lanes::Lane;
+use crate::model::Job;
 use crate::model::length_ns;
 use crate::output::report::cells;
 use crate::output::report::quantity::{counted, percent};

@@ -11,40 +11,23 @@
 //! ```
 
 mod chart;
+mod lanes;
 
 use std::io::{self, BufWriter, Write};
 
 pub use crate::model::Job;
+pub use lanes::Lane;
 
 use super::csv::{CsvWriter, Terminator};
 use super::quantity::percent;
-use super::time_axis::RowPacker;
-use super::{RowOptions, ScalaRuns, rows};
-use crate::detect::{guess, registry};
+use super::rows::{self, RowOptions};
+use super::scala::ScalaRuns;
+use crate::detect::guess::read_detected;
+use crate::detect::registry;
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
-use crate::engine::{Format, Trait, finish_input};
-use crate::input::{Input, Sources};
-use crate::model::{Profile, length_ns};
-use crate::transform::Transform;
-
-const BUILDS: &str = "ninja-log, cargo-timings or chrome-trace";
-const EITHER: &str = "scala3-profile, ninja-log, cargo-timings or chrome-trace";
-
-/// Jobs that ran one after another. A build has as many lanes as it had jobs at once.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Lane {
-    /// The input that it is from.
-    pub input: String,
-    /// Counted from 1 in each input.
-    pub number: usize,
-    /// In order. Their times count from the start of the build's first job.
-    pub jobs: Vec<Job>,
-    /// The sum of its jobs.
-    pub busy_ns: u64,
-    /// From the start of the build's first job to the end of its last.
-    pub build_ns: u64,
-}
+use crate::engine::{FormatInfo, Property, Request, finish_input};
+use crate::input::Sources;
+use crate::model::length_ns;
 
 /// The timeline of some builds, or of some Scala runs.
 #[derive(Debug)]
@@ -54,89 +37,54 @@ pub struct Gantt {
     lanes: Vec<Lane>,
 }
 
-/// Lanes and times are those of the whole build, whichever jobs the filter keeps.
-fn lanes_of(mut jobs: Vec<Job>, input: &str, filter: &Transform) -> Vec<Lane> {
-    jobs.sort_by_key(|job| (job.span_ns.start, job.span_ns.end));
-    let origin = jobs.first().map_or(0, |job| job.span_ns.start);
-    let build_ns = length_ns(&(origin..jobs.iter().map(|job| job.span_ns.end).max().unwrap_or(0)));
-    let (mut lanes, mut packer) = (Vec::<Lane>::new(), RowPacker::default());
-    for mut job in jobs {
-        let row = packer.row_for(&job.span_ns);
-        if row == lanes.len() {
-            lanes.push(Lane {
-                input: input.into(),
-                number: row + 1,
-                jobs: Vec::new(),
-                busy_ns: 0,
-                build_ns,
-            });
-        }
-        if filter.keeps([job.name.as_bytes(), job.kind.as_bytes()].into_iter()) {
-            job.span_ns =
-                job.span_ns.start.saturating_sub(origin)..job.span_ns.end.saturating_sub(origin);
-            lanes[row].busy_ns += length_ns(&job.span_ns);
-            lanes[row].jobs.push(job);
-        }
+/// The formats that have one of these properties, as `a, b or c`.
+fn formats_with(properties: &[Property]) -> String {
+    let has_one = |info: &&FormatInfo| properties.iter().any(|it| info.properties.contains(it));
+    match &Vec::from_iter(registry::formats().iter().filter(has_one).map(|info| info.name))[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        names => names.concat(),
     }
-    lanes
-}
-
-fn has_jobs(format: &str) -> bool {
-    registry::is_one_with(&[format], Trait::HasJobs)
 }
 
 impl Gantt {
-    /// Reads the inputs in order: all `scala3-profile`, or all builds. With `skip_detection` they are
-    /// taken to be the former.
+    /// Reads the inputs in order: all runs of a compiler, or all builds.
     pub fn read(sources: &Sources, options: &RowOptions) -> Result<Self> {
-        Self::read_as(sources, options.skip_detection.then_some(ScalaRuns::FORMAT), options)
-    }
-
-    /// As [`read`](Self::read), with the name of the inputs' format if it is not to be detected.
-    pub fn read_as(sources: &Sources, format: Option<&str>, options: &RowOptions) -> Result<Self> {
-        let (format, metric) = (format.map(str::to_owned), Some("time".into()));
-        let folder = guess::Folder::from(guess::Options { format, metric, ..Default::default() });
-        let (mut gantt, filter) =
-            (Self { notes: Notes::default(), scala: None, lanes: Vec::new() }, options.filter()?);
-        let mut all = Notes::default();
-        sources.read_or_skip_each(&mut all, |source, all| {
-            let (mut input, mut notes) = (source.open()?, Notes::default());
-            let found = rows::detect(EITHER, &folder, &mut input)?;
-            let read = if found == ScalaRuns::FORMAT && gantt.lanes.is_empty() {
-                notes.formats.push(found);
-                let runs = gantt.scala.take().map_or_else(|| ScalaRuns::new(options), Ok)?;
-                gantt.scala.insert(runs).add(source, &mut input, &filter, &mut notes)
-            } else if has_jobs(found) && gantt.scala.is_none() {
-                gantt.add_build(&folder, &mut input, &filter, &mut notes)
-            } else if gantt.lanes.is_empty() {
-                let needed = if gantt.scala.is_some() { ScalaRuns::FORMAT } else { EITHER };
-                return Err(ErrorKind::WrongFormat { needed, found }.into());
+        let request =
+            Request { metric: Some("time".into()), keep_jobs: true, ..Request::default() };
+        let (folder, filter) = (rows::folder_for(options.format.as_deref()), options.filter()?);
+        let (mut notes, mut scala, mut lanes) = (Notes::default(), None, Vec::new());
+        // The first input decides which kind the others must be.
+        let mut kinds = vec![Property::HasRuns, Property::HasJobs];
+        sources.read_or_skip_each(&mut notes, |source, all| {
+            let (mut input, needed) = (source.open()?, formats_with(&kinds));
+            let format = rows::detect(&needed, &folder, &mut input)?;
+            let kind =
+                kinds.iter().copied().find(|&kind| registry::is_one_with(&[format.name()], kind));
+            kinds = vec![kind.ok_or(ErrorKind::WrongFormat { needed, found: format.name() })?];
+            let mut notes = Notes::default();
+            if kinds == [Property::HasRuns] {
+                notes.formats.push(format.name());
+                let runs = scala.take().map_or_else(|| ScalaRuns::new(options), Ok)?;
+                let read = scala.insert(runs).add(source, &mut input, &filter, &mut notes);
+                finish_input(read, &mut input, &mut notes)?;
             } else {
-                return Err(ErrorKind::WrongFormat { needed: BUILDS, found }.into());
-            };
-            finish_input(read, &mut input, &mut notes).map(|()| all.merge(notes))
+                let profile = read_detected(format, &request, input)?;
+                let more = lanes::lanes_of(profile.jobs, &source.name(), &filter);
+                notes = profile.notes;
+                if more.iter().all(|lane| lane.jobs.is_empty()) && !notes.has(WarningKind::NoWeight)
+                {
+                    notes.warn_of_file(
+                        WarningKind::NoWeight,
+                        &source.name(),
+                        "found no jobs to list",
+                    );
+                }
+                lanes.extend(more);
+            }
+            all.merge(notes);
+            Ok(())
         })?;
-        Ok(Self { notes: all, ..gantt })
-    }
-
-    fn add_build(
-        &mut self,
-        folder: &guess::Folder,
-        input: &mut Input<'_>,
-        filter: &Transform,
-        notes: &mut Notes,
-    ) -> Result<()> {
-        let mut profile = Profile { jobs: Some(Vec::new()), ..Profile::default() };
-        folder.parse(input, &mut profile)?;
-        profile.notes.warn_of_passed_over();
-        *notes = profile.notes;
-        let lanes =
-            lanes_of(profile.jobs.unwrap_or_default(), input.name().unwrap_or("input"), filter);
-        if lanes.iter().all(|lane| lane.jobs.is_empty()) {
-            notes.warn(WarningKind::NoWeight, None, "found no jobs to list");
-        }
-        self.lanes.extend(lanes);
-        Ok(())
+        Ok(Self { notes, scala, lanes })
     }
 
     /// Warnings and counts.

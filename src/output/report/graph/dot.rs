@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::model::{Graph, TotalAndCalls};
 use crate::detect::registry;
 use crate::diagnostics::Unit;
-use crate::engine::Trait;
+use crate::engine::Property;
 use crate::model::Profile;
 use crate::output::report::quantity::{percent, quantity, three_digits};
 
@@ -81,7 +81,7 @@ pub(super) fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (unit, whole) = (profile.stacks.unit(), profile.stacks.total());
-    let is_timer_output = registry::is_one_with(&profile.notes.formats, Trait::HasNamedTimers);
+    let is_timer_output = registry::is_one_with(&profile.notes.formats, Property::HasNamedTimers);
     let longest = if is_timer_output { LONGEST_TIMER_NAME } else { LONGEST_NAME };
     let calls = |sums: &TotalAndCalls| match graph.has_calls {
         true => format!("\\n{}×", sums.calls),

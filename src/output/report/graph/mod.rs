@@ -4,7 +4,9 @@
 //! use collapse_any::{Format, Input, collapse::guess, report::graph};
 //!
 //! let input = Input::open("flamegraph-fixtures/xml-timings/made-example.xml")?;
-//! let profile = guess::Folder::default().read(input)?;
+//! let mut request = guess::Options::default();
+//! request.count_calls = true;
+//! let profile = guess::Folder::from(request).read(input)?;
 //! let mut dot = Vec::new();
 //! graph::write(&profile, &graph::Options::default(), &mut dot)?;
 //! assert!(String::from_utf8(dot)?.contains(r#"n0 -> n1 [label="0.25\n1×"];"#));

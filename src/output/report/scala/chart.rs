@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ahash::HashMap;
 
-use super::{PhaseTotal, ScalaRuns, TaskRun};
+use super::runs::{PhaseTotal, ScalaRuns, TaskRun};
 use crate::model::length_ns;
 use crate::output::report::quantity::percent;
 use crate::output::report::svg::{self, Text};

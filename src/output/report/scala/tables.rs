@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{PhaseTotal, ScalaRuns, length_ns};
+use super::runs::{PhaseTotal, ScalaRuns};
 use crate::diagnostics::Unit;
 use crate::diagnostics::quote::Escaped;
+use crate::model::length_ns;
 use crate::output::report::csv::{CsvWriter, Terminator};
 use crate::output::report::quantity::percent;
 

@@ -1,0 +1,7 @@
+//! GHC's formats, and the cost centres that they share.
+
+mod cost_centre;
+pub mod ghc_eventlog;
+pub mod ghc_heap;
+pub mod ghc_timings;
+pub mod ghcprof;

@@ -1,0 +1,8 @@
+//! perf's text and its recordings, and what they share so that both fold to the same stacks.
+
+mod events;
+mod names;
+mod options;
+pub mod perf;
+#[cfg(feature = "perf-data")]
+pub mod perf_data;

@@ -1,0 +1,480 @@
+//! Groups lines into samples.
+
+use super::fields::{self, is_source_line};
+use super::frame;
+use super::header::{Header, SIDE_BAND};
+use super::sources::SampleLines;
+use crate::collapse::linux_perf::events::{Events, PERIOD, SAMPLES};
+use crate::collapse::linux_perf::names::{self, Frame, Namer};
+use crate::collapse::linux_perf::options::Options;
+use crate::diagnostics::{Error, Result, WarningKind};
+use crate::engine::samples::{
+    CachedFrame, CallerMemo, Callers, FrameCache, LineKind, OpenStack, ParagraphFinder, paragraph,
+};
+use crate::engine::{Builder, Omission, Shard, Stacks, Time};
+use crate::input::{Input, Line};
+use crate::model::{Detail, NodeId, StackEnd};
+use crate::scan::number::{self, Decimal};
+
+/// No tool chatters for longer.
+const MOST_DOUBTFUL: usize = 100;
+const CHATTER: &str = "skipped a line that ends in a number but is no sample";
+
+/// What was asked for, as far as it changes the work on each sample.
+#[derive(Clone, Copy)]
+struct Wanted {
+    main: usize,
+    sources: bool,
+    /// Roots for splitting, a time range, or the other metric.
+    context: bool,
+}
+
+impl Wanted {
+    fn of(out: &Builder<'_>) -> Self {
+        Self {
+            main: if out.is_main(PERIOD) { PERIOD } else { SAMPLES },
+            sources: out.stacks.detail() == Detail::Lines,
+            context: out.request().splits_samples()
+                || out.wants_times()
+                || (out.keeps(PERIOD) && out.keeps(SAMPLES)),
+        }
+    }
+}
+
+/// What the context of a sample decides. It is applied only once the sample proves whole.
+#[derive(Clone, Copy, Default)]
+struct Placement {
+    root: StackEnd,
+    time_ns: Option<u64>,
+    period: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    line: u64,
+    root: CachedFrame,
+    /// `None` if the sample is left out.
+    weight: Option<u64>,
+    /// The frame on the header line of a recording without call chains.
+    own_frame: Option<CachedFrame>,
+    is_java: bool,
+    is_bare: bool,
+}
+
+pub(super) struct Parser<'a> {
+    options: &'a Options,
+    wanted: Wanted,
+    events: Events<'a>,
+    namer: Namer<'a>,
+    cache: FrameCache,
+    paragraphs: ParagraphFinder,
+    /// Java's frames are named differently, so they have the second.
+    memos: [CallerMemo; 2],
+    sample: Option<Sample>,
+    frames: OpenStack,
+    lines: SampleLines,
+    placement: Placement,
+
+    has_unusual_headers: bool,
+    has_header: bool,
+    has_period: bool,
+    /// Whether headers are just `COMM TID`, once a sample has shown it.
+    has_bare_headers: Option<bool>,
+    /// Until then, such lines without frames could be samples or chatter.
+    doubtful: Vec<(Sample, Placement)>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(options: &'a Options, out: &Builder<'_>, has_unusual_headers: bool) -> Self {
+        Self::wanting(Wanted::of(out), options, has_unusual_headers)
+    }
+
+    fn wanting(wanted: Wanted, options: &'a Options, has_unusual_headers: bool) -> Self {
+        Self {
+            options,
+            wanted,
+            has_unusual_headers,
+            events: Events::new(options.event_filter.as_deref()),
+            namer: Namer::new(options),
+            cache: FrameCache::default(),
+            paragraphs: ParagraphFinder::default(),
+            memos: Default::default(),
+            sample: None,
+            frames: OpenStack::default(),
+            lines: SampleLines::default(),
+            placement: Placement::default(),
+
+            has_header: false,
+            has_period: false,
+            has_bare_headers: None,
+            doubtful: Vec::new(),
+        }
+    }
+
+    /// Returns whether the line opened a sample.
+    #[inline]
+    fn read_line(&mut self, line: &Line<'_>, out: &mut Builder<'_>) -> Result<bool> {
+        let text = line.bytes.trim_ascii_end();
+        if line.follows_hole {
+            self.drop_sample("NUL bytes", out);
+        }
+        if !line.is_terminated && self.is_cut(line, out) {
+            return Ok(false);
+        }
+        if text.starts_with(b"#") || text.starts_with(SIDE_BAND) {
+            return Ok(false);
+        }
+        if text.is_empty() {
+            return self.close(out).map(|()| false);
+        }
+        let is_tabbed = frame::is_tabbed(text);
+        if !is_tabbed && let Some(header) = Header::timed(text) {
+            return self.open(&header, line.number, out);
+        }
+        if is_tabbed && self.has_unusual_headers && self.sample.is_none() {
+            self.open(&Header::default(), line.number, out)?;
+        }
+        if let Some(sample) = self.sample {
+            if !is_tabbed && !self.frames.is_empty() && fields::is_trailer(line.bytes) {
+                return self.close(out).map(|()| false);
+            }
+            let fits = |frame: &Frame<'_>| {
+                is_tabbed || (sample.own_frame.is_none() && frame.module.is_some())
+            };
+            if let Some(frame) = Frame::split(text).filter(fits) {
+                if sample.weight.is_some() {
+                    if self.wanted.sources {
+                        if self.frames.is_empty() {
+                            self.lines.clear();
+                        }
+                        self.lines.push_frame(text);
+                    }
+                    let stacks = &mut out.stacks;
+                    self.frames.push(self.namer.frame(
+                        &frame,
+                        sample.is_java,
+                        &mut self.cache,
+                        stacks,
+                    )?)?;
+                }
+                return Ok(false);
+            }
+            if is_source_line(text) && !(self.has_unusual_headers && fields::has_own_frame(text)) {
+                self.lines.push_source(text);
+                return Ok(false);
+            }
+        }
+        if fields::is_source_code(text) || (self.sample.is_some() && fields::is_trailer(line.bytes))
+        {
+            return Ok(false);
+        }
+        if !is_tabbed && self.has_unusual_headers {
+            return self.open(&fields::any_header(text), line.number, out);
+        }
+        if !is_tabbed && let Some(header) = Header::untimed(text) {
+            return self.open(&header, line.number, out);
+        }
+        line.skip(&mut out.notes, "it is neither a sample's header nor one of its frames");
+        Ok(false)
+    }
+
+    /// Judges a last line that has no line break.
+    #[cold]
+    fn is_cut(&mut self, line: &Line<'_>, out: &mut Builder<'_>) -> bool {
+        let (text, is_frame) = (line.bytes.trim_ascii_end(), line.bytes.starts_with(b"\t"));
+        if text.starts_with(b"#") || (text.is_empty() && !is_frame) {
+            return false;
+        }
+        if text.ends_with(b")") {
+            if is_frame && Frame::split(text).is_none_or(|frame| frame.module.is_none()) {
+                line.warn_if_unterminated(&mut out.notes);
+            }
+            return false;
+        }
+        if is_frame {
+            let weight = self.sample.take().and_then(|sample| sample.weight);
+            out.omit(Omission::Damaged, self.wanted.main, weight.unwrap_or(0));
+            self.frames.clear();
+        }
+        line.skip(&mut out.notes, "its sample is incomplete");
+        true
+    }
+
+    #[cold]
+    fn drop_sample(&mut self, cause: &str, out: &mut Builder<'_>) {
+        if let Some(sample) = self.sample.take() {
+            let message = format_args!("skipped this sample: {cause} took some of its frames");
+            self.skip(&sample, message, out);
+        }
+        self.frames.clear();
+    }
+
+    #[cold]
+    fn skip(&self, sample: &Sample, message: impl std::fmt::Display, out: &mut Builder<'_>) {
+        out.notes.skip(WarningKind::BadRecord, sample.line, message);
+        out.omit(Omission::Damaged, self.wanted.main, sample.weight.unwrap_or(0));
+    }
+
+    #[inline]
+    fn open(&mut self, header: &Header<'_>, line: u64, out: &mut Builder<'_>) -> Result<bool> {
+        self.close(out)?;
+        if header.is_side_band() {
+            return Ok(false);
+        }
+        self.has_header = true;
+
+        let event = self.events.count(header.event, 1)?;
+        let weight = match number::unsigned(header.period) {
+            _ if !event.is_kept => None,
+            _ if header.period.is_empty() || self.wanted.main == SAMPLES => Some(1),
+            Ok(period) => Some(period),
+            bad => out.value(PERIOD, bad, header.period, line)?,
+        };
+        self.has_period |= weight.is_some() && !header.period.is_empty();
+        if self.wanted.context {
+            self.place_in_context(header, weight.is_some(), line, out)?;
+        }
+        let stacks = &mut out.stacks;
+        let is_java = names::is_java(header.comm);
+        let tail = fields::frame_in(header.tail);
+        let own_frame = match Frame::split(tail).filter(|_| !event.is_tracepoint) {
+            Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
+            None => None,
+        };
+        if self.wanted.sources {
+            self.lines.clear();
+            if own_frame.is_some() {
+                self.lines.push_frame(tail);
+            }
+        }
+        let root =
+            self.namer.root([header.comm, header.pid, header.tid], &mut self.cache, stacks)?;
+        // Nearly any line passes for an unusual header, so there only frames make a sample.
+        let is_bare = if self.has_unusual_headers {
+            own_frame.is_none() && header.is_bare()
+        } else {
+            header.is_bare()
+        };
+        self.sample = Some(Sample { line, root, weight, own_frame, is_java, is_bare });
+        if !is_bare || self.has_unusual_headers {
+            self.settle(false, out)?;
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn place_in_context(
+        &mut self,
+        header: &Header<'_>,
+        is_kept: bool,
+        line: u64,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        let time_ns = Decimal::parse(header.time).and_then(|(seconds, _)| seconds.shifted(9).ok());
+        out.start_clock(&Time::at_unsigned(time_ns));
+        if !is_kept {
+            return Ok(());
+        }
+
+        let zeros = header.cpu.iter().take_while(|&&digit| digit == b'0').count();
+        let cpu = &header.cpu[zeros.min(header.cpu.len().saturating_sub(1))..];
+        let labels = [("pid", header.pid), ("tid", header.tid), ("cpu", cpu)];
+        let period = match number::unsigned(header.period) {
+            _ if header.period.is_empty() => 1,
+            Ok(period) => period,
+            bad => out.value(PERIOD, bad, header.period, line)?.unwrap_or(0),
+        };
+        self.set_placement(Placement { root: out.root(header.comm, &labels)?, time_ns, period });
+        Ok(())
+    }
+
+    fn set_placement(&mut self, placement: Placement) {
+        (self.placement, self.cache.floor) = (placement, placement.root);
+    }
+
+    #[inline(always)]
+    fn add(&self, mut node: NodeId, weight: u64, out: &mut Builder<'_>) -> Result<()> {
+        if !self.wanted.context {
+            return out.add(node, self.wanted.main, weight);
+        }
+        let Placement { root, time_ns, period } = self.placement;
+        if out.excludes(&Time::at_unsigned(time_ns), &[period, 1]) {
+            return Ok(());
+        } else if node == root.node {
+            node = out.stacks.unknown_below(node)?;
+        }
+        out.add_each(node, &[period, 1])
+    }
+
+    #[inline]
+    fn close(&mut self, out: &mut Builder<'_>) -> Result<()> {
+        let Some(sample) = self.sample.take() else { return Ok(()) };
+        match self.has_bare_headers {
+            _ if !sample.is_bare => {}
+            None if self.frames.is_empty() && self.doubtful.len() < MOST_DOUBTFUL => {
+                self.doubtful.push((sample, self.placement));
+                return Ok(());
+            }
+            Some(false) if self.frames.is_empty() => {
+                self.skip(&sample, CHATTER, out);
+                return Ok(());
+            }
+            _ => self.settle(true, out)?,
+        }
+        let Some(weight) = sample.weight else { return Ok(()) };
+        if let Some(frame) = sample.own_frame.filter(|_| self.frames.is_empty()) {
+            self.frames.push(frame)?;
+        }
+        out.notes.records_read += 1;
+        let stacks = &mut out.stacks;
+        if self.wanted.sources {
+            self.lines.resolve(
+                sample.is_java,
+                &mut self.namer,
+                &mut self.frames,
+                &mut self.cache,
+                stacks,
+            )?;
+        }
+        let root = self.root(&sample, stacks)?;
+        let node = self.frames.close(root, &self.cache, stacks)?;
+        self.add(node, weight, out)
+    }
+
+    #[inline]
+    fn root(&self, sample: &Sample, stacks: &mut Stacks) -> Result<StackEnd> {
+        let mut at = self.cache.floor;
+        self.cache.descend(&mut at, sample.root, stacks).map(|()| at)
+    }
+
+    /// The first certain sample decides what the doubtful ones were.
+    #[inline]
+    fn settle(&mut self, is_bare: bool, out: &mut Builder<'_>) -> Result<()> {
+        if self.has_bare_headers.is_some() {
+            return Ok(());
+        }
+        self.has_bare_headers = Some(is_bare);
+        let open = self.placement;
+        for (sample, placement) in std::mem::take(&mut self.doubtful) {
+            if is_bare {
+                self.set_placement(placement);
+                out.notes.records_read += 1;
+                let root = self.root(&sample, &mut out.stacks)?;
+                self.add(root.node, sample.weight.unwrap_or(0), out)?;
+            } else {
+                self.skip(&sample, CHATTER, out);
+            }
+        }
+        self.set_placement(open);
+        Ok(())
+    }
+
+    /// The fast path: takes all the frames of the open sample at once, if they are ordinary.
+    #[inline]
+    fn read_call_chain(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        let (Some(sample), Some(_), Some(b'\t')) =
+            (self.sample, self.has_bare_headers, input.unread().first())
+        else {
+            return Ok(());
+        };
+        let (stacks, is_java) = (&mut out.stacks, sample.is_java);
+        let Some(weight) = sample.weight else { return Ok(()) };
+        let root = self.root(&sample, stacks)?;
+        let Some(chain) = self.paragraphs.find(input)? else { return Ok(()) };
+        // The parts of an inlined frame, and of one with a source line, are not on its line alone.
+        let sources = self.wanted.sources;
+        let is_whole = |frame: &Frame<'_>| !sources || frame.stated_module().is_some();
+        let mut read_line = |line: &[u8], cache: &mut FrameCache, stacks: &mut Stacks| {
+            Ok(match Frame::split(line) {
+                Some(frame) if line.starts_with(b"\t") && is_whole(&frame) => {
+                    LineKind::Frame(self.namer.frame(&frame, is_java, cache, stacks)?)
+                }
+                None if !sources
+                    && is_source_line(line.trim_ascii_end())
+                    && Header::timed(line).is_none() =>
+                {
+                    LineKind::Ignored
+                }
+                _ => LineKind::Other,
+            })
+        };
+        let memo = &mut self.memos[usize::from(is_java)];
+        // On an error, the line-by-line parser meets it again, and knows its line.
+        if let Some(leaf) = Frame::split(chain.first_line).filter(is_whole)
+            && let Ok(Some((caller, lines))) = memo.follow(
+                root,
+                Callers { onwards: chain.onwards, length: chain.rest.len() },
+                &mut self.cache,
+                stacks,
+                &mut read_line,
+            )
+            && let Ok(at) = self.namer.leaf(&leaf, is_java, caller, memo, &mut self.cache, stacks)
+        {
+            let length = chain.length;
+            input.advance_lines(length, lines + 2);
+            self.sample = None;
+            out.notes.records_read += 1;
+            return self.add(at.node, weight, out);
+        }
+        let length = chain.length;
+        self.paragraphs.pass_over(length, input);
+        Ok(())
+    }
+
+    pub fn finish(mut self, out: &mut Builder<'_>) -> Result<()> {
+        self.settle(true, out)?;
+        let notes = &out.notes;
+        if !self.has_header && notes.records_skipped > 0 {
+            let error = Error::malformed("found no sample; fold the output of `perf script`");
+            return Err(error.at_line(notes.warnings().first().and_then(|it| it.line).unwrap_or(1)));
+        }
+        self.events.finish(self.has_period, out)
+    }
+}
+
+impl Shard for Parser<'_> {
+    fn last_boundary(text: &[u8]) -> Option<usize> {
+        let after_empty_line = paragraph::empty_lines_backwards(text).next().map(|(_, end)| end);
+        // A recording without call chains has no empty lines, but a timed header ends a sample too.
+        after_empty_line.or_else(|| {
+            let mut ends = memchr::memrchr_iter(b'\n', text);
+            let (end, start) = (ends.next()?, ends.next()? + 1);
+            let line = text[start..end].trim_ascii_end();
+            let is_header =
+                !matches!(line, [b'\t' | b'#' | b'P', ..]) && Header::timed(line).is_some();
+            is_header.then_some(start)
+        })
+    }
+
+    fn parse(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        while let Some(line) = input.next_line()? {
+            if self.read_line(&line, out)? {
+                self.read_call_chain(input, out)?;
+            }
+        }
+        if input.is_paused() {
+            return Ok(());
+        }
+        if input.lost_its_end() && !self.frames.is_empty() {
+            self.drop_sample("a cut", out);
+        }
+        self.close(out)
+    }
+
+    fn end_record(&mut self, out: &mut Builder<'_>) -> Result<()> {
+        self.paragraphs.start_again();
+        self.close(out)
+    }
+
+    fn fork(&self) -> Option<Self> {
+        let mut fork = Self::wanting(self.wanted, self.options, self.has_unusual_headers);
+        fork.events.chosen = Some(self.events.chosen.clone()?);
+        fork.has_bare_headers = Some(self.has_bare_headers?);
+        Some(fork)
+    }
+
+    fn join(&mut self, fork: Self) -> Result<()> {
+        self.has_period |= fork.has_period;
+        self.events.join(&fork.events)
+    }
+}

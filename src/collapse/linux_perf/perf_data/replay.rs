@@ -1,0 +1,202 @@
+//! Goes through the records in order: changes the machine, and hands out samples to fold.
+
+use ahash::HashMap;
+
+use super::folding::{Folding, SampleJob, Task};
+use super::gaps::warn_of_changed_files;
+use crate::collapse::linux_perf::events::{Events, PERIOD};
+use crate::collapse::linux_perf::options::Options;
+use crate::diagnostics::{Error, Result, WarningKind};
+use crate::engine::{Builder, Scheduler, Time, work_in_order};
+use crate::model::Detail;
+use crate::recording::perf::file::{Record, Sample, SideBand, Stream, kind, refusal};
+use crate::recording::perf::machine::Machine;
+use crate::recording::perf::symbols::{KERNEL_NAME, Kernel, Search};
+use crate::recording::perf::unwind::Processor;
+
+/// The bytes of records that make one job.
+const JOB_BYTES: usize = 512 << 10;
+
+struct Replay<'a, 'o, 'r> {
+    options: &'a Options,
+    search: &'a Search,
+    stream: Stream<'r>,
+    out: &'a mut Builder<'o>,
+    machine: Machine,
+    events: Events<'a>,
+    /// The last value of each counter that samples read, by its id and thread.
+    counters: HashMap<(u64, i32), u64>,
+
+    has_periods: bool,
+    has_samples: bool,
+
+    error: Option<Error>,
+}
+
+impl<'o> Replay<'_, 'o, '_> {
+    /// By the first sample, even a pipe has described its machine.
+    #[cold]
+    fn settle_search(&mut self) {
+        let description = &self.stream.description;
+        let listed = description.build_ids.get(KERNEL_NAME).copied().flatten();
+        self.search.kernel.get_or_init(|| Kernel {
+            build_id: self.machine.kernel.build_id.or(listed),
+            release: description.kernel_release.clone(),
+            anchor: self.machine.kernel.anchor.clone(),
+        });
+        let has_registers = description.attributes.iter().any(|it| it.registers != 0);
+        self.search.wants_call_frames.get_or_init(|| has_registers);
+        self.has_samples = true;
+    }
+
+    fn see(&mut self, record: Record, tasks: &mut Vec<Task>) -> Result<()> {
+        let description = &self.stream.description;
+        if record.kind != kind::SAMPLE {
+            match SideBand::parse(&record) {
+                Some(change) => self.machine.see(change, description),
+                None => self.out.notes.warn(
+                    WarningKind::BadRecord,
+                    None,
+                    "ignored a damaged record of a thread or a mapping",
+                ),
+            }
+            return Ok(());
+        }
+        let Some(sample) = Sample::parse(record, description) else {
+            self.out.notes.skip(WarningKind::BadRecord, None, "skipped a damaged sample");
+            return Ok(());
+        };
+        if sample.counters(&description.attributes[sample.event]).len() == 0 {
+            return self.add(sample, tasks);
+        }
+        self.add_counters(&sample, tasks)
+    }
+
+    /// Each counter of a group makes a sample, which weighs as much as the counter has grown.
+    fn add_counters(&mut self, sample: &Sample, tasks: &mut Vec<Task>) -> Result<()> {
+        let attribute = &self.stream.description.attributes[sample.event];
+        let thread = sample.task.filter(|_| attribute.counts_by_thread()).map_or(0, |task| task.1);
+        for (id, value) in sample.counters(attribute) {
+            let Some(event) = self.stream.description.place_of(id) else { continue };
+            let before = self.counters.insert((id, thread), value).unwrap_or(0);
+            // A counter that has gone back belongs to a new thread with an old id.
+            if let growth @ 1.. = value.checked_sub(before).unwrap_or(value) {
+                let mut sample = sample.clone();
+                (sample.event, sample.period) = (event, Some(growth));
+                self.add(sample, tasks)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, sample: Sample, tasks: &mut Vec<Task>) -> Result<()> {
+        if !self.has_samples {
+            self.settle_search();
+        }
+
+        let description = &self.stream.description;
+        let attribute = &description.attributes[sample.event];
+        let time = Time::at_unsigned(sample.time_ns);
+        self.out.start_clock(&time);
+        if !self.events.count(&attribute.name, 1)?.is_kept {
+            return Ok(());
+        }
+        // `perf script` shows neither a period nor an address for a tracepoint.
+        let period = sample.period.filter(|_| !attribute.is_tracepoint());
+        self.has_periods |= period.is_some();
+        let period = period.unwrap_or(1);
+        self.out.notes.records_read += 1;
+        if self.out.excludes(&time, &[period, 1]) {
+            return Ok(());
+        }
+        let weight = if self.out.is_main(PERIOD) { period } else { 1 };
+        let has_stack_dump = attribute.has_stack_dumps();
+        let processor = Processor::find(&description.architecture, attribute.registers);
+        if has_stack_dump && processor.is_none() {
+            return Err(refusal("DWARF stacks can be unwound only for x86-64 and AArch64"));
+        }
+        let (moment, has_own_frame) =
+            (self.machine.moment(sample.task), !attribute.is_tracepoint());
+        tasks.push(Task {
+            sample,
+            moment,
+            processor,
+            has_stack_dump,
+            has_own_frame,
+            period,
+            weight,
+        });
+        Ok(())
+    }
+
+    /// Returns whether there were any records left.
+    fn fill(&mut self, tasks: &mut Vec<Task>) -> Result<bool> {
+        let mut bytes = 0;
+        while bytes < JOB_BYTES
+            && let Some(record) = self.stream.next()?
+        {
+            bytes += record.size();
+            self.see(record, tasks)?;
+        }
+        Ok(bytes > 0)
+    }
+
+    fn finish(self, folded: Folding<'_, 'o>) -> Result<()> {
+        let Self { out, machine, .. } = self;
+        self.error.or(folded.error).map_or(Ok(()), Err)?;
+        self.stream.finish(self.has_samples, &mut out.notes)?;
+        out.join(folded.out)?;
+        let total = out.stacks.tree().total();
+        let notes = &mut out.notes;
+        if let lost @ 1.. = machine.lost_samples() {
+            let kept = notes.records_read;
+            let message = format_args!(
+                "perf lost {lost} samples while it recorded, and kept {kept}; record with a larger -m or a lower -F"
+            );
+            notes.warn(WarningKind::MissingWeight, None, message);
+        }
+        warn_of_changed_files(machine.modules.all(), notes);
+        folded.gaps.warn(total, notes);
+        self.events.finish(self.has_periods, out)
+    }
+}
+
+impl<'a, 'o> Scheduler for Replay<'a, 'o, '_> {
+    type Worker = Folding<'a, 'o>;
+
+    fn new_worker(&mut self) -> Self::Worker {
+        Folding::new(self.options, self.search, self.out.fork())
+    }
+
+    fn start(&mut self, job: &mut SampleJob) -> bool {
+        self.fill(&mut job.tasks).map_err(|error| self.error = Some(error)).unwrap_or(false)
+    }
+
+    fn end(&mut self, job: &mut SampleJob) -> Result<()> {
+        job.tasks.clear();
+        job.error.take().map_or(Ok(()), Err)
+    }
+}
+
+pub(super) fn fold(stream: Stream<'_>, options: &Options, out: &mut Builder<'_>) -> Result<()> {
+    let wants_lines = options.inline || out.stacks.detail() == Detail::Lines;
+    let search = Search::new(options.symfs.clone(), wants_lines);
+    let threads = out.request().nthreads;
+    let mut replay = Replay {
+        options,
+        search: &search,
+        stream,
+        out,
+        machine: Machine::default(),
+        events: Events::new(options.event_filter.as_deref()),
+        counters: HashMap::default(),
+
+        has_periods: false,
+        has_samples: false,
+
+        error: None,
+    };
+    let folded = work_in_order(&mut replay, threads)?;
+    replay.finish(folded)
+}

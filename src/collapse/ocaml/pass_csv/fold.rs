@@ -1,0 +1,81 @@
+//! Gives the builder the rows of a pass profile.
+
+use super::parse::{PassRow, Reader};
+use super::tokeniser::{PassTokeniser, Settings};
+use crate::collapse::ocaml::metrics::{ALLOC, PassMetrics, TIME};
+use crate::diagnostics::{Result, WarningKind};
+use crate::engine::{Builder, Stacks, TreeReader, read_tree};
+use crate::input::Input;
+use crate::model::{Detail, NameId, Parts};
+
+struct Passes {
+    reader: Reader,
+    metrics: PassMetrics,
+}
+
+pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+    let mut passes =
+        Passes { metrics: PassMetrics::new(out)?, reader: Reader::new(input, &mut out.notes)? };
+    read_tree(&mut passes, input, out)?;
+    let Passes { reader: Reader { present, .. }, metrics } = passes;
+    let with_metric = match metrics.main {
+        TIME => present.time,
+        ALLOC => present.alloc,
+        _ => present.counters,
+    };
+    if with_metric < present.headers {
+        let message = "some of the joined files lack the metric's column, and add no weight";
+        out.notes.warn(WarningKind::MissingWeight, None, message);
+    }
+    metrics.finish(present.time > 0, present.alloc > 0, out)
+}
+
+#[inline]
+fn intern(name: &[u8], file: &[u8], stacks: &mut Stacks) -> Result<NameId> {
+    match stacks.detail() {
+        Detail::Lines => stacks.intern_parts(name, Parts { file, ..Parts::default() }),
+        _ => stacks.intern(name),
+    }
+}
+
+/// A line spells its whole path, and mostly that of its parent is open already.
+#[inline]
+fn add(row: &PassRow<'_>, metrics: &mut PassMetrics, out: &mut Builder<'_>) -> Result<()> {
+    let (file, mut is_open) = (row.file.unwrap_or_default(), true);
+    let mut names = row.file.into_iter().chain(row.passes()).enumerate().peekable();
+    while let Some((depth, name)) = names.next() {
+        let (open, is_last) = (out.open_name(depth).filter(|_| is_open), names.peek().is_none());
+        if depth > 0 && !is_last && open.is_some_and(|open| out.stacks.name(open) == name) {
+            continue;
+        }
+        let name = intern(name, file, &mut out.stacks)?;
+        is_open = open == Some(name);
+        if is_last {
+            metrics.add_row(depth, name, &row.values, row.line, out)?;
+        } else if !is_open {
+            out.add_row(depth, name, [])?;
+        }
+    }
+    Ok(())
+}
+
+impl TreeReader for Passes {
+    type Tokeniser = PassTokeniser;
+
+    fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
+        self.reader.read(input, out, |row, out| add(row, &mut self.metrics, out))
+    }
+
+    fn settings(&self, out: &Builder<'_>) -> Option<Settings> {
+        let Self { reader, metrics } = self;
+        metrics.is_settled(out).then(|| Settings {
+            header: reader.header,
+            counters: metrics.are_counters_wanted(out.request()).then(|| metrics.counters.clone()),
+            keeps_files: out.stacks.detail() == Detail::Lines,
+        })
+    }
+
+    fn intern(&mut self, [name, file]: [&[u8]; 2], stacks: &mut Stacks) -> Result<Option<NameId>> {
+        intern(name, file, stacks).map(Some)
+    }
+}

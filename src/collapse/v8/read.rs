@@ -1,0 +1,149 @@
+//! Reads a profile's JSON, in the current form (`nodes`) and the old one (`head`).
+
+use super::profile::{Node, Parent, V8Profile};
+use crate::diagnostics::{Limit, Result, limits};
+use crate::engine::Stacks;
+use crate::input::json::Json;
+use crate::model::{FrameKind, NameId, Parts, UNKNOWN};
+use crate::scan::json::Number;
+
+const PROFILE_KEYS: [&str; 6] =
+    ["nodes", "head", "startTime", "samples", "timeDeltas", "timestamps"];
+const FRAME_KEYS: [&str; 3] = ["functionName", "url", "lineNumber"];
+const NODE_KEYS: [&str; 9] = [
+    "id",
+    "callFrame",
+    "hitCount",
+    "parent",
+    "children",
+    "selfSize",
+    "functionName",
+    "url",
+    "lineNumber",
+];
+
+/// A node whose closing brace has not been read.
+#[derive(Default)]
+struct OpenNode {
+    index: usize,
+    function: Vec<u8>,
+    url: Vec<u8>,
+    line: i64,
+    /// A `callFrame` counts lines from 0, and the old form from 1.
+    has_call_frame: bool,
+    is_in_children: bool,
+}
+
+impl OpenNode {
+    fn read_frame_key(&mut self, json: &mut Json<'_, '_>, key: &str) -> Result<()> {
+        match key {
+            "functionName" => self.function = json.text()?.into_owned(),
+            "url" => self.url = json.text()?.into_owned(),
+            _ => self.line = json.optional_integer("a line number")?.unwrap_or(0),
+        }
+        Ok(())
+    }
+
+    fn intern(self, frames: &mut Stacks) -> Result<NameId> {
+        let file = self.url.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let line = self.line.saturating_add(self.has_call_frame.into());
+        let name = match (self.function.is_empty(), self.url.is_empty()) {
+            (false, _) => self.function,
+            (true, true) => b"(anonymous)".into(),
+            (true, false) => format!("(anonymous {}:{line})", String::from_utf8_lossy(file)).into(),
+        };
+        let kind = match &name[..] {
+            b"(garbage collector)" => FrameKind::Collector,
+            b"(idle)" => FrameKind::Idle,
+            _ => FrameKind::Code,
+        };
+        let parts = || Parts {
+            file: &self.url,
+            line: line.try_into().unwrap_or(0),
+            ..Parts::of_kind(kind)
+        };
+        frames.intern_with(&name, parts)
+    }
+}
+
+impl V8Profile {
+    /// Adds the profile, or the chunk of one, that comes next.
+    pub fn read(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
+        json.for_each_key(&PROFILE_KEYS, |json, key| match key {
+            "nodes" => json.for_each_item(|json| self.read_node(json)),
+            "head" => self.read_node(json),
+            "startTime" => json.value().map(|time| self.start_us = Number::parse(time)),
+            "samples" => json.for_each_item(|json| {
+                json.scaled("a node's id", 1).map(|id| self.samples.push(id))
+            }),
+            "timeDeltas" => self.read_deltas(json),
+            _ => json
+                .for_each_item(|json| json.scaled("a time", 1000).map(|ns| self.times_ns.push(ns))),
+        })
+    }
+
+    pub fn read_deltas(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
+        json.for_each_item(|json| {
+            let previous = self.times_ns.last().copied().unwrap_or(0);
+            self.times_ns
+                .push(previous.checked_add(json.scaled("a time", 1000)?).ok_or(Limit::Sum)?);
+            Ok(())
+        })
+    }
+
+    fn open_node(&mut self, json: &mut Json<'_, '_>, open: &mut Vec<OpenNode>) -> Result<()> {
+        if open.len() > limits::DEPTH {
+            return Err(Limit::Depth.into());
+        }
+        if json.enter(b'{')? {
+            let parent = open.last().map_or(Parent::None, |parent| Parent::Index(parent.index));
+            open.push(OpenNode { index: self.nodes.len(), ..OpenNode::default() });
+            let name = self.frames.intern(UNKNOWN.as_bytes())?;
+            self.nodes.push(Node { id: None, name, parent, hits: 0 });
+        }
+        Ok(())
+    }
+
+    /// Reads a node and, in the old form, all that are nested in it.
+    fn read_node(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
+        let mut open = Vec::new();
+        self.open_node(json, &mut open)?;
+        while let Some(current) = open.last_mut() {
+            let index = current.index;
+            if current.is_in_children {
+                current.is_in_children = json.has_item()?;
+                if current.is_in_children && json.peek()? == b'{' {
+                    self.open_node(json, &mut open)?;
+                } else if current.is_in_children {
+                    self.child_links.push((json.scaled("a node's id", 1)?, index));
+                }
+                continue;
+            }
+            let node = &mut self.nodes[index];
+            match json.next_key(&NODE_KEYS)? {
+                Some("id") => node.id = json.optional_integer("a node's id")?,
+                Some("parent") => {
+                    node.parent =
+                        json.optional_integer("a node's id")?.map_or(node.parent, Parent::Id)
+                }
+                Some("hitCount") => {
+                    let hits = json.optional_integer("a count")?.unwrap_or(0);
+                    node.hits = hits.try_into().map_err(|_| json.error("a negative hitCount"))?;
+                }
+                Some("children") => current.is_in_children = json.enter(b'[')?,
+                Some("selfSize") => {
+                    return Err(json
+                        .error("this is a V8 heap profile; record with `node --cpu-prof`")
+                        .into_no_profile());
+                }
+                Some("callFrame") => {
+                    current.has_call_frame = true;
+                    json.for_each_key(&FRAME_KEYS, |json, key| current.read_frame_key(json, key))?;
+                }
+                Some(key) => current.read_frame_key(json, key)?,
+                None => node.name = open.pop().unwrap_or_default().intern(&mut self.frames)?,
+            }
+        }
+        Ok(())
+    }
+}

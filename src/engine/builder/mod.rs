@@ -1,0 +1,17 @@
+//! The scratch state of one input, and every policy that turns what a reader finds into weight.
+
+mod finish;
+mod fitting;
+mod offer;
+mod outline;
+mod roots;
+mod rows;
+mod samples;
+mod stacks;
+mod state;
+mod totals;
+
+pub(crate) use fitting::Callees;
+pub use samples::Time;
+pub use stacks::Stacks;
+pub use state::{Builder, Omission};

@@ -1,0 +1,44 @@
+//! What the files of one module hold.
+
+use super::elf::Segment;
+use super::lines::{Lines, Place};
+use super::table::SymbolTable;
+use crate::recording::perf::unwind::CallFrames;
+
+/// Why a module's names are missing, or may be wrong.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    /// Its build id differs, so it is not used.
+    OtherBuild,
+    /// It has no build id to check, and is another file than the one that was mapped.
+    Replaced,
+}
+
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub(super) symbols: SymbolTable,
+    /// Without any, an offset is an address.
+    pub(super) segments: Vec<Segment>,
+    pub call_frames: Option<CallFrames>,
+    pub(super) lines: Option<Lines>,
+    pub doubt: Option<Doubt>,
+}
+
+impl Contents {
+    /// The address that the module's own tables use for an offset in its file.
+    pub fn address_of(&self, offset: u64) -> Option<u64> {
+        match &self.segments[..] {
+            [] => Some(offset),
+            segments => segments.iter().find_map(|segment| segment.address_of(offset)),
+        }
+    }
+
+    pub fn has_label_at(&self, address: u64) -> bool {
+        self.symbols.has_label_at(address)
+    }
+
+    /// The places in the source of an address, from the innermost inlined function outwards.
+    pub fn places(&self, address: u64) -> Vec<Place> {
+        self.lines.as_ref().map(|lines| lines.places(address)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,100 @@
+//! Where the recorded machine's files may be found here.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::recording::perf::file::BuildId;
+
+/// The kernel that was recorded.
+#[derive(Clone, Default)]
+pub(crate) struct Kernel {
+    pub build_id: Option<BuildId>,
+    pub release: Vec<u8>,
+    /// A symbol with the address that it had, since each boot moves the kernel.
+    pub anchor: (Vec<u8>, u64),
+}
+
+pub(crate) struct Kallsyms {
+    pub text: Vec<u8>,
+    /// What to add to its addresses.
+    pub shift: u64,
+}
+
+pub(crate) struct Search {
+    symfs: Option<PathBuf>,
+    /// `perf record` copies the binaries that it has seen there.
+    cache: Option<PathBuf>,
+    pub(crate) wants_lines: bool,
+    /// These are set before the first sample is folded.
+    pub wants_call_frames: OnceLock<bool>,
+    pub kernel: OnceLock<Kernel>,
+    pub(crate) kallsyms: OnceLock<Option<Kallsyms>>,
+}
+
+/// A recording can name any path, and opening a pipe or a device could block or have effects.
+pub(crate) fn open_regular(path: &Path) -> Option<File> {
+    path.metadata().ok().filter(|it| it.is_file()).and_then(|_| File::open(path).ok())
+}
+
+pub(crate) fn read_regular(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open_regular(path)?.read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+pub(crate) fn as_path(bytes: &[u8]) -> Option<&Path> {
+    #[cfg(unix)]
+    return Some(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).as_ref());
+    #[cfg(not(unix))]
+    str::from_utf8(bytes).ok().map(Path::new)
+}
+
+/// `ab/cdef` for the id `abcdef`.
+fn split_id(id: BuildId) -> String {
+    let hex = id.hex();
+    format!("{}/{}", &hex[..2], &hex[2..])
+}
+
+impl Search {
+    pub fn new(symfs: Option<PathBuf>, wants_lines: bool) -> Self {
+        let cache = std::env::var_os("PERF_BUILDID_DIR").map(PathBuf::from);
+        Self {
+            symfs,
+            cache: cache.or_else(|| Some(std::env::home_dir()?.join(".debug"))),
+            wants_lines,
+            wants_call_frames: OnceLock::new(),
+            kernel: OnceLock::new(),
+            kallsyms: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn has_symfs(&self) -> bool {
+        self.symfs.is_some()
+    }
+
+    /// Where an absolute path of the recorded machine may be. With `symfs`, this machine's own
+    /// file is a candidate only if it `can_be_checked`.
+    pub(crate) fn places(&self, path: &Path, can_be_checked: bool) -> Vec<PathBuf> {
+        let Ok(relative) = path.strip_prefix("/") else { return Vec::new() };
+        let own = (can_be_checked || self.symfs.is_none()).then(|| Path::new("/"));
+        self.symfs.as_deref().into_iter().chain(own).map(|root| root.join(relative)).collect()
+    }
+
+    /// The entries of perf's cache for a build. `part` is `elf`, `debug`, `vdso` or `kallsyms`.
+    pub(crate) fn cached(&self, id: Option<BuildId>, part: &str) -> Vec<PathBuf> {
+        let caches = self.symfs.iter().map(|symfs| symfs.join(".debug")).chain(self.cache.clone());
+        let Some(id) = id.map(split_id) else { return Vec::new() };
+        caches.map(|cache| cache.join(".build-id").join(&id).join(part)).collect()
+    }
+
+    /// Where a distribution installs a build's debug information.
+    pub(crate) fn installed_debug_files(&self, id: Option<BuildId>) -> Vec<PathBuf> {
+        let path = |id| format!("/usr/lib/debug/.build-id/{}.debug", split_id(id));
+        id.map(|id| self.places(path(id).as_ref(), true)).unwrap_or_default()
+    }
+
+    pub(crate) fn jit_map(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.places(as_path(name)?, false).iter().find_map(|path| read_regular(path))
+    }
+}
