@@ -113,8 +113,9 @@ fn flame_graph(
     if !flamechart && reading.common.format.is_none() {
         request.other_metrics.push(Metric::BEFORE.name.into());
     }
+    request.refuse_empty = true;
     let (mut profile, output) = read::profile(&inputs, &reading, request)?;
-    if reading.counts_samples && *profile.stacks.unit() == Unit::Unknown {
+    if reading.is_inferno && *profile.stacks.unit() == Unit::Unknown {
         profile.stacks.set_unit(Unit::Samples)?;
     }
     if flamechart && !profile.stacks.has_order() {

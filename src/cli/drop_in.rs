@@ -52,6 +52,7 @@ pub fn parse(words: &[OsString]) -> Option<Command> {
             Parser::parse_from(words);
         let mut diff =
             Diff { before, after, flags: DiffFlags { normalize, strip_hex }, ..Diff::default() };
+        diff.reading.is_inferno = true;
         diff.reading.common.format = Some("folded".into());
         diff.reading.common.verbosity = verbosity.or_from_environment();
         return Some(Command::Diff(diff));
@@ -61,7 +62,7 @@ pub fn parse(words: &[OsString]) -> Option<Command> {
         let verbosity = &mut args.reading.common.verbosity;
         *verbosity = std::mem::take(verbosity).or_from_environment();
         args.picture.minwidth.get_or_insert(THINNEST_FRAME);
-        args.reading.counts_samples = true;
+        args.reading.is_inferno = true;
         return Some(Command::Flamegraph(args));
     }
     let tool = name.strip_prefix("collapse-")?;
@@ -75,7 +76,7 @@ pub fn parse(words: &[OsString]) -> Option<Command> {
     reading.common.format = reading.common.format.take().or(format.map(str::to_owned));
     reading.common.verbosity = std::mem::take(&mut reading.common.verbosity).or_from_environment();
     reading.shape.collapse_recursion |= tool == "recursive";
-    reading.accepts_empty = true;
+    reading.is_inferno = true;
     Some(Command::Fold(fold))
 }
 

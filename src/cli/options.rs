@@ -80,12 +80,9 @@ pub struct Reading {
     pub shape: Shape,
     #[command(flatten)]
     pub flags: FormatFlags,
-    /// inferno's programs succeed on empty input.
+    /// The program was called by one of inferno's names.
     #[arg(skip)]
-    pub accepts_empty: bool,
-    /// For them, counts without a unit are samples.
-    #[arg(skip)]
-    pub counts_samples: bool,
+    pub is_inferno: bool,
 }
 
 #[derive(Args, Default)]

@@ -26,7 +26,8 @@ impl Reading {
         request.group_by = group_by(self);
         request.split_by = self.grouping.split_by.clone();
         request.time_range = self.grouping.time_range;
-        request.refuse_empty = !self.accepts_empty;
+        request.inferno_defaults = self.is_inferno;
+        request.refuse_empty = !self.is_inferno;
         request
     }
 

@@ -42,6 +42,8 @@ pub struct Request {
     pub all_metrics: bool,
     /// Also keep the order of the lines of folded text, for a flame chart. Memory then follows the lines.
     pub keep_order: bool,
+    /// Where inferno's default differs from ours, take inferno's, as its command names do.
+    pub inferno_defaults: bool,
     /// Also list the jobs of a build, for a Gantt chart.
     pub(crate) keep_jobs: bool,
     /// Looks for other profiles in the text that a reader passes over.
@@ -64,6 +66,7 @@ impl Default for Request {
             other_metrics: Vec::new(),
             all_metrics: false,
             keep_order: false,
+            inferno_defaults: false,
             keep_jobs: false,
             judge: None,
         }
