@@ -41,7 +41,7 @@ pub mod transform;
 
 pub use collapse::Collapse;
 pub use diagnostics::{
-    Account, Error, ErrorKind, Limit, Notes, Result, Unit, Warning, WarningKind,
+    Account, Error, ErrorKind, Fraction, Limit, Notes, Result, Unit, Warning, WarningKind,
 };
 pub use engine::{Builder, Format, Omission, Request, Stacks, Time, Verdict};
 pub use input::{Head, Input, Line, SourceOptions, Sources};

@@ -25,7 +25,8 @@ Examples:
 Exit codes:
   0 done, perhaps with warnings   2 wrong usage
   1 input refused, or I/O failed  3 format not recognised, or empty input
-  4 `compare --fail-above` found more growth";
+  4 `compare --fail-above` found more growth
+  5 with --runs, it may have, but the runs are too noisy to tell";
 
 /// Turns any profiler's or compiler's timing output into folded stacks
 #[derive(Parser)]

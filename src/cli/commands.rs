@@ -5,7 +5,7 @@ use std::path::Path;
 use collapse_any::collapse::{Detail, Metric};
 use collapse_any::report::gantt::Gantt;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
-use collapse_any::{Error, ErrorKind, Unit, differential};
+use collapse_any::{Error, ErrorKind, differential};
 
 use super::args::{Command, Diff, Flamegraph, Fold, Rows, Target};
 use super::failure::{Failure, Outcome};
@@ -108,16 +108,17 @@ fn flame_graph(
     logger::start(&reading.common.verbosity);
     let mut options = picture.options()?;
     (options.in_order, reading.shape.base) = (flamechart, base);
-    let mut request = reading.real_time_request();
+    let mut request = reading.request();
     (request.detail, request.keep_order) = (Detail::Modules, flamechart);
-    if !flamechart && reading.common.format.is_none() {
-        request.other_metrics.push(Metric::BEFORE.name.into());
+    if reading.is_inferno {
+        // The picture is our own in any case, so only what inferno makes of folded text is kept.
+        request.inferno_defaults = false;
+        request.unit.get_or_insert("samples".into());
+        let may_have_two_counts = !flamechart && reading.common.format.is_none();
+        request.other_metrics.extend(may_have_two_counts.then(|| Metric::BEFORE.name.into()));
     }
-    request.refuse_empty = true;
-    let (mut profile, output) = read::profile(&inputs, &reading, request)?;
-    if reading.is_inferno && *profile.stacks.unit() == Unit::Unknown {
-        profile.stacks.set_unit(Unit::Samples)?;
-    }
+    (request.refuse_empty, reading.draws_two_counts) = (true, true);
+    let (profile, output) = read::profile(&inputs, &reading, request)?;
     if flamechart && !profile.stacks.has_order() {
         let cause = "--flamechart needs folded text, with its lines in the order of time";
         return Err(Failure::Refused(cause.into()));
@@ -129,7 +130,7 @@ fn flame_graph(
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
     let kind = output::extension(reading.common.output.as_deref());
     let is_picture = graphviz::IMAGE_KINDS.contains(&kind.as_str());
-    let mut request = if is_picture { reading.real_time_request() } else { reading.request() };
+    let mut request = reading.request();
     request.count_calls = true;
     let (profile, output) = read::profile(inputs, reading, request)?;
     let mut options = graph::Options::default();
@@ -151,7 +152,7 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
 fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
     refuse_other_pictures(&reading.common)?;
     let is_picture = output::extension(reading.common.output.as_deref()) == "svg";
-    let request = if is_picture { reading.real_time_request() } else { reading.request() };
+    let request = reading.request();
     let ([earlier, later], output) = read::pair([before, after], reading, request)?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use collapse_any::report::compare::{self, Change, Comparison, Frame, Runs};
-use collapse_any::{ErrorKind, Notes, Sources};
+use collapse_any::{ErrorKind, Profile, Sources};
 use serde_json::{Value, json};
 
 use super::args::Compare;
@@ -18,9 +18,10 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
         compare_runs(args)?
     } else {
         let ([before, after], output) =
-            read::pair([&args.before, &args.after], reading, reading.real_time_request())?;
-        warn_if_runs_were_meant(args)?;
-        (compare::profiles(&before, &after, args.sort.into())?, output)
+            read::pair([&args.before, &args.after], reading, reading.function_request())?;
+        check_file_counts(args, [&before, &after])?;
+        let comparison = compare::profiles(&before, &after, args.sort.into());
+        (comparison.map_err(|error| error.in_file(args.after.display()))?, output)
     };
     if let Some((pattern, text)) = &comparison.aligning_rename {
         let [pattern, text] =
@@ -29,7 +30,7 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
             "warning: the two profiles share no root frame; to align them, add --rename '{pattern}' '{text}'"
         );
     }
-    let has_failed = args.fail_above.map(|percent| comparison.grew_above(percent)).transpose()?;
+    let verdict = args.fail_above.map(|allowed| judge(&comparison, allowed)).transpose()?.flatten();
 
     let (common, limit) =
         (&reading.common, tables::most(args.limit.unwrap_or(if args.json { 0 } else { 20 })));
@@ -44,26 +45,38 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
         })
     };
     // `| head` must not turn a failure into a pass.
-    match args.fail_above.filter(|_| has_failed == Some(true)) {
-        Some(allowed) if written.as_ref().err().is_none_or(Failure::is_closed_pipe) => {
-            let growth = comparison.total.percent().unwrap_or_default();
-            Err(Failure::Regression(format!(
-                "the total grew by {growth:.2}%, which is above {allowed}%"
-            )))
-        }
+    match verdict {
+        Some(failure) if written.as_ref().err().is_none_or(Failure::is_closed_pipe) => Err(failure),
         _ => written,
     }
 }
 
-fn warn_if_runs_were_meant(Compare { before, after, reading, .. }: &Compare) -> Outcome {
-    let count = |path: &Path| {
-        read::sources(vec![path.into()], &reading.common.opening, false).map(|it| it.paths().len())
-    };
-    let (before, after) = (count(before)?, count(after)?);
-    if before != after {
-        log::warn!(
-            "warning: each side is the sum of its files, {before} before and {after} after; if those are repetitions, add --runs"
-        );
+/// How the gate fails, if it does.
+fn judge(comparison: &Comparison, allowed: f64) -> Outcome<Option<Failure>> {
+    let growth = comparison.total.percent().unwrap_or_default();
+    let growth = format!("the total grew by {growth:.2}%, which is above {allowed}%");
+    if comparison.grew_above(allowed)? {
+        return Ok(Some(Failure::Regression(growth)));
+    }
+    let doubt = format!("{growth}, but the runs are too noisy to tell; make more runs");
+    Ok(comparison.may_have_grown_above(allowed).then_some(Failure::Inconclusive(doubt)))
+}
+
+/// Six runs against three would pass for a gain of 50%.
+fn check_file_counts(args: &Compare, sides: [&Profile; 2]) -> Outcome {
+    let [before, after] = sides.map(|it| it.notes.inputs_read);
+    let cause = format!(
+        "each side is the sum of its files, {before} before and {after} after; if those are repetitions, add --runs"
+    );
+    match args.fail_above {
+        _ if before == after => {}
+        None => log::warn!("warning: {cause}"),
+        Some(_) => {
+            let remedy = "if they are the parts of one build, fold each side to a file first";
+            return Err(Failure::Refused(format!(
+                "cannot judge the change: {cause}, and {remedy}"
+            )));
+        }
     }
     Ok(())
 }
@@ -76,19 +89,18 @@ fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {
         );
         return Err(Failure::Usage(cause));
     }
-    Ok(read::sources(vec![directory.into()], &reading.common.opening, false)?
-        .by_entry_of(directory))
+    Ok(read::sources(vec![directory.into()], &reading.common.opening)?.by_entry_of(directory))
 }
 
 /// Holds one run's stacks at a time.
 fn compare_runs(
     Compare { before, after, reading, sort, .. }: &Compare,
 ) -> Outcome<(Comparison, Output)> {
-    let reader = Reader::new(reading, reading.real_time_request())?;
+    let reader = Reader::new(reading, reading.function_request())?;
     let sides = [list_runs(before, reading)?, list_runs(after, reading)?];
     let output = Output::new(&reading.common, &sides.concat())?;
     let (mut runs, mut formats) = (Runs::default(), Vec::new());
-    let mut first: Option<(bool, Notes)> = None;
+
     for (side, add) in sides.iter().zip([Runs::add_before, Runs::add_after]) {
         for sources in side {
             let mut profile = match reader.read(sources) {
@@ -102,15 +114,7 @@ fn compare_runs(
                 profile => profile?,
             };
             let name = sources.paths().flatten().next().unwrap_or(before).display();
-            let is_switched = read::switch_to_real_time(std::slice::from_mut(&mut profile))?;
-            let (was_switched, first_notes) =
-                first.get_or_insert_with(|| (is_switched, profile.notes.clone()));
-            if is_switched != *was_switched {
-                let cause =
-                    format!("{name}: only some of the runs state real time; choose a --metric");
-                return Err(Failure::Refused(cause));
-            }
-            profile.notes.warn_if_incomparable(first_notes);
+
             reader.filter(&mut profile)?;
             add(&mut runs, &profile).map_err(|error| error.in_file(name))?;
             formats.extend(profile.notes.formats);
@@ -140,6 +144,7 @@ fn to_json(comparison: &Comparison, limit: usize) -> Value {
     };
     let mut value = change_to_json(&comparison.total);
     value["unit"] = comparison.unit.name().into();
+    value["idle"] = json!({ "before": comparison.idle.before, "after": comparison.idle.after });
     value["percent"] = comparison.total.percent().into();
     value["frames"] = comparison.frames.iter().take(limit).map(describe).collect();
     if let Some([before, after]) = comparison.runs {

@@ -40,7 +40,7 @@ pub fn run(args: &Detect) -> Outcome {
     let shows_paths = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let (mut findings, mut failure) = (Vec::new(), None);
     for path in paths {
-        let sources = read::sources(vec![path], &args.opening, false);
+        let sources = read::sources(vec![path], &args.opening);
         if let Err(later) = sources.and_then(|sources| Ok(survey(&sources, &mut findings)?)) {
             // The last is reported by the caller, and sets the exit code.
             failure.replace(later).map(Failure::report);

@@ -15,6 +15,8 @@ pub enum Failure {
     Usage(String),
     /// The result was written, and is worse than the user allows.
     Regression(String),
+    /// The result was written, and is too noisy to tell whether it is.
+    Inconclusive(String),
 }
 
 impl Failure {
@@ -35,6 +37,7 @@ impl Failure {
             Self::Refused(message) => (1, message),
             Self::Usage(message) => (2, message),
             Self::Regression(message) => (4, message),
+            Self::Inconclusive(message) => (5, message),
         };
         logger::say(message);
         ExitCode::from(code)

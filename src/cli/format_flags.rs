@@ -64,11 +64,6 @@ impl FromArgMatches for FormatFlags {
 }
 
 impl FormatFlags {
-    /// Whether one of them stands for `--metric`.
-    pub fn choose_a_metric(&self) -> bool {
-        all_flags().iter().any(|flag| self.has(flag) && flag.conflicts.contains(&"metric"))
-    }
-
     fn has(&self, flag: &Flag) -> bool {
         self.0.iter().any(|(name, _)| name == flag.name)
     }

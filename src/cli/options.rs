@@ -67,6 +67,9 @@ pub struct Reading {
     /// Which value to fold (see `formats`)
     #[arg(short, long, value_name = "NAME")]
     pub metric: Option<String>,
+    /// What folded text counts, such as ms, bytes or samples; it then joins other formats
+    #[arg(long, value_name = "UNIT", hide_short_help = true)]
+    pub unit: Option<String>,
     #[command(flatten)]
     pub common: Common,
     /// Use at most N threads [default: all cores]
@@ -83,6 +86,9 @@ pub struct Reading {
     /// The program was called by one of inferno's names.
     #[arg(skip)]
     pub is_inferno: bool,
+    /// Lines with two counts are shown as a change.
+    #[arg(skip)]
+    pub draws_two_counts: bool,
 }
 
 #[derive(Args, Default)]

@@ -26,18 +26,15 @@ impl Reading {
         request.group_by = group_by(self);
         request.split_by = self.grouping.split_by.clone();
         request.time_range = self.grouping.time_range;
+        request.unit = self.unit.clone();
         request.inferno_defaults = self.is_inferno;
         request.refuse_empty = !self.is_inferno;
         request
     }
 
-    /// As `request`, with real time in place of shares or ticks, unless the user chose a metric.
-    pub fn real_time_request(&self) -> Request {
-        let mut request = self.request();
-        if self.metric.is_none() && !self.flags.choose_a_metric() {
-            request.other_metrics.push(Metric::REAL_TIME.name.into());
-        }
-        request
+    /// As `request`, for a report with one row for each function.
+    pub fn function_request(&self) -> Request {
+        self.request()
     }
 }
 
@@ -48,20 +45,6 @@ fn group_by(reading: &Reading) -> GroupBy {
         Group::File => GroupBy::File,
         Group::Module => GroupBy::Module,
     }
-}
-
-/// Only if every input has it: a GHC report may be compared with what an earlier one folded to.
-/// Returns whether it switched.
-pub fn switch_to_real_time(profiles: &mut [Profile]) -> Outcome<bool> {
-    let name = Metric::REAL_TIME.name;
-    let is_in_it = |profile: &Profile| profile.notes.metrics == [name];
-    let has_it =
-        |it: &Profile| is_in_it(it) || it.stacks.other_metrics().any(|(other, _)| other == name);
-    let all_have_it = profiles.iter().all(has_it);
-    if all_have_it {
-        profiles.iter_mut().filter(|it| !is_in_it(it)).try_for_each(|it| it.switch_metric(name))?;
-    }
-    Ok(all_have_it)
 }
 
 /// The paths to read. With none, and nothing piped in, the user wants help.
@@ -76,13 +59,9 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
     Ok(vec!["-".into()])
 }
 
-pub fn sources(
-    paths: Vec<PathBuf>,
-    Opening { include, encoding }: &Opening,
-    shallow: bool,
-) -> Outcome<Sources> {
+pub fn sources(paths: Vec<PathBuf>, Opening { include, encoding }: &Opening) -> Outcome<Sources> {
     let mut options = SourceOptions::default();
-    (options.include, options.shallow) = (include.clone(), shallow);
+    options.include = include.clone();
     let sources = Sources::listed(paths, &options)?;
     match encoding {
         Some(label) => Ok(sources.with_encoding(label)?),
@@ -104,7 +83,7 @@ fn transform(reading @ Reading { selection, shape, .. }: &Reading) -> Outcome<Tr
 
 /// The options, checked.
 pub struct Reader<'a> {
-    common: &'a Common,
+    reading: &'a Reading,
     folder: guess::Folder,
     transform: Transform,
 }
@@ -113,7 +92,7 @@ impl<'a> Reader<'a> {
     pub fn new(reading: &'a Reading, request: Request) -> Outcome<Self> {
         logger::start(&reading.common.verbosity);
         pipes::widen();
-        Ok(Self { common: &reading.common, folder: request.into(), transform: transform(reading)? })
+        Ok(Self { reading, folder: request.into(), transform: transform(reading)? })
     }
 
     pub fn read(&self, sources: &Sources) -> Outcome<Profile> {
@@ -127,7 +106,15 @@ impl<'a> Reader<'a> {
         if profile.stacks.total() == 0 && had_weight {
             log::warn!("warning: the filters left no weight");
         }
-        report_notes(&profile.notes, Some(&profile.stacks), self.common)
+        if !self.reading.draws_two_counts
+            && profile.stacks.other_metrics().any(|it| it.0 == Metric::BEFORE.name)
+        {
+            log::warn!(
+                "each line has two counts, as `diff` writes: `flamegraph` draws the change, and tables show the second; \
+                 if the first is part of a name, pass --format folded"
+            );
+        }
+        report_notes(&profile.notes, Some(&profile.stacks), &self.reading.common)
     }
 }
 
@@ -141,27 +128,17 @@ pub fn profiles<const N: usize>(
     if paths.iter().filter(|list| list.iter().any(|path| path.as_os_str() == "-")).count() > 1 {
         return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
     }
-    let wants_real_time = request.other_metrics.iter().any(|it| it == Metric::REAL_TIME.name);
+
     let reader = Reader::new(reading, request)?;
-    let last_name = paths.last().and_then(|list| list.first()).cloned().unwrap_or_default();
-    let list = |paths| sources(paths, &reading.common.opening, false);
+
+    let list = |paths| sources(paths, &reading.common.opening);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
     let output = Output::new(&reading.common, &all_sources)?;
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = reader.read(sources)?;
     }
-    if wants_real_time {
-        switch_to_real_time(&mut profiles)?;
-    }
-    if let [before, after] = &mut profiles[..] {
-        let mut units = Occurrences::new();
-        units.set_unit(before.stacks.unit().clone())?;
-        units
-            .set_unit(after.stacks.unit().clone())
-            .map_err(|error| error.in_file(last_name.display()))?;
-        after.notes.warn_if_incomparable(&before.notes);
-    }
+
     profiles.iter_mut().try_for_each(|profile| reader.filter(profile))?;
     let formats: Vec<_> = profiles.iter().flat_map(|it| it.notes.formats.clone()).collect();
     reading.flags.warn_of_unused(&formats);
@@ -194,7 +171,7 @@ pub fn rows(
     let mut options = RowOptions::default();
     options.format = common.format.clone();
     (options.focus, options.ignore) = (selection.focus.clone(), selection.ignore.clone());
-    let sources = sources(paths(inputs)?, &common.opening, true)?;
+    let sources = sources(paths(inputs)?, &common.opening)?;
     let output = Output::new(common, std::slice::from_ref(&sources))?;
     Ok((sources, options, output))
 }

@@ -32,7 +32,7 @@ pub fn most(limit: usize) -> usize {
 }
 
 pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
-    let (profile, output) = read::profile(inputs, reading, reading.request())?;
+    let (profile, output) = read::profile(inputs, reading, reading.function_request())?;
     let (stacks, common) = (&profile.stacks, &reading.common);
     let mut frames = top::frames(stacks, (*sort).into());
     frames.truncate(most(*limit));
@@ -54,12 +54,12 @@ pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
     write_json(
         &output,
         common,
-        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "frames": frames }),
+        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "idle": stacks.idle(), "frames": frames }),
     )
 }
 
 pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Outcome {
-    let (profile, output) = read::profile(inputs, reading, reading.real_time_request())?;
+    let (profile, output) = read::profile(inputs, reading, reading.function_request())?;
     let (tree, common) = (Tree::new(&profile.stacks, *min_share), &reading.common);
     if !json {
         return write_table(&output, common, |out| tree.write(output::screen(common), out));
@@ -69,6 +69,7 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
     let value = json!({
         "unit": tree.unit.name(),
         "total": tree.total,
+    "idle": tree.idle,
         "reversed": tree.is_reversed,
         "frames": Value::from_iter(tree.rows.iter().map(describe)),
         "left_out": { "weight": tree.left_out_weight, "paths": tree.left_out_paths },
@@ -78,7 +79,7 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
 
 pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> Outcome {
     let query = callers::Query::new(pattern)?;
-    let (profile, output) = read::profile(inputs, reading, reading.real_time_request())?;
+    let (profile, output) = read::profile(inputs, reading, reading.function_request())?;
     let (stacks, common) = (&profile.stacks, &reading.common);
     let frames = query.frames(stacks);
     if frames.is_empty() {
@@ -108,7 +109,7 @@ pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> O
     write_json(
         &output,
         common,
-        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "frames": frames }),
+        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "idle": stacks.idle(), "frames": frames }),
     )
 }
 

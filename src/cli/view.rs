@@ -21,7 +21,7 @@ pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
     if output::is_terminal(reading.common.output.as_deref()) {
         return Err(Failure::Usage("this is a page for a browser; give -o NAME.html".into()));
     }
-    let mut request = reading.real_time_request();
+    let mut request = reading.function_request();
     (request.detail, request.all_metrics) = (Detail::Lines, true);
     let paths = read::paths(inputs)?;
     // A page is passed on, so its heading names no directories.

@@ -9,12 +9,13 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-use crate::diagnostics::{Error, Limit, MILLIONTHS, Result, WarningKind};
-use crate::engine::{Builder, Omission, Shard, Stacks, Verdict, parse_in_shards};
+use crate::diagnostics::{Error, Limit, MOST_DECIMALS, Result, WarningKind};
+use crate::engine::{Builder, ONE, Omission, Shard, Stacks, Verdict, parse_in_shards};
 use crate::input::{Head, Input};
+use crate::model::folded_text::needs_escape;
 use crate::model::{Metric, NodeId, check_depth};
 use crate::scan::bytes::{common_prefix, is_digits, split_once};
-use crate::scan::number::{self, Decimal};
+use crate::scan::number;
 
 const LINES_SNIFFED: usize = 100;
 
@@ -39,6 +40,7 @@ declare_options! {
 
 struct StackLine<'a> {
     stack: &'a [u8],
+    is_negative: bool,
     count: &'a [u8],
     fraction: &'a [u8],
 }
@@ -53,9 +55,24 @@ impl<'a> StackLine<'a> {
     fn split(text: &'a [u8]) -> Option<Self> {
         let at = text.iter().rposition(|byte| matches!(byte, b' ' | b'\t'))?;
         let (stack, number) = (text[..at].trim_ascii_end(), &text[at + 1..]);
+        let is_negative = number.starts_with(b"-");
+        let number = &number[usize::from(is_negative)..];
         let (count, fraction) = split_once(number, b'.').unwrap_or((number, b""));
         (!stack.is_empty() && is_digits(count) && fraction.iter().all(u8::is_ascii_digit))
-            .then_some(Self { stack, count, fraction })
+            .then_some(Self { stack, is_negative, count, fraction })
+    }
+
+    /// What a whole number can hold of its count, and the rest, in parts of `ONE`.
+    #[inline]
+    fn value(&self) -> Result<(u64, i128)> {
+        let whole = number::unsigned(self.count).map_err(|_| Limit::Sum)?;
+        if self.fraction.is_empty() && !self.is_negative {
+            return Ok((whole, 0));
+        }
+        let digits =
+            self.fraction.iter().chain(std::iter::repeat(&b'0')).take(MOST_DECIMALS as usize);
+        let parts = digits.fold(0, |parts, digit| parts * 10 + i128::from(digit - b'0'));
+        Ok(if self.is_negative { (0, -i128::from(whole) * ONE - parts) } else { (whole, parts) })
     }
 }
 
@@ -89,7 +106,17 @@ fn sniff(head: &Head<'_>) -> Verdict {
 }
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    out.offer(&[INFO.metrics[COUNT], Metric::BEFORE])?;
+    let request = out.request();
+    [INFO.metrics[COUNT], Metric::BEFORE].into_iter().for_each(|metric| _ = out.declare(metric));
+    // To name the format is to say that a line has one count.
+    if request.judge.is_some()
+        && request.format.is_none()
+        && !request.keep_order
+        && !request.inferno_defaults
+    {
+        out.require(BEFORE);
+    }
+    out.choose([COUNT, BEFORE])?;
     out.list_zeros();
     let mut parser = Parser::default();
     match out.offer_order() {
@@ -116,22 +143,42 @@ struct Parser {
     has_closed_stack: bool,
     /// Some stack does not end in a space and a number.
     has_one_count: bool,
+    /// Until then, some stack came after one that sorts later.
+    is_unsorted: bool,
+}
+
+fn without_count(name: &[u8]) -> &[u8] {
+    StackLine::split(name).map_or(b"", |it| it.stack)
+}
+
+/// Whether two lines would have one stack if their first numbers were counts, as `worker 1 20` and
+/// `worker 2 5` would. `diff` never writes that, but folding does, in sorted order.
+fn repeats_a_stack(out: &Builder<'_>) -> bool {
+    let (stacks, tree) = (&out.stacks, out.stacks.tree());
+    let mut leaves = tree.ids().zip(tree.parents()).filter(|it| tree.is_listed(it.0));
+    let mut seen = ahash::HashSet::default();
+    let is_new =
+        |(leaf, parent)| seen.insert((parent, without_count(stacks.name(stacks.leaf(leaf)))));
+    !leaves.all(is_new) || (seen.len() as u64) < out.notes.records_read
 }
 
 impl Parser {
     fn finish(self, out: &mut Builder<'_>) -> Result<()> {
-        let has_two_counts = !self.has_one_count && out.stacks.tree().len() > 1;
-        // Until now, the first of two counts has been part of the leaf's name too.
-        if has_two_counts && out.keeps(BEFORE) {
-            return out.rename_leaves(|name| {
-                Some(StackLine::split(name).map_or(&b""[..], |it| it.stack).to_vec())
-            });
+        let may_have_two = !self.has_one_count && out.keeps(BEFORE) && out.stacks.tree().len() > 1;
+        let is_asked = out.request().other_metrics.iter().any(|it| it == Metric::BEFORE.name);
+        if may_have_two && (is_asked || !repeats_a_stack(out)) {
+            out.settle_decimals()?;
+            // Until now, the first of two counts has been part of the leaf's name too.
+            return out.rename_leaves(|name| Some(without_count(name).to_vec()));
+        }
+        if may_have_two && self.is_unsorted {
+            return Err(Error::malformed(
+                "every line ends in two numbers, but a stack repeats, which `diff` never writes; if the first \
+                 number is part of a name, pass --format folded, and otherwise give `diff` the summed profiles",
+            ));
         }
         out.choose([COUNT])?;
-        if has_two_counts && out.notes.records_read > 1 {
-            let message = "every line ends in two numbers, as the output of `diff` does; the first was taken for part of a name";
-            out.notes.warn(WarningKind::Structure, None, message);
-        }
+        out.settle_decimals()?;
         // heaptrack ends every stack with `;`. Where only some do, it is a frame with an empty name.
         if self.has_closed_stack { Ok(()) } else { out.rename_leaves(|_| None) }
     }
@@ -158,6 +205,14 @@ impl Parser {
     }
 }
 
+/// `None` if the stack ends in none. A number too long for a count is part of a name.
+fn add_first_count(stack: &[u8], node: NodeId, out: &mut Builder<'_>) -> Option<()> {
+    let first = StackLine::split(stack).filter(|it| out.keeps(BEFORE) && !it.is_negative)?;
+    let (weight, rest) = first.value().ok()?;
+    out.add(node, BEFORE, weight).ok()?;
+    if rest == 0 { Some(()) } else { out.add_fraction(node, BEFORE, rest).ok() }
+}
+
 impl Shard for Parser {
     fn last_boundary(text: &[u8]) -> Option<usize> {
         memchr::memrchr(b'\n', text).map(|at| at + 1)
@@ -181,25 +236,30 @@ impl Shard for Parser {
                 continue;
             };
             line.warn_if_unterminated(notes);
-            if row.fraction.iter().any(|&digit| digit != b'0') {
-                notes.warn(WarningKind::MissingWeight, line.number, "cut off a count's fraction");
-                let fraction = Decimal::parse(&text[text.len() - row.fraction.len() - 1..]);
-                out.omit_fraction(
-                    fraction.and_then(|(it, _)| it.times(MILLIONTHS).ok()).unwrap_or(0),
+            let (weight, mut rest) = row.value()?;
+            if rest != 0 && out.request().inferno_defaults {
+                if row.is_negative {
+                    line.skip(&mut out.notes, "its count is negative");
+                    continue;
+                }
+                out.notes.warn(
+                    WarningKind::MissingWeight,
+                    line.number,
+                    "cut off a count's fraction",
                 );
+                rest = 0;
             }
-            let node = self.node(row.stack, &mut out.stacks)?;
-            let weight = number::unsigned(row.count).map_err(|_| Limit::Sum)?;
+            self.is_unsorted |= !self.has_one_count && row.stack < &self.previous[..];
+            let is_escaped = row.stack[0] == b'\\' && needs_escape(row.stack);
+            let node = self.node(&row.stack[usize::from(is_escaped)..], &mut out.stacks)?;
             out.add_in_order(node, COUNT, weight)?;
+            if rest != 0 {
+                out.add_fraction(node, COUNT, rest)?;
+            }
             self.has_closed_stack |= !row.stack.ends_with(b";");
             if !self.has_one_count {
-                let first = StackLine::split(row.stack);
-                self.has_one_count = first.is_none();
-                // A number too long for a count is part of a name.
-                if let Some(first) = first.filter(|_| out.keeps(BEFORE)) {
-                    let added = number::unsigned(first.count).map(|it| out.add(node, BEFORE, it));
-                    self.has_one_count = !matches!(added, Ok(Ok(())));
-                }
+                self.has_one_count =
+                    row.is_negative || add_first_count(row.stack, node, out).is_none();
             }
             out.notes.records_read += 1;
         }
@@ -207,12 +267,12 @@ impl Shard for Parser {
     }
 
     fn fork(&self) -> Option<Self> {
-        Some(Self::default())
+        self.has_one_count.then(|| Self { has_one_count: true, ..Self::default() })
     }
 
     fn join(&mut self, fork: Self) -> Result<()> {
         self.has_closed_stack |= fork.has_closed_stack;
-        self.has_one_count |= fork.has_one_count;
+
         Ok(())
     }
 }

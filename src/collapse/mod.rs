@@ -87,8 +87,10 @@ pub trait Collapse {
     fn collapse_into<R: BufRead>(&mut self, reader: R, stacks: &mut Occurrences) -> io::Result<()> {
         let mut text = Vec::new();
         self.collapse(reader, &mut text)?;
-        let profile = folded::Folder::default().read(Input::new(&text[..])?)?;
+        let mut profile = folded::Folder::default().read(Input::new(&text[..])?)?;
         profile.notes.log();
+        // Like stacks that the program inserts itself, these are in whatever unit the map has.
+        profile.stacks.columns[0].name.clear();
         Ok(stacks.absorb(profile.stacks)?)
     }
 

@@ -28,8 +28,8 @@ const SAMPLES: usize = 0;
 
 const TREE_START: &[u8] = b"Call graph:";
 const TREE_ENDS: [&str; 3] = ["Total number in stack", "Sort by top of stack", "Binary Images:"];
-/// The same as inferno leaves out, so that the two agree.
-const WAITING: [&str; 10] = [
+/// The calls in which a thread only waits for work. `read` is none: it may be copying a file.
+const WAITING: [&str; 15] = [
     "__psynch_cvwait",
     "__select",
     "__semwait_signal",
@@ -38,9 +38,16 @@ const WAITING: [&str; 10] = [
     "__workq_kernreturn",
     "kevent",
     "mach_msg_trap",
-    "read",
     "semaphore_wait_trap",
+    "__ulock_wait2",
+    "kevent64",
+    "kevent_id",
+    "mach_msg2_trap",
+    "poll",
+    "semaphore_timedwait_trap",
 ];
+/// inferno leaves out this many of those, and `read`.
+const WAITING_FOR_INFERNO: usize = 9;
 
 declare_format! {
     name: "sample",
@@ -181,7 +188,11 @@ impl CallGraph<'_, '_> {
             Some(module) => join(module, b'`', &function, &mut self.name),
             None => &function,
         };
-        let is_waiting = WAITING.iter().any(|name| name.as_bytes() == &*function);
+        let is_among = |names: &[&str]| names.iter().any(|name| name.as_bytes() == &*function);
+        let is_waiting = match self.out.request().inferno_defaults {
+            true => is_among(&WAITING[..WAITING_FOR_INFERNO]) || is_among(&["read"]),
+            false => is_among(&WAITING),
+        };
         let parts = || {
             let (file, line) = source_of(text).unwrap_or_default();
             let kind = if is_waiting { FrameKind::Idle } else { FrameKind::Code };

@@ -6,10 +6,10 @@ use std::{mem, thread};
 
 use super::guess::{Folder, read_detected};
 use super::{empty, registry};
-use crate::diagnostics::{Error, Limit, Notes, Result, Unit, WarningKind};
+use crate::diagnostics::{Error, ErrorKind, Notes, Result, WarningKind};
 use crate::engine::{Property, Request};
 use crate::input::{Source, Sources};
-use crate::model::{Metric, Profile};
+use crate::model::{Amount, Profile, check_counts_per_line};
 
 /// Less than this, in all, is not worth a thread.
 const SMALL_BYTES: u64 = 1 << 20;
@@ -19,9 +19,12 @@ const BYTES_PER_FILE: u64 = 16 << 10;
 /// What must be checked and reported in the order of the inputs, whoever read them.
 struct Summary {
     notes: Notes,
-    unit: Unit,
-    total: u64,
-    has_two_counts: bool,
+    amount: Amount,
+    /// Unless it has no stack.
+    has_two_counts: Option<bool>,
+    why_empty: Option<String>,
+    /// What came of adding it to its thread's sum, which depends on what else that thread read.
+    added: Result<()>,
 }
 
 /// By the input's place.
@@ -58,15 +61,18 @@ impl Round<'_> {
         while let Some(&(index, source)) =
             self.sources.get(self.next.fetch_add(1, Ordering::Relaxed))
         {
-            let summary = self.read(source).and_then(|mut profile| {
-                let (notes, unit) =
-                    (mem::take(&mut profile.notes), mem::take(&mut profile.stacks.columns[0].unit));
-                let total = profile.stacks.total();
-                let has_two_counts =
-                    profile.stacks.other_metrics().any(|it| it.0 == Metric::BEFORE.name);
-                sum.merge(profile).map(|()| Summary { notes, unit, total, has_two_counts })
+            let summary = self.read(source).map(|mut profile| Summary {
+                notes: mem::take(&mut profile.notes),
+                amount: profile.stacks.amount(0),
+                has_two_counts: profile
+                    .stacks
+                    .has_paths()
+                    .then(|| profile.stacks.before_column().is_some()),
+                why_empty: profile.why_empty.take(),
+                added: sum.merge(profile),
             });
-            if summary.as_ref().is_err_and(|error| !source.may_skip(error)) {
+            if summary.as_ref().map_or_else(|error| !source.may_skip(error), |it| it.added.is_err())
+            {
                 self.next.store(self.sources.len(), Ordering::Relaxed);
             }
             summaries.insert(index, summary);
@@ -102,7 +108,11 @@ fn read_each(folder: &Folder, sources: &Sources) -> (Vec<Profile>, Summaries) {
         let sources_left = Vec::from_iter(sources.list.iter().enumerate().filter(is_unread));
         let count @ 1.. = sources_left.len() else { break };
         let threads = if count > 1 && can_share() { nthreads.clamp(1, count) } else { 1 };
-        let request = Request { nthreads: nthreads / threads, ..folder.request.clone() };
+        let request = Request {
+            nthreads: nthreads / threads,
+            is_part_of_sum: true,
+            ..folder.request.clone()
+        };
         Round { folder, sources: sources_left, next: 0.into(), request, skips_byproducts }.run(
             threads,
             &mut sums,
@@ -119,16 +129,17 @@ fn read_each(folder: &Folder, sources: &Sources) -> (Vec<Profile>, Summaries) {
 }
 
 impl Folder {
-    /// Reads and sums several inputs, each detected on its own. Their units must agree.
+    /// Reads and sums several inputs, each detected on its own. Their weights must be
+    /// [alike](crate::Occurrences::merge).
     pub fn read_all(&self, sources: &Sources) -> Result<Profile> {
         let (sums, summaries) = read_each(self, sources);
-        let (mut notes, mut unit, mut total) = (Notes::default(), Unit::Unknown, 0u64);
+        let (mut notes, mut amount) = (Notes::default(), Amount::default());
         let (mut summaries, mut first_result, mut has_raw) = (summaries.into_iter(), None, false);
-        let mut first_with_two_counts = None;
+        let (mut has_two_counts, mut refusal_if_empty) = (None, None);
         sources.read_or_skip_each(&mut notes, |source, notes| {
             // Inputs go unread only after one that failed, and this loop ends there.
             let Some((_, summary)) = summaries.next() else { return Ok(()) };
-            let summary = summary?;
+            let mut summary = summary?;
             log::info!(
                 "{}: reading as {}",
                 source.name().escape_debug(),
@@ -139,13 +150,22 @@ impl Folder {
             } else if source.is_in_directory {
                 first_result.get_or_insert_with(|| source.name());
             }
-            if summary.has_two_counts {
-                first_with_two_counts.get_or_insert_with(|| source.name());
+            if let Some(theirs) = summary.has_two_counts {
+                check_counts_per_line([*has_two_counts.get_or_insert(theirs), theirs])?;
             }
+            if let Some(cause) = summary.why_empty {
+                refusal_if_empty.get_or_insert_with(|| {
+                    Error::from(ErrorKind::NoWeight(cause)).in_file(source.name())
+                });
+            }
+            let sum = amount.plus(&summary.amount)?;
+            notes.convert(&amount.metric.unit, &sum.metric.unit);
+            summary.notes.convert(&summary.amount.metric.unit, &sum.metric.unit);
             notes.merge(summary.notes);
-            total = total.checked_add(summary.total).ok_or(Limit::Sum)?;
-            unit.agree_with(summary.unit)
+            amount = sum;
+            summary.added
         })?;
+        refusal_if_empty.filter(|_| amount.total == 0).map_or(Ok(()), Err)?;
         let mut sums = sums.into_iter();
         let mut sum = sums.next().unwrap_or_default();
         sums.try_for_each(|part| sum.merge(part))?;
@@ -153,18 +173,11 @@ impl Folder {
             let message = "folded text is summed with raw profiles, which count twice if it was made from them; --include picks the files to read";
             notes.warn_of_file(WarningKind::Structure, &file, message);
         }
-        if let Some(file) = first_with_two_counts
-            .filter(|_| sum.stacks.other_metrics().all(|it| it.0 != Metric::BEFORE.name))
-        {
-            let message =
-                "other inputs have only one count on a line, so the first counts are left out";
-            notes.warn_of_file(WarningKind::MissingWeight, &file, message);
-        }
-        notes.warn_if_incomparable(&notes.clone());
+
         if self.request.refuse_empty {
             empty::refuse(&notes)?;
         }
-        (sum.notes, sum.stacks.columns[0].unit) = (notes, unit);
+        (sum.notes, sum.stacks.columns[0].name) = (notes, amount.metric.name);
         Ok(sum)
     }
 }

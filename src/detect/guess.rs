@@ -13,7 +13,7 @@
 //! let mut input = Input::new(&b"Function Stack,CPU Time:Self,Module\nmain,0.25,app\n"[..])?;
 //! assert_eq!(folder.detect(&mut input)?.name(), "vtune");
 //! let profile = folder.read(input)?;
-//! assert_eq!(profile.stacks.iter().collect::<Vec<_>>(), [("main".to_owned(), 250)]);
+//! assert_eq!(profile.stacks.iter().collect::<Vec<_>>(), [("main".to_owned(), 250_000_000)]);
 //! # Ok::<(), collapse_any::Error>(())
 //! ```
 

@@ -23,6 +23,11 @@ impl Account {
         Self { read: kept.into(), ..Self::default() }
     }
 
+    pub(crate) fn convert(&mut self, convert: impl Fn(i128) -> i128) {
+        let Self { read, skipped, idle, filtered, adjusted } = self;
+        [read, skipped, idle, filtered, adjusted].into_iter().for_each(|it| *it = convert(*it));
+    }
+
     pub(crate) fn merge(&mut self, other: Self) {
         self.read += other.read;
         self.skipped += other.skipped;

@@ -59,6 +59,10 @@ pub enum ErrorKind {
     MissingPart(String),
     /// Weights of the first unit met weights of the second.
     UnitMismatch(Unit, Unit),
+    /// Weights of one unit met that do not stand for the same thing. The text says how they differ.
+    Unlike(String),
+    /// The default metric has no weight, and another has. The text names it.
+    NoWeight(String),
     /// An option or argument cannot be used.
     InvalidOption(String),
     /// A comparison has too little to go on. The text says what is missing.
@@ -141,18 +145,6 @@ impl Error {
     }
 }
 
-impl Unit {
-    /// Becomes `other` if this is unknown. Two known units must agree.
-    pub(crate) fn agree_with(&mut self, other: Self) -> Result<()> {
-        if *self == Self::Unknown {
-            *self = other;
-        } else if other != Self::Unknown && other != *self {
-            return Err(ErrorKind::UnitMismatch(self.clone(), other).into());
-        }
-        Ok(())
-    }
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         quote::write_place(f, self.file(), self.line())?;
@@ -168,6 +160,8 @@ impl fmt::Display for ErrorKind {
             Self::Unrecognised(cause)
             | Self::Malformed(cause)
             | Self::MissingPart(cause)
+            | Self::Unlike(cause)
+            | Self::NoWeight(cause)
             | Self::Undecidable(cause)
             | Self::InvalidOption(cause) => f.write_str(cause),
             Self::WrongFormat { needed, found } => {
@@ -182,6 +176,16 @@ impl fmt::Display for ErrorKind {
                     false => f.write_str(&quote::list(offered))?,
                 }
                 advice.map_or(Ok(()), |advice| write!(f, " ({advice})"))
+            }
+            Self::UnitMismatch(unknown, known) | Self::UnitMismatch(known, unknown)
+                if unknown.base().0 == &Unit::Unknown =>
+            {
+                let known = quote::list([known.name()]);
+                write!(
+                    f,
+                    "counts without a unit, as in folded text, cannot be combined with weights in \
+                     {known}; say what they count with --unit"
+                )
             }
             Self::UnitMismatch(ours, theirs) => {
                 let [ours, theirs] = [ours, theirs].map(|unit| quote::list([unit.name()]));

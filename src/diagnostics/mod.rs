@@ -7,7 +7,6 @@ mod notes;
 mod passed_over;
 pub(crate) mod quote;
 mod unit;
-mod unit_size;
 
 pub use account::Account;
 
@@ -15,12 +14,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use limits::Limit;
 pub use notes::{Notes, Warning, WarningKind};
 pub(crate) use passed_over::Judge;
-pub use unit::Unit;
-#[cfg(feature = "pprof")]
-pub(crate) use unit::bytes_per;
-#[cfg(any(feature = "json", feature = "pprof"))]
+pub(crate) use unit::MOST_DECIMALS;
+#[cfg(feature = "json")]
 pub(crate) use unit::nanoseconds_per;
-pub(crate) use unit_size::UnitSize;
+pub use unit::{Fraction, Unit};
 
 /// Fractions of a unit are summed in millionths.
 pub(crate) const MILLIONTHS: u64 = 1_000_000;

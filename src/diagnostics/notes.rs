@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::account::Account;
 use super::passed_over::{Judge, PassedOver};
-use super::unit_size::UnitSize;
+use super::unit::Unit;
 use crate::diagnostics::quote::{self, Escaped};
 
 /// Warnings of one kind that are kept whole. The rest are counted.
@@ -30,8 +30,7 @@ pub enum WarningKind {
     NoWeight,
     /// A file in a directory is not a profile.
     SkippedFile,
-    /// Weights were summed or compared that do not stand for the same amounts.
-    Incomparable,
+
     /// Code in a recording could not be named, or its names are in doubt.
     Symbols,
 }
@@ -47,7 +46,7 @@ impl WarningKind {
             Self::MissingWeight => "missing weight",
             Self::NoWeight => "profiles without weight",
             Self::SkippedFile => "skipped files",
-            Self::Incomparable => "weights that cannot be compared",
+
             Self::Symbols => "missing symbols",
         }
     }
@@ -82,19 +81,21 @@ pub struct Notes {
     pub formats: Vec<&'static str>,
     /// The metrics that were folded, each once.
     pub metrics: Vec<String>,
+    /// How many inputs were summed.
+    pub inputs_read: u64,
     /// Bytes read, after decompression.
     pub bytes_read: u64,
     /// Rows, samples or calls that were used.
     pub records_read: u64,
     /// Records that were damaged, and whose weight is left out.
     pub records_skipped: u64,
-    /// Idle weight: `sample`'s waiting threads, kept or not, and the empty stacks of speedscope and py-spy.
+    /// The weight of waiting threads, whether it was kept or not.
     pub weight_idle: u64,
     /// Weight that filters removed.
     pub weight_filtered: u64,
     /// Some format looked for idle weight, even if it found none.
     pub(crate) seeks_idle: bool,
-    pub(crate) unit_size: Option<UnitSize>,
+
     pub(crate) account: Account,
     passed_over: PassedOver,
 
@@ -134,6 +135,14 @@ impl Notes {
         &self.warnings
     }
 
+    /// The first warning after which the total cannot be trusted.
+    pub(crate) fn first_loss(&self) -> Option<&Warning> {
+        use WarningKind::{BadRecord, BadWeight, Cut, MissingWeight};
+        self.warnings
+            .iter()
+            .find(|it| matches!(it.kind, Cut | BadWeight | BadRecord | MissingWeight))
+    }
+
     /// The number of warnings, including those that were only counted.
     pub fn warning_count(&self) -> u64 {
         self.counts.iter().map(|(_, count)| count).sum()
@@ -171,23 +180,15 @@ impl Notes {
         self.merge_counts(later);
     }
 
-    /// Warns, in these notes, if their weights are shares or ticks that are worth more or less
-    /// than those of `other`, with which they are to be compared.
-    pub fn warn_if_incomparable(&mut self, other: &Notes) {
-        let both = self.unit_size.zip(other.unit_size).map(|(ours, theirs)| ours.with(theirs));
-        if let Some(size) =
-            both.filter(|size| size.differs() && !self.has(WarningKind::Incomparable))
-        {
-            self.warn(WarningKind::Incomparable, None, size);
+    /// States the amounts of weight in another unit.
+    pub(crate) fn convert(&mut self, from: &Unit, to: &Unit) {
+        if from.base().0 != to.base().0 {
+            return;
         }
-    }
-
-    /// Drops what was stated in the unit of a metric that is no longer the main one.
-    pub(crate) fn forget_amounts(&mut self, kept: u64) {
-        (self.account, self.weight_idle, self.weight_filtered) = (Account::of(kept), 0, 0);
-        self.unit_size = None;
-        self.warnings.retain(|warning| warning.kind != WarningKind::Incomparable);
-        self.counts.retain(|&(kind, _)| kind != WarningKind::Incomparable);
+        self.account.convert(|amount| from.convert(amount, to));
+        for weight in [&mut self.weight_idle, &mut self.weight_filtered] {
+            *weight = from.convert((*weight).into(), to).try_into().unwrap_or(u64::MAX);
+        }
     }
 
     /// For weight that was kept, and that a filter then removed.
@@ -278,11 +279,12 @@ impl Notes {
     fn merge_counts(&mut self, other: Notes) {
         extend_distinct(&mut self.formats, other.formats);
         extend_distinct(&mut self.metrics, other.metrics);
-        self.unit_size = self.unit_size.into_iter().chain(other.unit_size).reduce(UnitSize::with);
+
         self.account.merge(other.account);
         self.passed_over.merge(other.passed_over);
 
         self.seeks_idle |= other.seeks_idle;
+        self.inputs_read += other.inputs_read;
         self.bytes_read += other.bytes_read;
         self.records_read += other.records_read;
         self.records_skipped += other.records_skipped;

@@ -102,6 +102,7 @@ pub trait Format: Send + Sync {
         input.allow_read_ahead(request.nthreads > 1);
         let mut out = Builder::new(request);
         out.notes.formats.push(self.name());
+        out.notes.inputs_read = 1;
         request
             .judge
             .into_iter()
@@ -110,6 +111,9 @@ pub trait Format: Send + Sync {
         let read = parsed
             .and_then(|()| out.finish(input.name().unwrap_or("input"), &|part| self.advice(part)));
         let mut profile = read.map_err(|error| locate(error, &mut input))?;
+        if let Some(cause) = profile.why_empty.take_if(|_| !request.is_part_of_sum) {
+            return Err(input.name_in(ErrorKind::NoWeight(cause).into()));
+        }
         // The input layer warns of bad bytes in text. These came from a JSON escape or a binary format.
         if profile.stacks.frames.has_lost_bytes && !input.has_scrubbed() {
             profile.notes.warn(

@@ -19,6 +19,7 @@ mod trees;
 
 pub(crate) use bad_weight::{Unreadable, skip_row, skip_weight};
 pub(crate) use builder::Callees;
+pub(crate) use builder::ONE;
 pub use builder::{Builder, Omission, Stacks, Time};
 pub(crate) use description::Property;
 pub use description::{Flag, FormatInfo};

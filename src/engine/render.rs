@@ -71,13 +71,13 @@ impl<'a, C: Fn(NodeId) -> [u64; 1] + Sync> Scheduler for Writer<'a, C> {
 impl Occurrences {
     /// As [`write`](Self::write), on at most `nthreads` threads. The bytes never depend on that.
     pub fn write_on_threads(&self, nthreads: usize, mut writer: impl Write) -> io::Result<()> {
-        if nthreads < 2 || self.tree.len() < FEWEST_NODES {
+        if nthreads < 2 || self.tree.len() < FEWEST_NODES || self.before_column().is_some() {
             return self.write(writer);
         }
         let Self { frames, tree, .. } = &*self.by_name();
         let (lines, sizes) = std::thread::scope(|scope| {
             let sizes = std::thread::Builder::new().spawn_scoped(scope, || tree.sizes());
-            let lines = Lines::new(frames, tree, |node| [tree.weight(node)]);
+            let lines = Lines::new(frames, tree, self.unit(), |node| [tree.weight(node)]);
             (lines, sizes.map_or_else(|_| tree.sizes(), super::threads::join))
         });
         let (rows, writer) = (lines.rows(), &mut writer);

@@ -42,8 +42,13 @@ pub struct Request {
     pub all_metrics: bool,
     /// Also keep the order of the lines of folded text, for a flame chart. Memory then follows the lines.
     pub keep_order: bool,
+    /// What counts without a unit count, such as `ms`, `bytes` or `samples`. Without it, folded text
+    /// joins only folded text. Times become nanoseconds.
+    pub unit: Option<String>,
     /// Where inferno's default differs from ours, take inferno's, as its command names do.
     pub inferno_defaults: bool,
+    /// It may have no weight in its default metric, if another input has.
+    pub(crate) is_part_of_sum: bool,
     /// Also list the jobs of a build, for a Gantt chart.
     pub(crate) keep_jobs: bool,
     /// Looks for other profiles in the text that a reader passes over.
@@ -66,7 +71,9 @@ impl Default for Request {
             other_metrics: Vec::new(),
             all_metrics: false,
             keep_order: false,
+            unit: None,
             inferno_defaults: false,
+            is_part_of_sum: false,
             keep_jobs: false,
             judge: None,
         }

@@ -12,8 +12,6 @@ use crate::diagnostics::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SourceOptions {
-    /// Leave out the directories inside it.
-    pub shallow: bool,
     /// If there are any, read only the files that match one of these globs. One with a `/` is
     /// matched against the path below the directory, and any other against the file's name.
     pub include: Vec<String>,
@@ -43,7 +41,6 @@ fn is_hidden_directory(entry: &DirEntry) -> bool {
 }
 
 pub(super) struct Lister {
-    depth: usize,
     include: Vec<Pattern>,
     /// So that a file counts once, however many links lead to it.
     seen: HashSet<Identity>,
@@ -59,7 +56,6 @@ impl Lister {
             })
         };
         Ok(Self {
-            depth: if options.shallow { 1 } else { usize::MAX },
             include: options.include.iter().map(compile).collect::<Result<_>>()?,
             seen: named.filter_map(identity).collect(),
         })
@@ -77,7 +73,7 @@ impl Lister {
     /// In name order. An entry that cannot be looked at is listed, so that opening it says why.
     pub fn files_in(&mut self, directory: &Path) -> Result<Vec<PathBuf>> {
         let (mut found, mut link_depth) = (Vec::new(), None);
-        let walk = WalkDir::new(directory).max_depth(self.depth).follow_links(true);
+        let walk = WalkDir::new(directory).follow_links(true);
         for entry in
             walk.sort_by_file_name().into_iter().filter_entry(|it| !is_hidden_directory(it))
         {

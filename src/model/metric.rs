@@ -1,5 +1,7 @@
 //! What the weights of a profile measure.
 
+use std::fmt;
+
 use crate::diagnostics::Unit;
 
 /// What a metric measures. Metrics with one unit can measure different things.
@@ -30,6 +32,23 @@ pub enum Quantity {
     Entries,
 }
 
+impl fmt::Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unknown => "weight",
+            Self::CpuTime => "CPU time",
+            Self::UserTime => "user time",
+            Self::SystemTime => "system time",
+            Self::WallTime => "wall time",
+            Self::Waiting => "blocked time",
+            Self::Allocated => "allocated memory",
+            Self::Live => "live memory",
+            Self::Share => "a share of a run",
+            Self::Entries => "a count of calls",
+        })
+    }
+}
+
 /// A value that a format can fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -44,14 +63,16 @@ pub struct Metric {
     pub(crate) advice: Option<&'static str>,
     /// It is never the main metric, and is kept only if it is asked for by name.
     pub(crate) is_auxiliary: bool,
+    /// It is what inferno folds.
+    pub(crate) is_infernos: bool,
 }
 
 impl Metric {
-    /// What a format calls real time, if its default metric is a share of the run or a count of ticks.
-    pub const REAL_TIME: Self = Self::new("ns", "nanoseconds");
+    /// What a format calls CPU time, if it also has that in other units.
+    pub(crate) const NS: Self = Self::new("ns", "nanoseconds").of(Quantity::CpuTime);
 
-    /// The first count of lines that end in two, as those of `diff` do. Only if it is asked for
-    /// as a [further metric](crate::Request::other_metrics) are they read so.
+    /// The first count of folded lines that end in two, as those of `diff` do. Asking for it as a
+    /// [further metric](crate::Request::other_metrics) reads them so even if a stack repeats.
     pub const BEFORE: Self = Self::new("before", "unknown").auxiliary();
 
     /// What [`count_calls`](crate::Request::count_calls) asks for, and [`Node::calls`](crate::view::Node::calls) gives.
@@ -59,7 +80,14 @@ impl Metric {
 
     /// A metric called `name`, whose unit is called `unit`.
     pub const fn new(name: &'static str, unit: &'static str) -> Self {
-        Self { name, unit, quantity: Quantity::Unknown, advice: None, is_auxiliary: false }
+        Self {
+            name,
+            unit,
+            quantity: Quantity::Unknown,
+            advice: None,
+            is_auxiliary: false,
+            is_infernos: false,
+        }
     }
 
     /// Says what it measures.
@@ -72,9 +100,25 @@ impl Metric {
         Self { advice: Some(advice), ..self }
     }
 
-    const fn auxiliary(self) -> Self {
+    pub(crate) const fn infernos(self) -> Self {
+        Self { is_infernos: true, ..self }
+    }
+
+    pub(crate) const fn auxiliary(self) -> Self {
         Self { is_auxiliary: true, ..self }
     }
+}
+
+/// What one unit of weight stands for, where that changes from run to run: 10% of a long run is more
+/// time than 10% of a short one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct UnitSize {
+    /// In any unit that all runs share.
+    pub size: u64,
+    /// What it follows, such as `the runs' lengths`.
+    pub subject: &'static str,
+    /// The metric in which any runs can be summed and compared.
+    pub remedy: &'static str,
 }
 
 /// A metric of one profile, whose name and unit may come from the input.
@@ -85,6 +129,9 @@ pub(crate) struct Column {
     pub quantity: Quantity,
     /// Its place among the metrics that its input offered.
     pub rank: usize,
+    pub unit_size: Option<UnitSize>,
+    /// The weight of waiting threads that is in no stack.
+    pub idle: u64,
 }
 
 impl Column {
@@ -93,7 +140,7 @@ impl Column {
     }
 
     pub fn is_same_metric(&self, other: &Column) -> bool {
-        (&self.name, &self.unit) == (&other.name, &other.unit)
+        self.name == other.name && (self.unit == other.unit || self.name == Metric::BEFORE.name)
     }
 
     /// Whether its values are weights, and not counts of calls.

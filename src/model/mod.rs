@@ -1,11 +1,13 @@
 //! What a profile is once it has been read: frames, their tree, and weights.
 
+mod amount;
 pub(crate) mod folded_text;
 mod frame;
 
 mod frame_table;
 mod interner;
 mod job;
+mod merge;
 mod metric;
 mod name_convention;
 mod occurrences;
@@ -17,6 +19,7 @@ mod tree;
 pub mod view;
 mod weights;
 
+pub(crate) use amount::Amount;
 #[cfg(any(feature = "json", feature = "pprof"))]
 pub(crate) use frame::EMPTY_NAME_FILE;
 pub(crate) use frame::Parts;
@@ -25,7 +28,8 @@ pub(crate) use frame_table::FrameTable;
 pub(crate) use interner::{Interner, widen};
 pub use job::Job;
 pub(crate) use job::length_ns;
-pub(crate) use metric::Column;
+pub(crate) use merge::check_counts_per_line;
+pub(crate) use metric::{Column, UnitSize};
 pub use metric::{Metric, Quantity};
 pub use occurrences::{NameId, Occurrences};
 pub(crate) use occurrences::{UNKNOWN, check_depth};

@@ -71,9 +71,21 @@ impl Occurrences {
         &self.columns[0].unit
     }
 
-    /// Says what the weights count. Two known units must agree.
+    /// Says what the weights count. It fails if they are known to count something else.
     pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
-        self.columns[0].unit.agree_with(unit)
+        let ours = &mut self.columns[0].unit;
+        match ours.base() {
+            (Unit::Unknown, 0) => *ours = unit,
+            (Unit::Unknown, power) if unit.base().1 == 0 => *ours = Unit::scaled(&unit, power),
+            _ if unit == Unit::Unknown || unit == *ours => {}
+            _ => return Err(ErrorKind::UnitMismatch(ours.clone(), unit).into()),
+        }
+        Ok(())
+    }
+
+    /// The weight of waiting threads that the format left out.
+    pub fn idle(&self) -> u64 {
+        self.columns[0].idle
     }
 
     /// What the weights measure.
@@ -160,79 +172,11 @@ impl Occurrences {
         others.map(|column| (column.name.as_str(), &column.unit))
     }
 
-    /// Adds every stack of `other`. If the units differ or a sum overflows, nothing is added.
-    ///
-    /// A further metric, or the count of calls, is kept only if both maps have it.
-    pub fn merge(&mut self, other: &Occurrences) -> Result<()> {
-        self.check_sums(other)?;
-        self.set_unit(other.unit().clone())?;
-        if !self.has_paths() {
-            let unit = self.unit().clone();
-            Self {
-                columns: self.columns,
-                is_reversed: self.is_reversed,
-                sequence: self.sequence,
-                ..
-            } = other.emptied();
-            self.columns[0].unit = unit;
-        } else if other.has_paths() {
-            self.keep_metrics_shared_with(other);
-        }
-        let labels = self.frames.adopt(&other.frames)?;
-        self.add_relabelled(other, &labels)
-    }
-
-    fn has_paths(&self) -> bool {
-        self.tree.len() > 1
-    }
-
-    /// Each further column that both have: its place here, and in `other`.
-    pub(super) fn shared_columns(&self, other: &Occurrences) -> Vec<(usize, usize)> {
-        let place_in_other = |ours: &Column| {
-            (1..other.columns.len()).find(|&at| other.columns[at].is_same_metric(ours))
-        };
-        (1..self.columns.len())
-            .filter_map(|at| Some((at, place_in_other(&self.columns[at])?)))
-            .collect()
-    }
-
-    fn check_sums(&self, other: &Occurrences) -> Result<()> {
-        for (ours, theirs) in [(0, 0)].into_iter().chain(self.shared_columns(other)) {
-            self.tree.total_in(ours).checked_add(other.tree.total_in(theirs)).ok_or(Limit::Sum)?;
-        }
-        Ok(())
-    }
-
-    /// A metric that only some inputs have would pass for the sum of all.
-    fn keep_metrics_shared_with(&mut self, other: &Occurrences) {
-        let shared = self.shared_columns(other);
-        for &(ours, theirs) in [(0, 0)].iter().chain(&shared) {
-            let (ours, theirs) = (&mut self.columns[ours], &other.columns[theirs]);
-            ours.rank = ours.rank.min(theirs.rank);
-            if ours.quantity != theirs.quantity {
-                ours.quantity = Quantity::Unknown;
-            }
-        }
-        self.keep_further(&Vec::from_iter(shared.iter().map(|it| it.0)));
-        self.sequence = self.sequence.take().filter(|_| other.sequence.is_some());
-    }
-
     /// Keeps the main metric, and only these of the further columns.
     pub(crate) fn keep_further(&mut self, columns: &[usize]) {
         self.tree.keep_further(columns.iter().copied());
         self.columns =
             [0].iter().chain(columns).map(|&at| std::mem::take(&mut self.columns[at])).collect();
-    }
-
-    /// As `merge`, but the first input into a map is moved and not copied.
-    pub(crate) fn absorb(&mut self, mut other: Occurrences) -> Result<()> {
-        if self.frames.len() > 0 {
-            return self.merge(&other);
-        }
-        self.set_unit(other.unit().clone())?;
-        other.set_unit(self.unit().clone())?;
-        *self = other;
-        Ok(())
     }
 
     /// Each stack, as frames joined by `;`, with its weight, in bytewise order.
@@ -251,9 +195,16 @@ impl Occurrences {
     }
 
     /// Writes folded text in bytewise order of the stacks, and flushes. It needs no buffer.
+    /// Lines that were read with two counts are written with both.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
-        let Self { frames, tree, .. } = &*self.by_name();
-        Lines::new(frames, tree, |node| [tree.weight(node)]).write(&mut writer)
+        let (Self { frames, tree, .. }, unit) = (&*self.by_name(), self.unit());
+        match self.before_column() {
+            None => Lines::new(frames, tree, unit, |node| [tree.weight(node)]).write(&mut writer),
+            Some(before) => {
+                let both = |node| [tree.weight_in(before, node), tree.weight(node)];
+                Lines::new(frames, tree, unit, both).write(&mut writer)
+            }
+        }
     }
 }
 

@@ -19,10 +19,10 @@ impl Occurrences {
         }
     }
 
-    /// Adds `other`, whose label `n` is `labels[n]` here.
-    pub(crate) fn add_relabelled(&mut self, other: &Self, labels: &[u32]) -> Result<()> {
+    /// Adds `other`, whose label `n` is `labels[n]` here. Returns where each of its nodes went.
+    pub(crate) fn add_relabelled(&mut self, other: &Self, labels: &[u32]) -> Result<Vec<NodeId>> {
         let places = self.tree.merge(&other.tree, labels)?;
-        self.add_further(other, &places, &places)
+        self.add_further(other, &places, &places).map(|()| places)
     }
 
     /// Adds the further metrics and the sequence of `other`, whose node `n` is `places[n]` here, if it
@@ -68,7 +68,7 @@ impl Occurrences {
         let mut copy = self.emptied();
         let labels = self.frames.names.ids().map(|label| relabel(label, &mut copy.frames));
         let labels = labels.collect::<Result<Vec<_>>>()?;
-        copy.add_relabelled(self, &labels).map(|()| copy)
+        copy.add_relabelled(self, &labels).map(|_| copy)
     }
 
     /// The same stacks with one frame for each name, as folded text has them. A frame keeps the

@@ -293,6 +293,21 @@ impl Tree {
         self.further = columns.map(take).collect();
     }
 
+    /// Gives every node another weight in a column. A stack that is listed stays so.
+    pub fn replace_weights(
+        &mut self,
+        column: usize,
+        mut new: impl FnMut(NodeId, u64) -> Result<u64>,
+    ) -> Result<()> {
+        for node in self.ids() {
+            let (was_listed, weight) =
+                (self.is_listed(node), new(node, self.weight_in(column, node))?);
+            self.set_in(column, node, weight)?;
+            self.add_and_list_if(node, 0, was_listed)?;
+        }
+        Ok(())
+    }
+
     /// As `set` for every node that has weight. `round` must keep 0.
     pub fn round_weights(&mut self, round: impl Fn(u64) -> u64) -> Result<()> {
         let mut total = 0;

@@ -80,6 +80,11 @@ impl<'a> View<'a> {
         self.stacks.columns[self.column].quantity
     }
 
+    /// The weight of waiting threads that the format left out.
+    pub fn idle(&self) -> u64 {
+        self.stacks.columns[self.column].idle
+    }
+
     /// Whether each stack has its leaf first, as after [`reverse`](crate::transform::Options::reverse).
     pub fn is_reversed(&self) -> bool {
         self.stacks.is_reversed

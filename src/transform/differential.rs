@@ -10,7 +10,7 @@ use crate::engine::Format;
 use crate::input::Input;
 use crate::model::folded_text::Lines;
 use crate::model::view::View;
-use crate::model::{Column, NodeId, Occurrences};
+use crate::model::{Column, NodeId, Occurrences, UnitSize};
 
 /// How to compare.
 // Exhaustive, as inferno's is: its callers build it with a struct literal.
@@ -42,10 +42,16 @@ fn strip_hex(name: &str) -> Cow<'_, str> {
 }
 
 impl Diff {
-    /// Fails if the two have different known units.
+    /// Fails if their weights are not [alike](Occurrences::merge). Shares of two runs are, if they are normalized.
     pub fn new(mut before: Occurrences, mut after: Occurrences, options: Options) -> Result<Self> {
-        before.set_unit(after.unit().clone())?;
-        after.set_unit(before.unit().clone())?;
+        if options.normalize {
+            // The earlier weights are about to be stated in the later ones' terms.
+            let size = Some(UnitSize { size: 1, subject: "", remedy: "" });
+            (before.columns[0].unit_size, after.columns[0].unit_size) = (size, size);
+        }
+        let unit = before.amount(0).shared_metric(&after.amount(0))?.unit;
+        before.convert(&unit)?;
+        after.convert(&unit)?;
         let mut both = with_column_of(&before, after)?;
         if options.strip_hex {
             both = both.relabelled(|label, frames| {
@@ -100,8 +106,10 @@ impl Diff {
     /// Writes `stack before after` lines in bytewise order of the stacks, and flushes.
     pub fn write(&self, mut writer: impl Write) -> io::Result<()> {
         let Occurrences { frames, tree, .. } = &self.after;
-        Lines::new(frames, tree, |node| [self.scaled_before(node), tree.weight(node)])
-            .write(&mut writer)
+        Lines::new(frames, tree, self.after.unit(), |node| {
+            [self.scaled_before(node), tree.weight(node)]
+        })
+        .write(&mut writer)
     }
 }
 
@@ -109,7 +117,7 @@ impl Diff {
 fn with_column_of(before: &Occurrences, mut after: Occurrences) -> Result<Occurrences> {
     let places = after.tree.graft(&before.tree, &after.frames.adopt(&before.frames)?)?;
     after.keep_further(&[]);
-    after.columns.push(Column { name: "before".into(), ..after.columns[0].clone() });
+    after.columns.push(Column { name: "before".into(), ..before.columns[0].clone() });
     for node in before.tree.ids().filter(|&node| before.tree.is_listed(node)) {
         after.tree.add_in(BEFORE, places[node.index()], before.tree.weight(node))?;
         after.tree.add(places[node.index()], 0)?;

@@ -92,9 +92,15 @@ fn buffers_of_1_to_64_bytes_give_the_same_result() {
 #[test]
 fn the_total_is_the_sum_of_the_lines() {
     for fixture in readable_fixtures() {
-        let weight = |line: &str| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap();
+        let stacks = read(&fixture.bytes).unwrap().stacks;
+        let weight = |line: &str| {
+            let number = line.rsplit(' ').next().unwrap();
+            let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+            let width = stacks.unit().decimals() as usize;
+            format!("{whole}{decimals:0<width$}").parse::<u64>().unwrap()
+        };
         let expected: u64 = fixture.beside("folded").unwrap().lines().map(weight).sum();
-        assert_eq!(read(&fixture.bytes).unwrap().stacks.total(), expected, "{:?}", fixture.path);
+        assert_eq!(stacks.total(), expected, "{:?}", fixture.path);
     }
 }
 

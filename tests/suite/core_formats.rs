@@ -9,7 +9,13 @@ const VTUNE: &str = "Function Stack,CPU Time:Self,Module\n";
 #[test]
 fn vtune_times_take_units_and_exponents() {
     let rows = "a,2e-03,\nb,3 ms,\nc,4000usec,\nd,\"0,005\",\ne,0.5005,\nf,0.0025s,\n";
-    assert_eq!(fold(format!("{VTUNE}{rows}")), "a 2\nb 3\nc 4\nd 5\ne 500\nf 3\n");
+    let report = format!("{VTUNE}{rows}");
+    assert_eq!(
+        fold(&report),
+        "a 2000000\nb 3000000\nc 4000000\nd 5000000\ne 500500000\nf 2500000\n"
+    );
+    let in_ms = read_with(&with_metric("ms"), report).unwrap();
+    assert_eq!(text(&in_ms.stacks), "a 2\nb 3\nc 4\nd 5\ne 500\nf 3\n");
 }
 
 #[test]
@@ -23,7 +29,7 @@ fn vtune_quotes() {
     let rows = "\"say \"\"hi\"\", x\",1,\"m,n\"\n\" a\"b\",1,m\n";
     assert_eq!(
         fold(format!("{VTUNE}{rows}")),
-        "m,n`say \"hi\", x 1000\nm,n`say \"hi\", x;m`a\"b 1000\n"
+        "m,n`say \"hi\", x 1000000000\nm,n`say \"hi\", x;m`a\"b 1000000000\n"
     );
 }
 
@@ -35,8 +41,8 @@ fn vtune_does_not_misread_an_unquoted_decimal_comma() {
 #[test]
 fn vtune_tree_ends_at_another_table_but_joined_reports_are_summed() {
     let pasted = format!("{VTUNE}a,1,m\n\nTask,Time,Count\nb,2,3\n");
-    assert_eq!(fold_warned(pasted, 4, "ends"), "m`a 1000\n");
-    assert_eq!(fold(format!("{VTUNE}a,1,m\n").repeat(2)), "m`a 2000\n");
+    assert_eq!(fold_warned(pasted, 4, "ends"), "m`a 1000000000\n");
+    assert_eq!(fold(format!("{VTUNE}a,1,m\n").repeat(2)), "m`a 2000000000\n");
 }
 
 #[test]
@@ -178,7 +184,10 @@ fn scala_run_appended_to_a_cut_line_stays_its_own() {
 #[test]
 fn vtune_keeps_the_frame_of_a_row_that_a_comma_split() {
     let report = format!("{VTUNE}main,1,m\n b,0,25,m\n  c,2,m\n");
-    assert_eq!(fold_warned(report, 3, "decimal comma"), "m`main 1000\nm`main;m`b;m`c 2000\n");
+    assert_eq!(
+        fold_warned(report, 3, "decimal comma"),
+        "m`main 1000000000\nm`main;m`b;m`c 2000000000\n"
+    );
 }
 
 #[test]
@@ -191,7 +200,7 @@ fn pass_csv_warns_only_when_joined_files_lack_the_metric() {
 #[test]
 fn long_chatter_hides_no_profile() {
     let steps: String = (0..3000).map(|n| format!("iteration {n}\n")).collect();
-    assert_eq!(fold(format!("{steps}{VTUNE}main,1,m\n")), "m`main 1000\n");
+    assert_eq!(fold(format!("{steps}{VTUNE}main,1,m\n")), "m`main 1000000000\n");
     assert_eq!(
         fold(format!("{steps}64bits build\n0.001s other\n1m30.5s elapsed\n")),
         "other 1000000\n"

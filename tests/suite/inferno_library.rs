@@ -67,7 +67,7 @@ fn every_other_folder() {
     let folder = vtune::Folder::from(set(|o: &mut vtune::Options| o.no_modules = true));
     check(folder.clone(), "vtune/made-duplicates.csv", "made-duplicates.no-modules.folded");
     use ghcprof::Source::{Bytes, PercentTime, Ticks};
-    for (source, variant) in [(PercentTime, ""), (Ticks, ".ticks"), (Bytes, ".bytes")] {
+    for (source, variant) in [(PercentTime, ".time"), (Ticks, ".ticks"), (Bytes, ".bytes")] {
         let folder = ghcprof::Folder::from(set(|o: &mut ghcprof::Options| o.source = source));
         check(folder.clone(), "ghcprof/queens-cafs.prof", &format!("queens-cafs{variant}.folded"));
     }

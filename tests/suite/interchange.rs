@@ -1,6 +1,6 @@
 //! pprof, speedscope, V8 profiles and Chrome traces: round trips, and rules that no fixture shows.
 
-use collapse_any::{Unit, export};
+use collapse_any::export;
 use proptest::prelude::*;
 
 use crate::occurrences::fold_plainly;
@@ -10,9 +10,7 @@ use crate::support::*;
 fn every_fixture_survives_pprof_and_speedscope() {
     for fixture in readable_fixtures() {
         let profile = read(&fixture.bytes).unwrap();
-        let scale = if *profile.stacks.unit() == Unit::Milliseconds { 1_000_000 } else { 1 };
-        let expected: Vec<_> =
-            profile.stacks.iter().filter(|row| row.1 > 0).map(|(s, n)| (s, n * scale)).collect();
+        let expected: Vec<_> = profile.stacks.iter().filter(|row| row.1 > 0).collect();
         let (mut pprof, mut speedscope) = (Vec::new(), Vec::new());
         export::pprof(&profile, &mut pprof).unwrap();
         export::speedscope(&profile, &mut speedscope).unwrap();

@@ -40,12 +40,17 @@ fn fold(options: &guess::Options, input: &[u8], read_size: usize) -> Result<(Str
 
 fn check_result(text: &str, profile: &Profile) {
     assert!(!text.contains(['\0', '\r', '\x1b']) && (text.is_empty() || text.ends_with('\n')));
-    let rows: Vec<_> = text.lines().map(|line| line.rsplit_once(' ').expect("a weight")).collect();
+    let stacks = &profile.stacks;
+    let rows = Vec::from_iter(stacks.iter());
     assert!(rows.is_sorted_by(|a, b| a.0 < b.0), "stacks are sorted and distinct");
-    assert_eq!(
-        rows.iter().map(|row| row.1.parse::<u64>().unwrap()).sum::<u64>(),
-        profile.stacks.total()
-    );
+    assert_eq!(text.lines().count(), rows.len());
+    let weight = |line: &str| {
+        let number = line.rsplit_once(' ').expect("a weight").1;
+        let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+        let width = stacks.unit().decimals() as usize;
+        format!("{whole}{decimals:0<width$}").parse::<u64>().unwrap()
+    };
+    assert_eq!(text.lines().map(weight).sum::<u64>(), stacks.total());
     let skipped = profile.notes.account().skipped;
     assert!(skipped == 0 || profile.notes.warning_count() > 0, "weight was skipped in silence");
     assert!(profile.stacks.total() > 0 || profile.notes.warning_count() > 0);

@@ -194,7 +194,7 @@ fn losses_that_the_file_declares_are_told() {
 
 #[test]
 fn a_recording_without_samples_names_the_metrics_that_it_has() {
-    fold_warned(chunk_of(0, &[("Malloc", &[0, 1, READ, 8])]), None, "has some: malloc");
+    assert!(refusal(chunk_of(0, &[("Malloc", &[0, 1, READ, 8])])).contains("malloc"));
 }
 
 #[test]

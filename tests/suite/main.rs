@@ -34,4 +34,5 @@ mod support;
 mod surroundings;
 mod threads;
 mod transforms;
+mod units;
 mod view;

@@ -59,7 +59,7 @@ fn a_sum_keeps_only_the_metrics_that_every_input_has() {
     detailed.merge(short).unwrap();
     assert_eq!(
         Vec::from_iter(detailed.stacks.other_metrics().map(|it| it.0)),
-        ["alloc", "entries", "ns"]
+        ["alloc", "entries"]
     );
     assert_eq!(entries(&detailed), expected);
 }
@@ -94,9 +94,7 @@ fn exports_with_everything_fold_back_and_keep_parts_and_metrics() {
     };
     for fixture in readable_fixtures() {
         let (profile, path) = (read_everything(&fixture.bytes), &fixture.path);
-        let scale = if *profile.stacks.unit() == Unit::Milliseconds { 1_000_000 } else { 1 };
-        let expected: BTreeMap<_, _> =
-            rows(&profile.stacks).into_iter().map(|(it, n)| (it, n * scale)).collect();
+        let expected = rows(&profile.stacks);
         let (mut pprof, mut speedscope) = (Vec::new(), Vec::new());
         export::pprof(&profile, &mut pprof).unwrap();
         export::speedscope(&profile, &mut speedscope).unwrap();

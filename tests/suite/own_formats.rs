@@ -3,7 +3,7 @@
 use std::error::Error as _;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
-use collapse_any::collapse::{Metric, ghcprof, guess, vtune};
+use collapse_any::collapse::{Metric, guess, vtune};
 use collapse_any::*;
 
 use crate::support::*;
@@ -28,11 +28,11 @@ fn several_folders_fill_one_map() {
     vtune::Folder::default().collapse_into(report, &mut stacks).unwrap();
     guess::Folder::default().collapse_into(report, &mut stacks).unwrap();
     Quoted.collapse_into(&b">a\n>b\n"[..], &mut stacks).unwrap();
-    let expected = "quoted 4\nquoted;a 7\nquoted;b 1\n";
-    assert_eq!((text(&stacks).as_str(), stacks.unit()), (expected, &Unit::Milliseconds));
+    let expected = "quoted 4000000\nquoted;a 6000001\nquoted;b 1\n";
+    assert_eq!((text(&stacks).as_str(), stacks.unit()), (expected, &Unit::Nanoseconds));
 
-    let other_unit = fixture("ghcprof/primes-p.prof");
-    assert!(ghcprof::Folder::default().collapse_into(&other_unit[..], &mut stacks).is_err());
+    let other_unit = fixture("sample/made-names.txt");
+    assert!(guess::Folder::default().collapse_into(&other_unit[..], &mut stacks).is_err());
     assert_eq!(text(&stacks), expected);
 }
 

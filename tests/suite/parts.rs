@@ -124,8 +124,8 @@ fn each_format_gives_the_parts_that_it_states() {
     let vsprof = "Level,Function Name,Exclusive Samples,Module Name\n1,List`1.Add,5,core.dll\n";
     let py_spy = "<module> (w.py:9);main (w.py:8);dumps (json/__init__.py:231) 2\n";
     let cases = [
-        (vtune, Module, "app 1000\napp;z.so 2000\n"),
-        (vtune, File, "app`main;a.c 3000\n"),
+        (vtune, Module, "app 1000000000\napp;z.so 2000000000\n"),
+        (vtune, File, "app`main;a.c 3000000000\n"),
         (sample, Module, "T;libx 9\n"),
         (sample, Line, "T;libx`f (x.c:4) 9\n"),
         (xctrace, Module, "app 1\n"),

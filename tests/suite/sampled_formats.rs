@@ -91,7 +91,7 @@ fn xctrace_skips_a_row_whose_weight_is_junk() {
         format!("<row><weight>{weight}</weight><backtrace><frame name='f'/></backtrace></row>\n")
     };
     let xml = format!("<trace-query-result>{}{}</trace-query-result>", row("5"), row("x"));
-    assert_eq!(fold_warned(xml, 2, "\"x\""), "f 1\n");
+    assert_eq!(fold_warned(xml, 2, "\"x\""), "f 5\n");
 }
 
 #[test]

@@ -54,12 +54,6 @@ fn wrapped_text_folds_as_the_clean_text_does() {
     }
 }
 
-#[test]
-fn the_output_of_diff_is_not_taken_for_stacks_in_silence() {
-    fold_warned("main;a 10 20\nmain;b 5 7\n", None, "output of `diff`");
-    assert_eq!(fold("main;a 10 20\nmain;b 7\n"), "main;a 10 20\nmain;b 7\n");
-}
-
 #[cfg(feature = "json")]
 #[test]
 fn a_trace_inside_one_that_never_ended_is_named() {

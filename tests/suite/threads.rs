@@ -84,7 +84,9 @@ fn rendering_on_threads_gives_the_same_bytes() {
     // Rows far longer than those before them overflow a block.
     let long = format!("Total;m{}", "x".repeat(300_000));
     let long = (0..9).map(|leaf| format!("{long};{leaf} 1\n")).collect::<String>();
-    stacks.merge(&read(long).unwrap().stacks).unwrap();
+    stacks
+        .merge(&read_with(&with(|it| it.unit = Some("ns".into())), long).unwrap().stacks)
+        .unwrap();
     for threads in [2, 3, 16] {
         let mut folded = Vec::new();
         stacks.write_on_threads(threads, &mut folded).unwrap();
@@ -145,9 +147,9 @@ fn many_files() {
     };
     assert!(read(1).is_ok() && read(1) == read(4));
 
-    write(120, "pass name,time\na,1s\n");
+    write(120, "Function Stack,Clockticks:Self\na,1\n");
     write(121, "info, 1, old\n");
-    assert!(read(1).unwrap_err().contains("120: weights in nanoseconds") && read(1) == read(4));
+    assert!(read(1).unwrap_err().contains("120: weights in cycles") && read(1) == read(4));
 }
 
 static THREADS_SEEN: Mutex<Vec<std::thread::ThreadId>> = Mutex::new(Vec::new());

@@ -24,9 +24,7 @@ use std::io::Read;
 
 use prost::Message;
 
-use crate::diagnostics::{
-    Error, Limit, Result, Unit, WarningKind, bytes_per, limits, nanoseconds_per, quote,
-};
+use crate::diagnostics::{Error, Limit, Result, Unit, WarningKind, limits, quote};
 use crate::engine::{Builder, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Column, Metric, Quantity, Recording, StackEnd};
@@ -78,11 +76,9 @@ fn offer(tables: &Tables, out: &mut Builder<'_>) -> Result<(usize, Vec<i64>)> {
     let mut scales = Vec::new();
     for sample_type in &tables.sample_types {
         let (name, unit) = (text(sample_type.name)?, text(sample_type.unit)?);
-        let (unit, scale) = match (nanoseconds_per(unit.as_bytes()), &*unit) {
-            (Some(scale), _) => (Unit::Nanoseconds, scale),
-            (None, size) if let Some(scale) = bytes_per(size) => (Unit::Bytes, scale),
-            (None, "count" | "") => (Unit::named(&name), 1),
-            (None, other) => (Unit::named(other), 1),
+        let (unit, scale) = match &*unit {
+            "count" | "" => (Unit::named(&name), 1),
+            unit => Unit::parse(unit),
         };
         let metric =
             out.declare_named(Column { quantity: quantity_of(&name), ..Column::new(&*name, unit) });

@@ -17,7 +17,7 @@ mod thread;
 
 use ahash::HashMap;
 
-use crate::diagnostics::{Error, Limit, MILLIONTHS, Result};
+use crate::diagnostics::{Error, Limit, Result};
 use crate::engine::{Builder, Omission, Stacks, Time, Verdict, signature};
 use crate::input::json::Json;
 use crate::input::{Head, Input};
@@ -190,8 +190,7 @@ fn sniff(head: &Head<'_>) -> Verdict {
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     INFO.metrics.iter().for_each(|&metric| _ = out.declare(metric));
-    // Times are whole nanoseconds, but the others may have fractions.
-    (1..INFO.metrics.len()).for_each(|metric| out.set_scale(metric, MILLIONTHS, ""));
+
     let (mut json, mut document) = (Json::new(input, &mut out.notes)?, Document::default());
     document.read(&mut json, out)?;
     json.finish(&mut out.notes)?;
@@ -209,5 +208,8 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         return Ok(());
     }
     out.choose(document.offered())?;
-    document.fold(out)
+    document.fold(out)?;
+    // Times are whole nanoseconds, but the others may have fractions.
+    (1..INFO.metrics.len()).for_each(|metric| out.keep_millionths(metric));
+    Ok(())
 }

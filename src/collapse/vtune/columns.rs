@@ -9,28 +9,28 @@ use crate::scan::number::{self, BadNumber, Decimal, Parsed};
 pub(super) const COMMAND: &str = "vtune -report top-down -r RESULT -call-stack-mode all \
                                   -column \"CPU Time:Self,Module\" -format csv -csv-delimiter comma";
 
-pub(super) const METRICS: [Metric; 6] = [
-    Metric::new("ms", "milliseconds").of(Quantity::CpuTime),
+pub(super) const METRICS: [Metric; 7] = [
+    Metric::NS,
+    Metric::new("ms", "milliseconds").of(Quantity::CpuTime).infernos(),
     Metric::new("us", "microseconds").of(Quantity::CpuTime),
     Metric::new("clockticks", "cycles"),
     Metric::new("bytes", "bytes").of(Quantity::Allocated),
     Metric::new("allocations", "allocations"),
     Metric::new("instructions", "instructions"),
 ];
-const MS: usize = 0;
-const US: usize = 1;
-/// As a further metric, time needs no rounding.
-const NS: usize = METRICS.len();
+const NS: usize = 0;
+const MS: usize = 1;
+const US: usize = 2;
 
 /// The name of each metric's columns, before `:Self` or `:Total`.
-const HEADINGS: [&str; NS + 1] = [
+const HEADINGS: [&str; METRICS.len()] = [
+    "CPU Time",
     "CPU Time",
     "CPU Time",
     "Clockticks",
     "Allocation Size",
     "Allocations",
     "Instructions Retired",
-    "CPU Time",
 ];
 
 pub(super) fn refusal(cause: &str) -> Error {
@@ -71,7 +71,7 @@ pub(super) fn value(metric: usize, cell: &[u8]) -> Parsed {
 pub(super) struct Columns {
     pub main: usize,
     /// By metric; 0 for one that the report lacks.
-    pub own: [usize; NS + 1],
+    pub own: [usize; METRICS.len()],
     /// The main metric with callees included.
     pub total: Option<usize>,
     pub module: Option<usize>,
@@ -87,12 +87,14 @@ impl Columns {
             return Err(refusal("no column to fold, such as `CPU Time:Self`").at_line(line));
         }
         let main = out.offer_some(&METRICS, |metric| own[metric].is_some())?;
-        out.declare(Metric::REAL_TIME.of(Quantity::CpuTime));
-        out.set_scale(MS, 1_000_000, " ms; use --metric us");
+
+        out.set_scale(MS, 1_000_000, " ms; use --metric ns");
         out.set_scale(US, 1000, " us");
         // The three units of time are one column.
         let time = if is_time(main) { main } else { NS };
-        out.choose([time].into_iter().chain(US + 1..NS).filter(|&metric| own[metric].is_some()))?;
+        out.choose(
+            [time].into_iter().chain(US + 1..METRICS.len()).filter(|&metric| own[metric].is_some()),
+        )?;
         Ok(Self {
             main,
             own: own.map(Option::unwrap_or_default),

@@ -15,7 +15,7 @@
 //! "#;
 //! let mut folded = Vec::new();
 //! vtune::Folder::default().collapse(report.as_bytes(), &mut folded)?;
-//! assert_eq!(folded, b"app`main 250\napp`main;app`put<int, char> 21\n");
+//! assert_eq!(folded, b"app`main 250000000\napp`main;app`put<int, char> 20800000\n");
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
@@ -44,7 +44,7 @@ declare_format! {
 }
 
 declare_options! {
-    /// `ms`, `us`, `clockticks`, `bytes`, `allocations` or `instructions`. The default is the
+    /// `ns`, `ms`, `us`, `clockticks`, `bytes`, `allocations` or `instructions`. The default is the
     /// first of these that the report has.
     metric,
     threads: nthreads,

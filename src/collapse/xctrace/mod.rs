@@ -12,7 +12,7 @@
 //! </node></trace-query-result>"#;
 //! let mut folded = Vec::new();
 //! xctrace::Folder::default().collapse(xml.as_bytes(), &mut folded)?;
-//! assert_eq!(folded, b"main;leaf(int) 2\n");
+//! assert_eq!(folded, b"main;leaf(int) 2000000\n");
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
@@ -23,28 +23,26 @@ use ahash::HashMap;
 use crate::diagnostics::{Limit, Result, Unit};
 use crate::engine::{Builder, Time, Verdict, signature};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Quantity};
+use crate::model::{Metric, Quantity, UnitSize};
 
 declare_format! {
     name: "xctrace",
     description: "Xcode Instruments time profile",
     command: rows::COMMAND,
     metrics: &[
-        Metric::new("relative", "samples"),
-        Metric::new("samples", "samples"),
-        Metric::new("weight", "nanoseconds").of(Quantity::CpuTime),
+        Metric::new("weight", "nanoseconds").of(Quantity::CpuTime), Metric::new("samples", "samples"), Metric::new("relative", "samples").infernos(),
     ],
     parts: [Module, File: "profile a program that has debug information", Line: "profile a program that has debug information", Thread, Time],
 }
 
 declare_options! {
-    /// `relative` (the default: weights over their greatest common divisor), `samples` or `weight`.
+    /// `weight` (the default), `samples`, or `relative`: weights over their greatest common divisor.
     metric,
 }
 
-const RELATIVE: usize = 0;
+const WEIGHT: usize = 0;
 const SAMPLES: usize = 1;
-const WEIGHT: usize = 2;
+const RELATIVE: usize = 2;
 /// What `relative` means if some row has no weight.
 const RELATIVE_ROWS: usize = 3;
 
@@ -60,7 +58,7 @@ fn sniff(head: &Head<'_>) -> Verdict {
 }
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    [RELATIVE, SAMPLES, WEIGHT, RELATIVE]
+    [WEIGHT, SAMPLES, RELATIVE, RELATIVE]
         .into_iter()
         .for_each(|at| _ = out.declare(INFO.metrics[at]));
     let values = |rows, weight| [weight, rows, weight, rows];
@@ -83,9 +81,14 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         out.set_unit(WEIGHT, Unit::named("cycles"), Quantity::Unknown);
     }
     out.set_scale(RELATIVE, divisor.max(1), "");
+    let size =
+        UnitSize { size: divisor, subject: "the runs' sampling intervals", remedy: "weight" };
+    [SAMPLES, RELATIVE].into_iter().for_each(|it| {
+        out.set_unit_size(it, Some(size).filter(|_| has_all_weights && !counts_cycles))
+    });
     match has_all_weights {
-        true => out.choose([RELATIVE, SAMPLES, WEIGHT])?,
-        false => out.choose([RELATIVE_ROWS, SAMPLES])?,
+        true => out.choose([WEIGHT, SAMPLES, RELATIVE])?,
+        false => out.choose([SAMPLES, RELATIVE_ROWS])?,
     };
     let parents = out.stacks.tree().parents();
     for ((root, stack), (rows, weight)) in sums {

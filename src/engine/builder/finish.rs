@@ -2,7 +2,7 @@
 
 use super::offer::Declared;
 use super::state::Builder;
-use crate::diagnostics::{Account, ErrorKind, Limit, MILLIONTHS, Result, Unit, WarningKind, quote};
+use crate::diagnostics::{Account, ErrorKind, Limit, Result, Unit, WarningKind, quote};
 use crate::engine::request::SplitBy;
 use crate::model::{Column, FrameKind, Part, Parts, Profile};
 
@@ -29,6 +29,9 @@ impl Builder<'_> {
     ) -> Result<Profile> {
         self.make_self_weights()?;
         self.drop_untimed_metrics()?;
+        if self.request.unit.is_some() && !self.has_settled_decimals {
+            self.settle_decimals()?;
+        }
         self.notes.account = Account::of(self.stacks.all.total());
         let mut kept = Vec::from_iter(
             self.offer.declared.iter().zip(0..).filter_map(|(it, at)| Some((it.place?, at))),
@@ -47,8 +50,9 @@ impl Builder<'_> {
         }
         self.notes.warn_of_passed_over();
         self.totals.warn_of_misfits(self.stacks.all.unit(), &mut self.notes);
-        self.warn_if_weightless();
+        let why_empty = self.judge_if_weightless();
         Ok(Profile {
+            why_empty,
             stacks: std::mem::take(&mut self.stacks.all),
             notes: std::mem::take(&mut self.notes),
             recording: self.recording.take(),
@@ -71,7 +75,7 @@ impl Builder<'_> {
 
     /// Leaves all of a metric's weight in the tree, in whole units.
     fn settle(&mut self, metric: usize, column: usize) -> Result<()> {
-        let Declared { column: Column { name, unit, .. }, scale, sums, .. } =
+        let Declared { column: Column { name, unit, unit_size, .. }, scale, sums, .. } =
             &mut self.offer.declared[metric];
         let (tree, (per_unit, remedy)) = (&mut self.stacks.all.tree, scale.unwrap_or((1, "")));
         let mut exact = i128::from(tree.total_in(column));
@@ -101,11 +105,15 @@ impl Builder<'_> {
         }
         if negatives > 0 {
             let of = if column == 0 { String::new() } else { format!(" of {name}") };
+            let lost = lost as f64 / 10f64.powi(unit.decimals() as i32);
             let message = format_args!(
                 "left out {negatives} stacks whose sum{of} is negative, {lost} in all"
             );
             self.notes.warn(WarningKind::MissingWeight, None, message);
         }
+        let settled = &mut self.stacks.all.columns[column];
+        settled.unit_size = *unit_size;
+        settled.idle = whole(sums.omitted.idle, per_unit).try_into().unwrap_or(u64::MAX);
         if column > 0 {
             return Ok(());
         }
@@ -117,8 +125,7 @@ impl Builder<'_> {
         let [skipped, idle, filtered, adjusted, rounded] =
             [skipped.saturating_add(lost), idle, filtered, adjusted, exact]
                 .map(|it| whole(it, per_unit));
-        let adjusted = adjusted + rounded - i128::from(kept)
-            + (self.cut_millionths / u128::from(MILLIONTHS)) as i128;
+        let adjusted = adjusted + rounded - i128::from(kept);
         let read =
             [skipped, idle, filtered, adjusted].into_iter().fold(kept.into(), i128::saturating_add);
         notes.account = Account { read, skipped, idle, filtered, adjusted };
@@ -163,16 +170,18 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Names the metrics that have some.
-    fn warn_if_weightless(&mut self) {
+    /// Warns, and names the metrics that have some. Returns that as a refusal if the user chose none.
+    fn judge_if_weightless(&mut self) -> Option<String> {
         if self.stacks.all.total() > 0 || self.notes.has(WarningKind::NoWeight) {
-            return;
+            return None;
         }
         let has_weight = |&(metric, it): &(usize, &Declared)| {
             let is_choice = it.is_offered && !it.is_auxiliary && !self.is_main(metric);
             is_choice && (self.total(metric) > 0 || it.sums.exact.values().any(|&sum| sum > 0))
         };
         let others = self.offer.declared.iter().enumerate().filter(has_weight);
+        // Calls measure no cost, so beside them a time of 0 is the answer.
+        let has_cost = others.clone().any(|(_, it)| it.column.unit != Unit::Calls);
         let mut others = Vec::from_iter(others.map(|(_, it)| &it.column.name));
         others.sort();
         let message = match (&others[..], self.notes.weight_filtered) {
@@ -181,9 +190,11 @@ impl Builder<'_> {
             _ => format!(
                 "the profile holds no weight in {}; --metric picks one that has some: {}",
                 quote::list(&self.notes.metrics),
-                quote::list(others)
+                quote::list(&others)
             ),
         };
-        self.notes.warn(WarningKind::NoWeight, None, message);
+        self.notes.warn(WarningKind::NoWeight, None, &message);
+        let is_default = self.request.metric.is_none() && !self.request.inferno_defaults;
+        (is_default && has_cost && self.notes.weight_filtered == 0).then_some(message)
     }
 }

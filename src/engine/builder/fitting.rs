@@ -7,7 +7,7 @@ use ahash::HashMap;
 
 use super::state::{Builder, Omission};
 use crate::diagnostics::Result;
-use crate::model::NodeId;
+use crate::model::{FrameKind, NodeId, Parts};
 
 /// What the callees of one call hold.
 #[derive(Clone, Copy, Debug, Default)]
@@ -109,6 +109,42 @@ impl Builder<'_> {
         let excess = sum.saturating_sub(total) as i128;
         self.omit(Omission::CountedElsewhere, metric, excess);
         self.see_misfit(metric, excess, rounding, Some(line), None);
+        Ok(())
+    }
+
+    /// If the own weights in `metric` lack over 1% of what `totals` states, gives each caller's lack
+    /// to a new callee called `name`.
+    pub(crate) fn add_shortfalls(
+        &mut self,
+        metric: usize,
+        totals: usize,
+        name: &[u8],
+    ) -> Result<()> {
+        let [Some(own), Some(stated)] = [metric, totals].map(|it| self.offer.declared[it].place)
+        else {
+            return Ok(());
+        };
+        let tree = &self.stacks.all.tree;
+        let whole: u64 = tree.children(NodeId::ROOT).map(|root| tree.weight_in(stated, root)).sum();
+        if tree.total_in(own) >= whole - whole / 100 {
+            return Ok(());
+        }
+        let (name, parents) = (
+            self.stacks.intern_with(name, || Parts::of_kind(FrameKind::Placeholder))?,
+            self.stacks.all.tree.parents(),
+        );
+        let mut found = vec![0u64; parents.len()];
+        for node in self.stacks.all.tree.ids().skip(1).rev() {
+            let tree = &self.stacks.all.tree;
+            let held = found[node.index()].saturating_add(tree.weight_in(own, node));
+            let lack = tree.weight_in(stated, node).saturating_sub(held);
+            if lack > 0 {
+                let callee = self.stacks.child(node, name)?;
+                self.add(callee, metric, lack)?;
+            }
+            let above = &mut found[parents[node.index()].index()];
+            *above = above.saturating_add(held + lack);
+        }
         Ok(())
     }
 

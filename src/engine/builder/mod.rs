@@ -1,5 +1,6 @@
 //! The scratch state of one input, and every policy that turns what a reader finds into weight.
 
+mod decimals;
 mod finish;
 mod fitting;
 mod offer;
@@ -11,6 +12,7 @@ mod stacks;
 mod state;
 mod totals;
 
+pub(crate) use decimals::ONE;
 pub(crate) use fitting::Callees;
 pub use samples::Time;
 pub use stacks::Stacks;

@@ -15,6 +15,9 @@ pub(super) struct Declared {
     pub column: Column,
     pub advice: Option<&'static str>,
     pub is_auxiliary: bool,
+    pub is_infernos: bool,
+    /// The reader needs its weights, even if they were not asked for.
+    pub is_required: bool,
     /// The input has it, as far as the reader knows.
     pub is_offered: bool,
     /// Its column in the tree, if it is kept.
@@ -32,6 +35,8 @@ pub(super) struct Sums {
     pub unkept: u64,
     /// Sums that may be negative or too large for the tree, or that came before the choice.
     pub exact: HashMap<NodeId, i128>,
+    /// Decimals and negative counts, until they are settled.
+    pub fractions: HashMap<NodeId, i128>,
     /// What did not reach the stacks. `read` is not used.
     pub omitted: Account,
     pub idle_but_kept: u64,
@@ -40,8 +45,13 @@ pub(super) struct Sums {
 }
 
 impl Sums {
-    /// Takes over what another thread has read. Formats that are read so have no exact sums.
-    pub fn join(&mut self, other: Self) {
+    /// Takes over what another thread has read, whose node `n` is `places[n]` here. Formats that
+    /// are read so have no exact sums.
+    pub fn join(&mut self, other: Self, places: &[NodeId]) {
+        for (node, parts) in other.fractions {
+            let sum = self.fractions.entry(places[node.index()]).or_default();
+            *sum = sum.saturating_add(parts);
+        }
         self.unkept = self.unkept.saturating_add(other.unkept);
         self.omitted.merge(other.omitted);
         self.idle_but_kept = self.idle_but_kept.saturating_add(other.idle_but_kept);
@@ -55,6 +65,7 @@ impl From<Metric> for Declared {
         Self {
             advice: metric.advice,
             is_auxiliary: metric.is_auxiliary,
+            is_infernos: metric.is_infernos,
             ..Column::from(metric).into()
         }
     }
@@ -77,7 +88,8 @@ pub(super) struct Offer {
 
 impl Declared {
     fn is_wanted_as_further(&self, request: &Request) -> bool {
-        (request.all_metrics && !self.is_auxiliary)
+        self.is_required
+            || (request.all_metrics && !self.is_auxiliary)
             || (request.count_calls && !self.column.is_weight())
             || request.other_metrics.contains(&self.column.name)
     }
@@ -111,10 +123,12 @@ impl Offer {
         let choices =
             Vec::from_iter(offered.iter().copied().filter(|&it| !self.declared[it].is_auxiliary));
         let name = |metric: &usize| self.declared[*metric].column.name.as_str();
+        let infernos =
+            choices.iter().find(|&&it| request.inferno_defaults && self.declared[it].is_infernos);
         let main = match self.main {
             Some(main) => choices.contains(&main).then_some(main),
             None => request
-                .pick_metric(choices.iter().map(name), self.default.as_ref().map(name))
+                .pick_metric(choices.iter().map(name), infernos.or(self.default.as_ref()).map(name))
                 .map(|at| choices[at]),
         };
         let Some(main) = main else {

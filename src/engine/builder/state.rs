@@ -10,7 +10,7 @@ use crate::engine::bad_weight::{Unreadable, skip_weight};
 use crate::engine::request::Request;
 use crate::engine::rows::Rows;
 use crate::model::{
-    Column, Detail, GroupBy, Job, Metric, NodeId, Occurrences, Quantity, Recording,
+    Column, Detail, GroupBy, Job, Metric, NodeId, Occurrences, Quantity, Recording, UnitSize,
 };
 use crate::scan::number::{BadNumber, Parsed};
 
@@ -47,8 +47,9 @@ pub struct Builder<'a> {
     pub(super) first_ns: Option<i64>,
     /// A stack whose weight is 0 has a line all the same.
     pub(super) lists_zeros: bool,
-    /// Fractions that were cut off the main metric's values.
-    pub(super) cut_millionths: u128,
+    /// What `add_fraction` gave to the stacks whose order is kept, by their place.
+    pub(super) fractions_in_order: ahash::HashMap<usize, i128>,
+    pub(super) has_settled_decimals: bool,
     pub(super) jobs: Vec<Job>,
     pub(crate) recording: Option<Recording>,
 }
@@ -69,7 +70,8 @@ impl<'a> Builder<'a> {
             row_nodes: Vec::new(),
             first_ns: None,
             lists_zeros: false,
-            cut_millionths: 0,
+            fractions_in_order: Default::default(),
+            has_settled_decimals: false,
             jobs: Vec::new(),
             recording: None,
         }
@@ -113,6 +115,15 @@ impl<'a> Builder<'a> {
         self.offer.choose(&Vec::from_iter(offered), self.request, &mut self.stacks.all)
     }
 
+    /// As `choose`, but the main metric may be another. No weight may have been added.
+    pub(crate) fn choose_anew(
+        &mut self,
+        offered: impl IntoIterator<Item = usize>,
+    ) -> Result<usize> {
+        self.offer.main = None;
+        self.choose(offered)
+    }
+
     /// For a unit that the input shows late. `choose` must follow.
     pub(crate) fn set_unit(&mut self, metric: usize, unit: Unit, quantity: Quantity) {
         let column = &mut self.offer.declared[metric].column;
@@ -135,6 +146,16 @@ impl<'a> Builder<'a> {
     /// is summed: rounding each value would lose every small one.
     pub(crate) fn set_scale(&mut self, metric: usize, per_unit: u64, remedy: &'static str) {
         self.offer.declared[metric].scale = Some((per_unit, remedy));
+    }
+
+    /// Says what one unit of a metric stands for in this run.
+    pub(crate) fn set_unit_size(&mut self, metric: usize, size: Option<UnitSize>) {
+        self.offer.declared[metric].column.unit_size = size;
+    }
+
+    /// Keeps a metric that was not asked for, since the reader needs it. `choose` must follow.
+    pub(crate) fn require(&mut self, metric: usize) {
+        self.offer.declared[metric].is_required = true;
     }
 
     /// Has `total` count a metric even if it is not kept.
@@ -280,10 +301,6 @@ impl<'a> Builder<'a> {
         self.add(node, metric, weight)
     }
 
-    pub(crate) fn omit_fraction(&mut self, millionths: u64) {
-        self.cut_millionths += u128::from(millionths);
-    }
-
     /// Says that the order of the input has a meaning. Returns whether it is wanted.
     pub(crate) fn offer_order(&mut self) -> bool {
         self.stacks.all.sequence = self.request.keep_order.then(Vec::new);
@@ -341,15 +358,20 @@ impl<'a> Builder<'a> {
     pub(crate) fn join(&mut self, mut fork: Self) -> Result<()> {
         self.notes.interleave(fork.notes);
         self.roots.join(&fork.roots)?;
-        self.cut_millionths += fork.cut_millionths;
-        for (ours, theirs) in self.offer.declared.iter_mut().zip(fork.offer.declared) {
-            ours.sums.join(theirs.sums);
-        }
         // It is the smaller that is copied.
-        if self.stacks.all.tree.len() < fork.stacks.all.tree.len() {
+        let swaps = self.stacks.all.tree.len() < fork.stacks.all.tree.len();
+        if swaps {
             std::mem::swap(&mut self.stacks, &mut fork.stacks);
         }
-        self.stacks.all.merge(&fork.stacks.all)
+        let labels = self.stacks.all.frames.adopt(&fork.stacks.all.frames)?;
+        let places = self.stacks.all.add_relabelled(&fork.stacks.all, &labels)?;
+        for (ours, mut theirs) in self.offer.declared.iter_mut().zip(fork.offer.declared) {
+            if swaps {
+                std::mem::swap(&mut ours.sums, &mut theirs.sums);
+            }
+            ours.sums.join(theirs.sums, &places);
+        }
+        Ok(())
     }
 
     /// Holds room for weight that forks have, so that a sum overflows where it would on one thread.

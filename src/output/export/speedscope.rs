@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use serde::{Serialize, Serializer};
+use serde_json::Number;
 use serde_json::ser::Formatter;
 
 use super::listing::{Listing, ancestry};
@@ -29,9 +30,9 @@ struct SampledProfile<'l, 'v, 'a> {
     name: String,
     unit: &'a str,
     start_value: u64,
-    end_value: u64,
+    end_value: Number,
     samples: Samples<'l, 'v, 'a>,
-    weights: Vec<u64>,
+    weights: Vec<Number>,
 }
 
 /// Made one at a time as they are written: all together they are far larger than the tree.
@@ -138,6 +139,11 @@ pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
     let listing = Listing::new(&view, |node| node.own() > 0, |node| !is_root(node));
 
     let unit = view.unit();
+    let one = 10f64.powi(unit.decimals() as i32);
+    let number = |weight: u64| {
+        Number::from_f64(weight as f64 / one).filter(|_| one > 1.0).unwrap_or(weight.into())
+    };
+    let unit = if one > 1.0 { unit.base().0 } else { unit };
     let name = &format!("{} ({unit})", profile.notes.formats.join(", "));
     let mut groups = by_split_roots(&listing.leaves, is_root);
     if groups.is_empty() {
@@ -151,8 +157,8 @@ pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
             "none"
         },
         start_value: 0,
-        end_value: leaves.iter().map(Node::own).sum(),
-        weights: leaves.iter().map(Node::own).collect(),
+        end_value: number(leaves.iter().map(Node::own).sum()),
+        weights: leaves.iter().map(Node::own).map(number).collect(),
         samples: Samples { listing: &listing, leaves },
     });
     let frames = listing.frames.iter().map(|frame| SharedFrame {

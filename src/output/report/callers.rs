@@ -20,7 +20,7 @@ use std::io::{self, BufWriter, Write};
 use ahash::HashMap;
 
 use super::inclusive_total::InclusiveTotal;
-use super::quantity::{counted, in_column, percent, quantity};
+use super::quantity::{counted, idle_left_out, in_column, percent, quantity};
 use super::table::{Screen, Table, TableRow};
 use crate::diagnostics::Result;
 use crate::model::Occurrences;
@@ -174,5 +174,6 @@ pub fn write_table(
     screen.say(&format!("total: {}", quantity(stacks.total(), stacks.unit())), None, &mut out)?;
     writeln!(out)?;
     table.write(screen, &mut out)?;
+    screen.say_after_gap(idle_left_out(stacks.idle(), stacks.total(), stacks.unit()), &mut out)?;
     out.flush()
 }

@@ -44,26 +44,27 @@ fn steps_of_thousands(suffixes: &[&'static str]) -> Vec<Step> {
 
 /// What to multiply a weight by, and the steps for the product. A count has none.
 pub(super) fn scale(unit: &Unit) -> (f64, &'static [Step]) {
-    match (unit, unit.nanoseconds()) {
-        (_, Some(ns)) => (ns as f64, &TIME_STEPS),
-        (Unit::Bytes, _) => (1.0, &SIZE_STEPS),
-        (Unit::Permille, _) => {
-            (1.0, &[Step { least: 0.0, divisor: 10.0, decimals: 1, suffix: "%" }])
-        }
-        _ => (1.0, &[]),
+    let (base, power) = unit.base();
+    let factor = 10f64.powi(power);
+    match base {
+        Unit::Nanoseconds => (factor, &TIME_STEPS),
+        Unit::Bytes => (factor, &SIZE_STEPS),
+        Unit::Permille => (factor, &[Step { least: 0.0, divisor: 10.0, decimals: 1, suffix: "%" }]),
+        _ => (factor, &[]),
     }
 }
 
 /// What a count is of, in the plural.
 pub(super) fn noun(unit: &Unit) -> Option<&str> {
+    let unit = unit.base().0;
     matches!(unit, Unit::Samples | Unit::Calls | Unit::Count(_)).then(|| unit.name())
 }
 
 /// `1.24 s`, `310 MB`, `12.5%` or `1,204 samples`.
 pub(super) fn quantity(weight: u64, unit: &Unit) -> String {
     match noun(unit) {
-        Some(noun) if weight == 1 => format!("1 {}", singular(noun)),
-        Some(noun) => format!("{} {noun}", grouped(weight)),
+        Some(noun) if weight == 10u64.pow(unit.decimals()) => format!("1 {}", singular(noun)),
+        Some(noun) => format!("{} {noun}", in_column(weight, unit)),
         None => in_column(weight, unit),
     }
 }
@@ -82,8 +83,18 @@ pub(super) fn in_column(weight: u64, unit: &Unit) -> String {
     let value = weight as f64 * factor;
     match steps.iter().rfind(|step| value >= step.least) {
         Some(step) => format!("{:.*}{}", step.decimals, value / step.divisor, step.suffix),
-        None => grouped(weight),
+        None => {
+            let (decimals, one) = (unit.decimals() as usize, 10u64.pow(unit.decimals()));
+            let fraction = format!(".{:0decimals$}", weight % one);
+            grouped(weight / one) + fraction.trim_end_matches('0').trim_end_matches('.')
+        }
     }
+}
+
+/// What a table or picture says if waiting threads are not in it.
+pub(super) fn idle_left_out(idle: u64, kept: u64, unit: &Unit) -> Option<String> {
+    let share = percent(idle.into(), u128::from(idle) + u128::from(kept));
+    (idle > 0).then(|| format!("idle, left out: {} ({share} of all)", quantity(idle, unit)))
 }
 
 /// `1 frame` or `1,200 frames`.

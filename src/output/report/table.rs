@@ -40,6 +40,11 @@ impl Screen {
         }
     }
 
+    /// As `say`, after an empty line, if there is anything to say.
+    pub(super) fn say_after_gap(self, text: Option<String>, out: &mut dyn Write) -> io::Result<()> {
+        text.map_or(Ok(()), |text| writeln!(out).and_then(|()| self.say(&text, None, out)))
+    }
+
     /// Writes a sentence, broken at spaces where it would not fit.
     pub(super) fn say(self, text: &str, tint: Option<Tint>, out: &mut dyn Write) -> io::Result<()> {
         let (text, room) = (escaped(text), self.columns.unwrap_or(usize::MAX));

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
 use super::inclusive_total::InclusiveTotal;
-use super::quantity::{percent, quantity};
+use super::quantity::{idle_left_out, percent, quantity};
 use super::table::{Screen, Table, TableRow};
 use crate::model::Occurrences;
 use crate::model::view::View;
@@ -88,6 +88,8 @@ pub fn write_table(
         table.push(TableRow { cells, name: frame.name.into(), ..TableRow::default() });
     }
     let mut out = BufWriter::new(writer);
-    table.write(Screen { columns, colour: false }, &mut out)?;
+    let screen = Screen { columns, colour: false };
+    table.write(screen, &mut out)?;
+    screen.say_after_gap(idle_left_out(stacks.idle(), stacks.total(), stacks.unit()), &mut out)?;
     out.flush()
 }

@@ -15,7 +15,7 @@
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
-use super::quantity::{counted, in_column, percent, quantity};
+use super::quantity::{counted, idle_left_out, in_column, percent, quantity};
 use super::table::{Screen, Table, TableRow};
 use crate::diagnostics::Unit;
 use crate::model::Occurrences;
@@ -29,6 +29,8 @@ pub struct Tree {
     pub unit: Unit,
     /// The profile's weight.
     pub total: u64,
+    /// The weight of waiting threads, which is left out of that.
+    pub idle: u64,
     /// Each leaf is at the top, with its callers below it.
     pub is_reversed: bool,
     /// The least share that has a row, in percent.
@@ -82,7 +84,16 @@ impl Tree {
         let nodes = view.nodes().skip(1);
         let left_out_paths = nodes.filter(|node| node.total() > 0).count() - rows.len();
         let (unit, is_reversed) = (stacks.unit().clone(), view.is_reversed());
-        Self { unit, total, is_reversed, min_share, rows, left_out_weight, left_out_paths }
+        Self {
+            unit,
+            total,
+            idle: stacks.idle(),
+            is_reversed,
+            min_share,
+            rows,
+            left_out_weight,
+            left_out_paths,
+        }
     }
 
     /// Writes it as indented text.
@@ -113,6 +124,7 @@ impl Tree {
             writeln!(out)?;
             screen.say(&footer, None, &mut out)?;
         }
+        screen.say_after_gap(idle_left_out(self.idle, self.total, &self.unit), &mut out)?;
         out.flush()
     }
 }

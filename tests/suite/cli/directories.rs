@@ -21,12 +21,12 @@ fn strays_are_skipped_and_hidden_ones_in_silence() {
     let scratch = Scratch::new();
     scratch.file("p.csv", REPORT);
     scratch.file(".DS_Store", b"\0\0\0\x01Bud1");
-    assert_eq!(run(&["--strict", &scratch.path("")]).clean(), "app`main 250\n");
+    assert_eq!(run(&["--strict", &scratch.path("")]).clean(), "app`main 250000000\n");
 
     symlink("nowhere", scratch.path("dangling")).unwrap();
     scratch.file("flat.csv", "Function,CPU Time,Module\nmain,0.5,app\n");
     let Run { code, out, err } = run(&[&scratch.path("")]);
-    assert_eq!((code, out.as_str()), (0, "app`main 250\n"));
+    assert_eq!((code, out.as_str()), (0, "app`main 250000000\n"));
     assert!(err.contains("dangling: warning: skipped") && err.contains("flat.csv"), "{err}");
 }
 
@@ -51,14 +51,14 @@ fn no_output_holds_text_of_a_file_that_was_skipped() {
 }
 
 #[test]
-fn an_earlier_result_is_named_and_include_leaves_it_out() {
+fn include_picks_files() {
     let scratch = Scratch::new();
     scratch.file("run/p.csv", REPORT);
     scratch.file("run/p.folded", "app`main 250\n");
     let all = scratch.path("");
-    assert!(run(&[&all]).err.contains("p.folded: warning: folded text is summed with raw"));
+    run(&[&all]).fails(1, "--unit");
     for glob in ["*.csv", "run/*.csv"] {
-        assert_eq!(run(&[&all, "--include", glob]).clean(), "app`main 250\n");
+        assert_eq!(run(&[&all, "--include", glob]).clean(), "app`main 250000000\n");
     }
     run(&[&all, "--include", "*.xml"]).fails(3, "--include");
 }

@@ -27,9 +27,25 @@ fn a_link_acts_as_the_program_that_it_is_named_after() {
             "ghcprof/queens-cafs.bytes.folded",
         ),
         ("inferno-collapse-vsprof -q vsprof/made-sampling.csv", "vsprof/made-sampling.folded"),
-        ("inferno-collapse-xctrace xctrace/made-names.xml", "xctrace/made-names.folded"),
-        ("collapse-vtune vtune/made-duplicates.csv", "vtune/made-duplicates.folded"),
-        ("inferno-collapse-guess vtune/made-duplicates.csv", "vtune/made-duplicates.folded"),
+        ("inferno-collapse-xctrace xctrace/made-names.xml", "xctrace/made-names.relative.folded"),
+        ("collapse-vtune vtune/made-duplicates.csv", "vtune/made-duplicates.ms.folded"),
+        ("inferno-collapse-guess vtune/made-duplicates.csv", "vtune/made-duplicates.ms.folded"),
+        (
+            "inferno-collapse-ghcprof ghcprof/primes-detail.prof",
+            "ghcprof/primes-detail.time.folded",
+        ),
+        (
+            "inferno-collapse-vsprof vsprof/made-closing-rules.csv",
+            "vsprof/made-closing-rules.calls.folded",
+        ),
+        (
+            "inferno-collapse-sample sample/made-waiting.txt",
+            "sample/reports/waiting-for-inferno.out",
+        ),
+        (
+            "inferno-collapse-recursive -q folded/made-fractions.txt",
+            "folded/reports/fractions-for-inferno.out",
+        ),
         ("inferno-collapse-recursive folded/made-recursion.txt", "folded/reports/recursion.out"),
         (
             "inferno-diff-folded -qns folded/made-before.txt folded/made-after.txt",

@@ -11,7 +11,7 @@ fn folds_standard_input_and_files() {
     let expected = fixture_text("ghcprof/primes-detail.ticks.folded");
     assert_eq!(pipe(&["--ticks"], fixture("ghcprof/primes-detail.prof")).clean(), expected);
     assert_eq!(run(&["fold", "-m", "ticks", "ghcprof/primes-detail.prof"]).clean(), expected);
-    assert_eq!(pipe(&["--no-modules", "-f", "vtune", "-"], REPORT).clean(), "main 250\n");
+    assert_eq!(pipe(&["--no-modules", "-f", "vtune", "-"], REPORT).clean(), "main 250000000\n");
 }
 
 #[test]
@@ -21,18 +21,9 @@ fn sums_a_directory_and_skips_what_is_no_profile() {
     scratch.file("deeper/b.csv", REPORT);
     let notes = scratch.file("notes.txt", "Remember the milk.\n");
     let summed = run(&[&scratch.path("")]);
-    assert_eq!((summed.code, summed.out.as_str()), (0, "app`main 500\n"));
+    assert_eq!((summed.code, summed.out.as_str()), (0, "app`main 500000000\n"));
     assert!(summed.err.contains("notes.txt: warning: skipped"), "{summed:?}");
     run(&[&notes]).fails(3, "--format");
-}
-
-#[test]
-fn different_units_are_refused_by_name() {
-    let mixed = run(&["vtune/made-duplicates.csv", "pass-csv/made-example.csv"]);
-    mixed.fails(
-        1,
-        "made-example.csv: weights in nanoseconds cannot be combined with weights in milliseconds",
-    );
 }
 
 #[test]
@@ -43,13 +34,13 @@ fn exit_codes() {
     run(&["absent.csv"]).fails(1, "collapse-any: absent.csv: ");
     run(&["--format", "nope"]).fails(2, "vtune");
     run(&["--ticks", "--bytes"]).fails(2, "--bytes");
-    pipe(&["-m", "nope"], REPORT).fails(1, "it offers ms, us");
+    pipe(&["-m", "nope"], REPORT).fails(1, "it offers ns, ms, us");
 }
 
 #[test]
 fn warnings_name_the_line_and_obey_quiet_and_strict() {
     let warned = pipe(&[], DAMAGED);
-    assert_eq!((warned.code, warned.out.as_str()), (0, "app`main 250\n"));
+    assert_eq!((warned.code, warned.out.as_str()), (0, "app`main 250000000\n"));
     assert!(warned.err.starts_with("collapse-any: stdin:3: warning: "), "{warned:?}");
     assert!(warned.err.contains("skipped 1 of 2 records"));
     assert_eq!(pipe(&["-q"], DAMAGED).clean(), warned.out);
@@ -60,7 +51,7 @@ fn warnings_name_the_line_and_obey_quiet_and_strict() {
 
 #[test]
 fn stats() {
-    let stats = pipe(&["--stats", "-q"], DAMAGED).err;
+    let stats = pipe(&["--stats", "-q", "-m", "ms"], DAMAGED).err;
     let expected = "format: vtune\nmetric: ms\nunit: milliseconds\nbytes read: 62\nrecords read: 1\n\
                     records skipped: 1\nweight kept: 250\nweight filtered out: 0\ndistinct stacks: 1\n\
                     weight read: 250\nweight skipped: 0\nweight adjusted: 0\n";
@@ -74,7 +65,7 @@ fn output_file_is_replaced_only_on_success() {
     pipe(&["--strict", "-o", &out], DAMAGED).fails(1, "--strict");
     assert_eq!(fs::read_to_string(&out).unwrap(), "older 1\n");
     assert_eq!(pipe(&["-o", &out], REPORT).clean(), "");
-    assert_eq!(fs::read_to_string(&out).unwrap(), "app`main 250\n");
+    assert_eq!(fs::read_to_string(&out).unwrap(), "app`main 250000000\n");
     assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
@@ -90,7 +81,7 @@ fn formats_help_and_version() {
     let listed: serde_json::Value =
         serde_json::from_str(&run(&["formats", "--json"]).clean()).unwrap();
     assert_eq!(listed[1]["name"], "ghcprof");
-    assert_eq!(listed[1]["metrics"][0]["unit"], "permille");
+    assert_eq!(listed[1]["metrics"][0]["unit"], "nanoseconds");
     assert!(run(&["formats"]).clean().contains("+RTS -P"));
     assert!(run(&["--help"]).clean().contains("Examples:"));
     assert_eq!(
@@ -106,7 +97,7 @@ fn raw_profiles_of_different_formats_are_summed_and_compared() {
     assert_eq!(run(&[dtrace, sample]).clean(), fold(before.clone() + &after));
     let diff = run(&["diff", dtrace, sample]).clean();
     assert!(before.lines().all(|line| diff.contains(&format!("{line} 0\n"))), "{diff}");
-    run(&["diff", dtrace, "ghcprof/primes-p.prof"]).fails(1, "permille");
+    run(&["diff", dtrace, "ghcprof/primes-p.prof"]).fails(1, "nanoseconds");
     assert_eq!(run(&["-f", "folded", "-q"]).clean(), "");
 }
 
@@ -146,13 +137,16 @@ fn the_output_format_comes_from_the_flag_or_the_extension() {
         pipe(&["-o", &scratch.path(name)], REPORT).clean();
         assert_eq!(run(&["detect", &scratch.path(name)]).clean().trim(), format);
     }
-    assert!(pipe(&["--to", "speedscope"], REPORT).clean().contains(r#""unit":"milliseconds""#));
+    assert!(pipe(&["--to", "speedscope"], REPORT).clean().contains(r#""unit":"nanoseconds""#));
 }
 
 #[test]
 fn an_encoding_can_be_named() {
     let report = b"Function Stack,CPU Time:Self\nGr\xf6\xdfe,1\nGr\xfc\xdfe,2\n";
-    assert_eq!(pipe(&["--encoding", "windows-1252"], report).clean(), "Größe 1000\nGrüße 2000\n");
+    assert_eq!(
+        pipe(&["--encoding", "windows-1252"], report).clean(),
+        "Größe 1000000000\nGrüße 2000000000\n"
+    );
     assert!(pipe(&[], report).err.contains("--encoding"));
     assert_eq!(pipe(&["--encoding", "latin1"], "\u{FEFF}é;a 1\n").clean(), "é;a 1\n");
     assert!(pipe(&["--encoding", "shift_jis"], b"a;\x82 1\n").err.contains("not Shift_JIS"));

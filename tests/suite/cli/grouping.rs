@@ -18,28 +18,27 @@ fn pictures_of_ghc_are_in_real_time_unless_a_metric_is_chosen() {
     assert!(run(&["flamegraph", before, after]).clean().contains("1.97 s in all"));
     assert!(run(&["flamegraph", "--ticks", before]).clean().contains("1,460 ticks in all"));
 
-    // Folded text holds the shares of an earlier run, so that is what it is compared with.
     let earlier = scratch.file("before.folded", run(&[before]).clean());
-    run(&["diff", &earlier, before, "-o", &out]).clean();
+    run(&["diff", "--unit", "ns", &earlier, before, "-o", &out]).clean();
     assert!(fs::read_to_string(&out).unwrap().contains("+0.0% in all"));
 }
 
 #[test]
-fn shares_and_ticks_of_different_worth_get_a_warning() {
+fn shares_and_ticks_of_different_worth_are_refused() {
     let [before, after, slow_ticks] = RUNS;
     for args in [
-        &[before, after][..],
-        &["top", before, after],
-        &["diff", before, after],
+        &["--time", before, after][..],
+        &["top", "--time", before, after],
+        &["diff", "--time", before, after],
         &["diff", "--ticks", before, slow_ticks],
     ] {
-        let warned = run(args);
-        assert!(warned.code == 0 && warned.err.matches("--metric ns").count() == 1, "{warned:?}");
+        run(args).fails(1, "--metric ns");
     }
     for args in [
-        &[before, before][..],
+        &["--time", before, before][..],
+        &["diff", "--time", "--normalize", "-q", before, after],
         &["--ticks", before, after],
-        &["diff", "-m", "ns", before, slow_ticks],
+        &["diff", before, slow_ticks],
     ] {
         run(args).clean();
     }

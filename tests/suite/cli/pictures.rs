@@ -149,7 +149,7 @@ fn base_cuts_at_the_innermost_frame_of_that_name() {
 
 #[test]
 fn two_counts_draw_a_comparison_coloured_by_amount() {
-    let stacks = "m;a 1 30\nm;b 400 600\nm;b 600 1000\nm;old;leaf 50 0\n";
+    let stacks = "m;a 1 30\nm;b 1000 1600\nm;old;leaf 50 0\n";
     let svg = pipe(&["flamegraph"], stacks).clean();
     let frames = boxes(&svg);
     assert_eq!(
@@ -163,11 +163,7 @@ fn two_counts_draw_a_comparison_coloured_by_amount() {
     let negated = boxes(&pipe(&["flamegraph", "--negate"], stacks).clean());
     assert!(negated[3].2[1..3] < negated[3].2[5..7]);
     let scratch = Scratch::new();
-    assert!(
-        pipe(&["flamegraph", "-", &scratch.file("plain", "m;a 1\n")], stacks)
-            .err
-            .contains("first counts are left out")
-    );
+    pipe(&["flamegraph", "-", &scratch.file("plain", "m;a 1\n")], stacks).fails(1, "others one");
     // One line with a single count shows that the numbers were names.
     assert_eq!(places(&[], "thread 1 5\nthread 2 3\nmain 2\n")[1].0, "thread 1");
 }

@@ -25,7 +25,8 @@ fn ghc_is_compared_in_real_time() {
     let slower = run(&["compare", GHC[1], GHC[0], "--fail-above", "5"]);
     assert!(slower.code == 4 && slower.out.contains("+184.0%") && slower.err.contains("above 5%"));
     run(&["compare", GHC[1], GHC[0], "--fail-above", "5", "-m", "time", "--ignore", "Lexer"])
-        .fails(1, "shares");
+        .fails(1, "--metric ns");
+    run(&["compare", GHC[0], GHC[0], "--fail-above", "5", "-m", "time"]).fails(1, "shares");
 }
 
 #[test]
@@ -80,6 +81,14 @@ fn the_gate_judges_what_the_filters_keep() {
 }
 
 #[test]
+fn the_gate_does_not_judge_a_profile_that_lost_weight() {
+    for damaged in ["main;parse 30\nmain;emit 7", "main;parse 30\nmain;emit ?\nmain 1\n"] {
+        compare(BEFORE, damaged, &["--fail-above", "5"]).fails(1, "weight may have been lost");
+        assert_eq!(compare(BEFORE, damaged, &[]).code, 0);
+    }
+}
+
+#[test]
 fn a_closed_pipe_does_not_open_the_gate() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
@@ -109,13 +118,17 @@ fn each_entry_is_a_run() {
         (slower.code, slower.out.lines().next()),
         (4, Some("total: 101 → 129, +28 (+27.7%); p=0.029; medians of 4 and 4 runs"))
     );
-    assert!(gate("c").clean().lines().nth(3).unwrap().contains("noise"));
+    let noisy = gate("c");
+    assert!(noisy.code == 5 && noisy.err.contains("too noisy"), "{noisy:?}");
+    assert!(noisy.out.lines().nth(3).unwrap().contains("noise"));
+    assert_eq!(gate("a").code, 0);
 
     scratch.file("b/4/one", "main;g 10\n");
     let [a, b] = ["a", "b"].map(|side| scratch.path(side));
     run(&["compare", "--runs", "--fail-above=5", "--focus=f", &a, &b])
         .fails(1, "in 1 of the later runs");
     assert!(run(&["compare", &a, &b]).err.contains("add --runs"));
+    run(&["compare", "--fail-above=500", &a, &b]).fails(1, "8 before and 9 after");
 
     std::fs::remove_dir_all(scratch.path("b/4")).unwrap();
     std::fs::remove_dir_all(scratch.path("b/3")).unwrap();
@@ -152,7 +165,7 @@ weight  share  frame
     let lex = json!({"name": "lex", "self": 20, "total": 20, "callers": [{"name": "parse", "weight": 20}], "callees": []});
     assert_eq!(
         parsed(pipe(&["callers", "lex", "--json"], stacks)),
-        json!({"unit": "unknown", "total": 100, "frames": [lex]})
+        json!({"unit": "unknown", "total": 100, "idle": 0, "frames": [lex]})
     );
     assert!(
         pipe(&["callers", "parse", "--limit=1"], stacks)

@@ -54,10 +54,11 @@ fn summary_keeps_odd_names_as_text_and_joins_different_columns() {
     scratch.file("c.csv", "pass name,counters\n");
     scratch.file("deeper/d.csv", "pass name,counters\nx,[unseen = 1]\n");
     let rows = csv_rows(&run(&["summary", &scratch.path("")]).clean());
-    assert_eq!(rows[0], vec!["file", "pass name", "time", "m", "n"]);
-    assert_eq!(rows[1], vec!["", "", "s", "", ""]);
-    assert_eq!(rows[2], vec![&format!("'{ODD_NAME}"), "'@pass", "", "", "1"]);
-    assert_eq!(rows[3], vec!["b.ml", "", "0.5", "2", ""]);
+    assert_eq!(rows[0], vec!["file", "pass name", "time", "m", "n", "unseen"]);
+    assert_eq!(rows[1], vec!["", "", "s", "", "", ""]);
+    assert_eq!(rows[2], vec![&format!("'{ODD_NAME}"), "'@pass", "", "", "1", ""]);
+    assert_eq!(rows[3], vec!["b.ml", "", "0.5", "2", "", ""]);
+    assert_eq!(rows[4][5], *"1");
 }
 
 #[test]

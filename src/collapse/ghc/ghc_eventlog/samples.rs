@@ -4,12 +4,11 @@ use ahash::HashMap;
 
 use super::events::Event;
 use crate::collapse::ghc::cost_centre;
-use crate::diagnostics::{Error, Limit, Result, UnitSize, WarningKind};
+use crate::diagnostics::{Error, Limit, Result, WarningKind};
 use crate::engine::{Builder, Time};
-use crate::model::{FrameKind, Interner, Metric, NodeId, Parts, Quantity};
+use crate::model::{FrameKind, Interner, Metric, NodeId, Parts, UnitSize};
 
-pub(super) const METRICS: [Metric; 2] =
-    [Metric::REAL_TIME.of(Quantity::CpuTime), Metric::new("ticks", "ticks")];
+pub(super) const METRICS: [Metric; 2] = [Metric::NS, Metric::new("ticks", "ticks")];
 const NS: usize = 0;
 const TICKS: usize = 1;
 
@@ -136,12 +135,13 @@ impl Samples {
             ));
         }
         // Without the length of a tick there is no time.
-        if out.choose((NS..=TICKS).skip(self.tick_ns.is_none().into()))? == TICKS {
-            let size = |ns: u64| {
-                UnitSize::new(ns.into(), "the lengths of the runs' ticks", METRICS[NS].name)
-            };
-            out.notes.unit_size = self.tick_ns.map(size);
-        }
+        out.choose((NS..=TICKS).skip(self.tick_ns.is_none().into()))?;
+        let size = |size| UnitSize {
+            size,
+            subject: "the lengths of the runs' ticks",
+            remedy: METRICS[NS].name,
+        };
+        out.set_unit_size(TICKS, self.tick_ns.map(size));
         let tick_ns = self.tick_ns.filter(|_| out.keeps(NS)).unwrap_or(0);
         for (stack, ticks) in (0..).zip(std::mem::take(&mut self.ticks)) {
             let node = self.node(stack, out)?;

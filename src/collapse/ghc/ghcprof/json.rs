@@ -279,8 +279,9 @@ impl Report {
 }
 
 pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    let offered = [TICKS, BYTES, ENTRIES, NS, CALL_COUNT];
-    let (main, mut report) = (out.choose(offered)?, Report::default());
+    let offered = [NS, TICKS, BYTES, ENTRIES, CALL_COUNT];
+    out.choose(offered)?;
+    let mut report = Report::default();
     let is_whole = report.read(input, out)?;
     let has_more = input.next_visible()?.is_some();
     let line = input.line_ahead();
@@ -290,8 +291,8 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     }
     input.skip_rest()?;
     let tick_ns = report.stated.tick_ns;
-    out.choose(offered.into_iter().filter(|&metric| metric != NS || tick_ns.is_some()))?;
-    out.notes.unit_size = report.stated.unit_size(main);
+    out.choose_anew(offered.into_iter().filter(|&metric| metric != NS || tick_ns.is_some()))?;
+    report.stated.set_unit_sizes(out);
     if !is_whole {
         out.notes.skip(
             WarningKind::Cut,
@@ -317,7 +318,7 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         places.push(place);
         let ns =
             ticks.checked_mul(tick_ns.filter(|_| out.keeps(NS)).unwrap_or(0)).ok_or(Limit::Sum)?;
-        for (metric, weight) in offered.into_iter().zip([ticks, bytes, entries, ns, entries]) {
+        for (metric, weight) in offered.into_iter().zip([ns, ticks, bytes, entries, entries]) {
             out.add(place, metric, weight)?;
         }
     }

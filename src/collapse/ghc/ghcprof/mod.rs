@@ -4,6 +4,7 @@
 //! use collapse_any::collapse::{Collapse, ghcprof};
 //!
 //! let report = "\
+//! total time = 0.02 secs (20 ticks @ 1000 us, 1 processor)
 //! COST CENTRE MODULE SRC         no. entries %time %alloc %time %alloc
 //!
 //! MAIN        MAIN   <built-in>    1       0   0.0    0.0 100.0  100.0
@@ -11,7 +12,7 @@
 //! ";
 //! let mut folded = Vec::new();
 //! ghcprof::Folder::default().collapse(report.as_bytes(), &mut folded)?;
-//! assert_eq!(folded, b"MAIN.MAIN 0\nMAIN.MAIN;Main.go 1000\n");
+//! assert_eq!(folded, b"MAIN.MAIN 0\nMAIN.MAIN;Main.go 20000000\n");
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
@@ -53,8 +54,10 @@ declare_format! {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Source {
-    /// `%time`, in thousandths. A JSON report has no percentages, and gives its ticks.
+    /// Time in nanoseconds: ticks, or for `-p` the share of them, times their length.
     #[default]
+    Nanoseconds,
+    /// `%time`, in thousandths; not in a JSON report.
     PercentTime,
     /// Timer ticks; not in the report of `-p`.
     Ticks,
@@ -63,7 +66,7 @@ pub enum Source {
 }
 
 declare_options! {
-    /// `time`, `alloc`, `ticks`, `bytes`, `entries` or `ns`.
+    /// `ns` (the default), `ticks`, `time`, `bytes`, `alloc` or `entries`.
     metric,
     threads: nthreads,
     /// The column to fold, unless `metric` is set.
@@ -72,7 +75,8 @@ declare_options! {
 
 fn metric_of_source(options: &Options) -> Option<String> {
     match options.source {
-        Source::PercentTime => None,
+        Source::Nanoseconds => None,
+        Source::PercentTime => Some(METRICS[TIME].name.into()),
         Source::Ticks => Some(METRICS[TICKS].name.into()),
         Source::Bytes => Some(METRICS[BYTES].name.into()),
     }

@@ -71,7 +71,7 @@ impl Measure {
 }
 
 /// By metric.
-pub(super) type Measures = [Measure; 7];
+pub(super) type Measures = [Measure; 8];
 
 #[inline]
 pub(super) fn is_module(word: &[u8]) -> bool {

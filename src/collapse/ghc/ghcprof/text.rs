@@ -66,7 +66,7 @@ fn measures(layout: &Layout, run: &RunTotals) -> Measures {
     };
     let [time, alloc, ticks, bytes, entries] =
         [row::OWN_TIME, row::OWN_ALLOC, row::TICKS, row::BYTES, row::ENTRIES].map(plain);
-    [time, alloc, ticks, bytes, entries, ns, entries]
+    [ns, ticks, time, bytes, alloc, entries, entries, Measure { place: row::INHERITED_TIME, ..ns }]
 }
 
 struct Reader {
@@ -95,12 +95,19 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         totals.read_preamble(line.bytes);
         out.notes.pass_over(line.bytes, line.number);
     };
-    let main = out.choose((0..=metrics::CALL_COUNT).filter(|&metric| match metric {
+    let offered = (0..=metrics::CALL_COUNT).filter(|&metric| match metric {
         metrics::TICKS | metrics::BYTES => layout.has_ticks,
         metrics::NS => totals.stated.time_ns().is_some(),
         _ => true,
-    }))?;
-    out.notes.unit_size = totals.stated.unit_size(main);
+    });
+    let offered = Vec::from_iter(offered);
+    let main = out.choose(offered.clone())?;
+    let has_only_shares = !layout.has_ticks && out.keeps(metrics::NS);
+    if has_only_shares {
+        out.require(metrics::INHERITED_NS);
+        out.choose(offered.iter().copied().chain([metrics::INHERITED_NS]))?;
+    }
+    totals.stated.set_unit_sizes(out);
     out.list_zeros();
     if layout.has_ticks {
         out.keep_total(metrics::TICKS);
@@ -119,6 +126,11 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         out.notes.warn(WarningKind::BadRecord, first, message);
     }
     reader.totals.check(&layout, reader.main, out);
+    if has_only_shares {
+        // Each share below 0.05% is written as 0.0, and in a large program those add up.
+        out.add_shortfalls(metrics::NS, metrics::INHERITED_NS, b"[too small to list]")?;
+        out.choose(offered)?;
+    }
     Ok(())
 }
 

@@ -12,6 +12,8 @@ pub struct Comparison {
     pub unit: Unit,
     /// The whole weight.
     pub total: Change,
+    /// The weight of waiting threads, which is left out of that.
+    pub idle: Change,
     /// Every frame of either side, with the largest change first.
     pub frames: Vec<Frame>,
     /// Which change they are sorted by.
@@ -55,11 +57,17 @@ impl Comparison {
     /// A gate: whether the total grew by more than `percent`, and by more than noise.
     ///
     /// A gate that cannot fail must not pass, so it is an error if a run has no weight, if a pattern
-    /// matched on only one side, or if the weights are shares.
+    /// matched on only one side, if weight was lost, or if the weights are shares.
     pub fn grew_above(&self, percent: f64) -> Result<bool> {
         if let Some(cause) = &self.obstacle {
             return Err(ErrorKind::Undecidable(format!("cannot judge the change: {cause}")).into());
         }
         Ok(self.total.percent().is_some_and(|growth| growth > percent) && !self.total.is_noise())
+    }
+
+    /// Whether the total's median grew by more than `percent`, but the runs are too noisy to tell if
+    /// that is real. A gate must not pass then either.
+    pub fn may_have_grown_above(&self, percent: f64) -> bool {
+        self.total.percent().is_some_and(|growth| growth > percent) && self.total.is_noise()
     }
 }

@@ -27,7 +27,7 @@ use super::top::Order;
 use crate::diagnostics::Result;
 use crate::model::Profile;
 
-/// Compares one profile with another. Fails if they have different known units, or if a pattern
+/// Compares one profile with another. Fails if their weights are not [alike](crate::Occurrences::merge), or if a pattern
 /// that was to select their stacks matched in neither.
 pub fn profiles(before: &Profile, after: &Profile, order: Order) -> Result<Comparison> {
     let mut runs = Runs::default();

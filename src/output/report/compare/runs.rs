@@ -6,12 +6,12 @@ use super::change::Change;
 use super::comparison::{Comparison, Frame};
 use super::mann_whitney::MannWhitney;
 use super::roots::aligning_rename;
-use crate::diagnostics::{ErrorKind, Result, Unit, quote};
-use crate::model::{Interner, Profile};
+use crate::diagnostics::{ErrorKind, Result, quote};
+use crate::model::{Amount, Interner, Profile};
 use crate::output::report::top::{self, Order};
 
 struct RunSums {
-    total: u64,
+    amount: Amount,
     /// Self and total, by the number of the name. It ends at the last name that the run has.
     frames: Vec<[u64; 2]>,
 }
@@ -29,10 +29,13 @@ struct Side {
 /// significance.
 #[derive(Default)]
 pub struct Runs {
-    unit: Unit,
+    /// The heaviest run, in a unit in which each can be stated.
+    largest: Amount,
     names: Interner,
     sides: [Side; 2],
     was_filtered: bool,
+    /// The first warning that weight was lost.
+    loss: Option<String>,
 }
 
 fn entry<T: Clone + Default>(list: &mut Vec<T>, at: u32) -> &mut T {
@@ -41,7 +44,7 @@ fn entry<T: Clone + Default>(list: &mut Vec<T>, at: u32) -> &mut T {
 }
 
 impl Runs {
-    /// Adds a run of the earlier side. Fails if its unit is not that of the others.
+    /// Adds a run of the earlier side. Fails if its weights are not [alike](crate::Occurrences::merge) with the others'.
     pub fn add_before(&mut self, run: &Profile) -> Result<()> {
         self.add(0, run)
     }
@@ -56,8 +59,12 @@ impl Runs {
         side: usize,
         Profile { stacks, notes, unmatched, .. }: &Profile,
     ) -> Result<()> {
-        self.unit.agree_with(stacks.unit().clone())?;
+        let amount = stacks.amount(0);
+        let metric = self.largest.shared_metric(&amount)?;
+        let total = self.largest.total_in(&metric.unit)?.max(amount.total_in(&metric.unit)?);
+        self.largest = Amount { metric, total };
 
+        self.loss = self.loss.take().or_else(|| notes.first_loss().map(ToString::to_string));
         self.was_filtered |= notes.weight_filtered > 0;
         let (side, view, mut frames) = (&mut self.sides[side], stacks.view(), Vec::new());
         match side.runs.is_empty() {
@@ -76,7 +83,7 @@ impl Runs {
             let sum = entry(&mut side.as_root, self.names.intern(node.name().as_bytes())?);
             *sum = sum.saturating_add(weight);
         }
-        side.runs.push(RunSums { total: stacks.total(), frames });
+        side.runs.push(RunSums { amount, frames });
         Ok(())
     }
 
@@ -103,7 +110,7 @@ impl Runs {
         order: Order,
     ) -> Result<Comparison> {
         let has_weight =
-            self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.total > 0));
+            self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.amount.total > 0));
         let [before, after] = &self.sides;
         if let Some(pattern) = before.unmatched.iter().find(|it| after.unmatched.contains(it)) {
             let cause = format!(
@@ -117,16 +124,21 @@ impl Runs {
             )
             .into());
         }
-        let mut weights = [Vec::new(), Vec::new()];
+        let (mut weights, unit) = ([Vec::new(), Vec::new()], &self.largest.metric.unit);
         // The change, and whether each side has any weight.
         let mut change = |weight: &dyn Fn(&RunSums) -> u64| {
             for (weights, side) in weights.iter_mut().zip(&self.sides) {
                 weights.clear();
-                weights.extend(side.runs.iter().map(weight));
+                weights.extend(
+                    side.runs
+                        .iter()
+                        .map(|run| run.amount.convert(weight(run), unit).unwrap_or(u64::MAX)),
+                );
             }
             (Change::of(&mut weights, test), weights.each_ref().map(|side| side.last() > Some(&0)))
         };
-        let total = change(&|run| run.total).0;
+        let (total, idle) =
+            (change(&|run| run.amount.total).0, change(&|run| run.amount.metric.idle).0);
         let frame = |id: u32| {
             let [(own, _), (total, [was_there, is_there])] = [0, 1].map(|column| {
                 change(&|run| run.frames.get(id as usize).map_or(0, |sums| sums[column]))
@@ -143,8 +155,9 @@ impl Runs {
         let key = |frame: &Frame| Reverse(frame.changes(order).map(Change::size));
         frames.sort_unstable_by(|a, b| key(a).cmp(&key(b)).then_with(|| a.name.cmp(&b.name)));
         Ok(Comparison {
-            unit: self.unit.clone(),
+            unit: unit.clone(),
             total,
+            idle,
             frames,
             order,
             runs: test.map(|_| self.counts()),
@@ -155,15 +168,21 @@ impl Runs {
 
     /// Why a gate could pass though the program got slower.
     fn obstacle(&self) -> Option<String> {
-        if self.unit == Unit::Permille {
+        if self.largest.is_share() {
             return Some(
                 "the weights are shares of each run, and not amounts; choose another metric".into(),
             );
         }
+        if let Some(loss) = &self.loss {
+            return Some(format!(
+                "weight may have been lost ({})",
+                loss.replacen("warning: ", "", 1)
+            ));
+        }
         let why =
             if self.was_filtered { "the filters match no weight" } else { "there is no weight" };
         self.sides.iter().zip(["earlier", "later"]).find_map(|(side, which)| {
-            let empty = side.runs.iter().filter(|run| run.total == 0).count();
+            let empty = side.runs.iter().filter(|run| run.amount.total == 0).count();
             match side.unmatched.first() {
                 Some(pattern) => Some(format!(
                     "{} matches no frame of the {which} profile",

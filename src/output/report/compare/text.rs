@@ -57,6 +57,10 @@ impl Comparison {
         if let Some((p, [before, after])) = total.p_text().zip(self.runs) {
             text += &format!("; {p}; medians of {before} and {after} runs");
         }
+        if self.idle.before > 0 || self.idle.after > 0 {
+            let [before, after] = [self.idle.before, self.idle.after].map(|it| quantity(it, unit));
+            text += &format!("; idle, left out: {before} → {after}");
+        }
         text
     }
 
@@ -117,9 +121,9 @@ impl Comparison {
     /// As [`write_table`](Self::write_table), in GitHub's Markdown. Names stay text.
     pub fn write_markdown(&self, limit: usize, writer: impl Write) -> io::Result<()> {
         let mut out = BufWriter::new(writer);
-        let unit = match &self.unit {
-            Unit::Count(name) => &Unit::Count(markdown_word(name)),
-            unit => unit,
+        let unit = match self.unit.base().0 {
+            Unit::Count(name) => &self.unit.with_base(&Unit::Count(markdown_word(name))),
+            _ => &self.unit,
         };
         writeln!(out, "**{}**", self.heading(unit))?;
         if let Some(table) = self.table(limit) {

@@ -25,7 +25,10 @@ pub(super) struct Graph<'v, 'a> {
 impl Graph<'_, '_> {
     pub fn amount(&self, weight: u64) -> String {
         let weight = self.options.factor.map_or(weight, |it| (weight as f64 * it).round() as u64);
-        quantity(weight, self.options.unit.as_ref().unwrap_or(self.view.unit()))
+        match &self.options.unit {
+            Some(unit) => quantity(weight, &self.view.unit().with_base(unit)),
+            None => quantity(weight, self.view.unit()),
+        }
     }
 
     /// A node's total in the earlier profile, if there is one.

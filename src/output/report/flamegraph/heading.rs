@@ -6,7 +6,7 @@ use super::graph::Graph;
 use super::layout::MARGIN;
 use crate::output::report::cells;
 use crate::output::report::palette::legend_of_change;
-use crate::output::report::quantity::counted;
+use crate::output::report::quantity::{counted, idle_left_out};
 use crate::output::report::svg::{self, Text};
 
 /// Of a wide letter in the title's font.
@@ -34,6 +34,7 @@ fn summary(graph: &Graph<'_, '_>, left_out: usize, gone: u64) -> String {
     } else {
         parts.push(format!("{total} in all"));
     }
+    parts.extend(idle_left_out(graph.view.idle(), root.total(), graph.view.unit()));
     parts.extend(
         graph.view.is_reversed().then(|| "reversed: leaves first, then their callers".into()),
     );

@@ -7,7 +7,7 @@ use crate::detect::registry;
 use crate::diagnostics::Unit;
 use crate::engine::Property;
 use crate::model::Profile;
-use crate::output::report::quantity::{percent, quantity, three_digits};
+use crate::output::report::quantity::{idle_left_out, in_column, percent, quantity, three_digits};
 
 /// Template names run to thousands of characters, and one such box would dwarf the graph.
 const LONGEST_NAME: usize = 100;
@@ -41,7 +41,7 @@ fn amount(weight: u64, unit: &Unit, with_units: bool) -> String {
     match unit.nanoseconds() {
         _ if with_units => escape(&quantity(weight, unit), LONGEST_NAME),
         Some(ns) => three_digits(weight as f64 * ns as f64 / 1e9),
-        None => weight.to_string(),
+        None => in_column(weight, &unit.with_base(&Unit::Unknown)).replace(',', ""),
     }
 }
 
@@ -54,13 +54,17 @@ fn caption(
     let (unit, left_out) = (profile.stacks.unit(), &graph.left_out);
     let mut lines = Vec::new();
     if !is_timer_output || unit.nanoseconds().is_none() {
-        lines.push(match unit {
+        lines.push(match unit.base().0 {
             _ if with_units => "total and (self)".into(),
             Unit::Unknown => "total and (self) weight".into(),
             _ if unit.nanoseconds().is_some() => "total and (self) time in seconds".into(),
-            _ => format!("total and (self) weight in {}", escape(unit.name(), LONGEST_NAME)),
+            _ => {
+                format!("total and (self) weight in {}", escape(unit.base().0.name(), LONGEST_NAME))
+            }
         });
     }
+    let idle = idle_left_out(profile.stacks.idle(), profile.stacks.total(), unit);
+    lines.extend(idle.map(|text| escape(&text, LONGEST_NAME)));
     if left_out.nodes > 0 {
         let (shown, all) = (graph.nodes.len(), graph.nodes.len() + left_out.nodes);
         let share = percent(left_out.own_weight.into(), profile.stacks.total().into());

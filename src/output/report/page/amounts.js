@@ -11,6 +11,7 @@ import { percent } from "../web/text.js";
  */
 
 const GROUPED = new Intl.NumberFormat("en-US");
+const FRACTIONAL = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
 
 /** @param {number} number */
 export const grouped = (number) => GROUPED.format(number);
@@ -19,13 +20,14 @@ export const grouped = (number) => GROUPED.format(number);
 export function amount(weight, { factor, steps }) {
   const value = weight * factor;
   const step = steps.findLast((it) => value >= it.least);
-  return step ? (value / step.divisor).toFixed(step.decimals) + step.suffix : grouped(weight);
+  if (step) return (value / step.divisor).toFixed(step.decimals) + step.suffix;
+  return factor < 1 ? FRACTIONAL.format(value) : grouped(weight);
 }
 
 /** As `amount`, with what is counted. @param {number} weight @param {Unit} unit */
 export function amountOf(weight, unit) {
   if (unit.noun === null) return amount(weight, unit);
-  return weight === 1 ? unit.one : `${grouped(weight)} ${unit.noun}`;
+  return weight === 1 ? unit.one : `${amount(weight, unit)} ${unit.noun}`;
 }
 
 /** `+1.20 s`. @param {number} change @param {Unit} unit */

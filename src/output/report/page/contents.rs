@@ -2,14 +2,17 @@
 
 use crate::diagnostics::{Result, Unit};
 use crate::model::view::View;
-use crate::model::{Interner, NodeId, Occurrences, Profile, Tree};
+use crate::model::{Amount, Interner, NodeId, Occurrences, Profile, Tree};
 use crate::output::report::palette::Palette;
+use crate::output::report::quantity::idle_left_out;
 use crate::output::report::svg::Rgb;
 use crate::transform::{self, Transform};
 
 pub(super) struct MergedMetric {
     pub name: String,
     pub unit: Unit,
+    /// What the profile says of the idle weight that is left out.
+    pub idle: Option<String>,
     /// Those of the profile, and then those of the base.
     pub sides: Vec<OwnWeights>,
 }
@@ -69,25 +72,31 @@ fn turned_over(stacks: &Occurrences) -> Result<Occurrences> {
 impl Contents {
     pub fn new(profile: &Profile, base: Option<&Profile>) -> Result<Self> {
         let mut contents = Self { has_base: base.is_some(), ..Self::default() };
-        let mut unit = Unit::Unknown;
-        base.into_iter()
-            .chain([profile])
-            .try_for_each(|it| unit.agree_with(it.stacks.unit().clone()))?;
-        let main = (profile.notes.metrics.first().map_or("weight", String::as_str), &unit);
-        let is_shared = |metric: &(&str, &Unit)| {
-            base.is_none_or(|it| it.stacks.other_metrics().any(|other| other == *metric))
-        };
-        for (name, unit) in
-            [main].into_iter().chain(profile.stacks.other_metrics().filter(is_shared))
-        {
-            contents.metrics.push(MergedMetric {
-                name: name.into(),
-                unit: unit.clone(),
-                sides: Vec::new(),
-            });
+        let (ours, theirs) = (&profile.stacks, base.map(|it| &it.stacks));
+        let mut unit = ours.unit().clone();
+        let mut further = Vec::from_iter(1..ours.columns.len());
+        if let Some(theirs) = theirs {
+            unit = theirs.amount(0).shared_metric(&ours.amount(0))?.unit;
+            let is_like = |&(at, other): &(usize, usize)| {
+                ours.amount(at).shared_metric(&theirs.amount(other)).is_ok()
+            };
+            further =
+                ours.shared_columns(theirs).into_iter().filter(is_like).map(|it| it.0).collect();
+        }
+        for at in [0].into_iter().chain(further) {
+            let Amount { metric, total } = ours.amount(at);
+            if metric.is_weight() {
+                let is_converted = at == 0 || Some(at) == ours.before_column();
+                contents.metrics.push(MergedMetric {
+                    idle: idle_left_out(metric.idle, total, &metric.unit),
+                    name: if metric.name.is_empty() { "weight".into() } else { metric.name },
+                    unit: if is_converted { unit.clone() } else { metric.unit },
+                    sides: Vec::new(),
+                });
+            }
         }
         for (side, Profile { stacks, notes, .. }) in [profile].into_iter().chain(base).enumerate() {
-            contents.add(stacks, side == 0)?;
+            contents.add(&*stacks.converted(&unit)?, side == 0)?;
             // A page is passed on, so it names no directories.
             let file =
                 |file: &str| file.rsplit(['/', '\\']).next().unwrap_or(file).to_owned() + ": ";

@@ -2,11 +2,11 @@
 /** @import { Unit } from "./amounts.js" */
 
 /**
- * @typedef {{name: string, unit: Unit, after: Float64Array, before?: Float64Array}} Metric own weights, by node
+ * @typedef {{name: string, unit: Unit, idle: string | null, after: Float64Array, before?: Float64Array}} Metric own weights, by node
  * @typedef {object} Header
  * @property {number} nodes
  * @property {number} names
- * @property {{name: string, unit: Unit}[]} metrics
+ * @property {{name: string, unit: Unit, idle: string | null}[]} metrics
  * @property {boolean} hasBase
  * @property {boolean} isReversed
  * @property {number[]} parts the nodes that splitting added

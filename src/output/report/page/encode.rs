@@ -109,7 +109,7 @@ pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> 
     };
     let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
 
-    let metric = |MergedMetric { name, unit, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit) });
+    let metric = |MergedMetric { name, unit, idle, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit), "idle": idle });
     let header = json!({
         "nodes": nodes.len(),
         "names": used.len(),

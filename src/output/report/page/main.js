@@ -92,7 +92,7 @@ function showControls(scope) {
   };
   for (const [id, shown] of Object.entries(isShown)) element(id).hidden = !shown;
   if (searchBox.value !== state.search) searchBox.value = state.search;
-  element("summary").textContent = summaryOf(scope);
+  element("summary").textContent = [summaryOf(scope), scope.metric.idle].filter(Boolean).join(" · ");
   element("matched").textContent = matchOf(scope);
 }
 

@@ -73,8 +73,8 @@ pub struct Options {
     pub title: Option<String>,
 }
 
-/// Writes the page: of `profile`, or of its change from `base`. Fails if the two have different
-/// known units.
+/// Writes the page: of `profile`, or of its change from `base`. Fails if their weights are not
+/// [alike](crate::Occurrences::merge).
 ///
 /// It has every metric that was read, and shows files and lines if they were kept. A reversed
 /// profile opens bottom-up.

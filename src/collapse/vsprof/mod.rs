@@ -10,32 +10,37 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod time;
+
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Builder, Omission, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Parts, Quantity, check_depth};
 use crate::scan::csv::Splitter;
-use crate::scan::number::{self, BadNumber, Decimal, Parsed};
+use crate::scan::number;
+use time::{Times, hundredths};
 
 declare_format! {
     name: "vsprof",
     description: "Visual Studio call tree",
     command: "VSPerfReport app.vsp /summary:calltree",
     metrics: &[
+        Metric::new("ns", "nanoseconds").of(Quantity::WallTime),
         Metric::new("samples", "samples"),
-        Metric::new("calls", "calls"),
         Metric::new("time", "hundredths of a percent").of(Quantity::Share),
+        Metric::new("calls", "calls").infernos(),
     ],
     parts: [Module: "export the column `Module Name`", File: "export the column `Source File Name`", Line: "export the columns `Source File Name` and `Function Line Number`", Calls],
 }
 
 declare_options! {
-    /// `samples`, `calls` or `time`. The default is the first of these that the file has.
+    /// `ns`, `samples`, `time` or `calls`. The default is the first of these that the file has.
     metric,
 }
 
-const CALLS: usize = 1;
+const NS: usize = 0;
 const TIME: usize = 2;
+const CALLS: usize = 3;
 
 struct Header {
     splitter: Splitter,
@@ -43,7 +48,8 @@ struct Header {
     name: usize,
     /// The module, the source file and the line.
     parts: [Option<usize>; 3],
-    /// In the order of `INFO.metrics`.
+    times: Option<Times>,
+    /// The columns of the other metrics, in their order.
     values: [Option<usize>; 3],
 }
 
@@ -52,25 +58,19 @@ impl Header {
         let mut splitter = Splitter::for_header(line, "Function Name")?;
         let cells = splitter.split(line);
         let (level, name) = (cells.position("Level")?, cells.position("Function Name")?);
-        let columns = ["Exclusive Samples", "Number of Calls", "Elapsed Exclusive Time %"];
+        let columns = ["Exclusive Samples", "Elapsed Exclusive Time %", "Number of Calls"];
         let values = columns.map(|column| cells.position(column));
         let parts = ["Module Name", "Source File Name", "Function Line Number"]
             .map(|it| cells.position(it));
-        Some(Self { splitter, level, name, parts, values })
-    }
-}
-
-fn hundredths(percentage: &[u8]) -> Parsed {
-    match Decimal::parse(percentage) {
-        Some((number, b"" | b"%")) => number.shifted(2),
-        _ => Err(BadNumber::Junk),
+        let times = Times::of(cells);
+        Some(Self { splitter, times, level, name, parts, values })
     }
 }
 
 /// The open rows, with the value of one metric that each will add when it closes.
 struct OpenRows {
     metric: usize,
-    /// Its place in a row.
+    /// Its place in a row, unless it is real time.
     column: usize,
     rows: Vec<(NodeId, u64)>,
 }
@@ -115,13 +115,13 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         }
         out.notes.pass_over(line.bytes, line.number);
     };
-    if header.values.iter().all(Option::is_none) {
+    if header.times.is_none() && header.values.iter().all(Option::is_none) {
         let cause = "no column to fold: export `Exclusive Samples`, `Number of Calls` or \
                      `Elapsed Exclusive Time %`";
         return Err(Error::malformed(cause).at_line(input.current_line()));
     }
-    let [samples, calls, time] = header.values;
-    let columns = [samples, calls, time, calls];
+    let [samples, time, calls] = header.values;
+    let columns = [header.times.is_some().then_some(0), samples, time, calls, calls];
     out.offer_some(&[INFO.metrics, &[Metric::CALL_COUNT]].concat(), |metric| {
         columns[metric].is_some()
     })?;
@@ -147,7 +147,8 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         let level = level.ok_or_else(|| line.expected(expected))? as usize;
         open.iter_mut().try_for_each(|open| open.close_to(level.saturating_sub(1), out))?;
         if level == 0 {
-            continue; // the process
+            header.times.iter_mut().for_each(Times::start_process);
+            continue;
         }
         check_depth(level)?;
         let name = out.stacks.intern_with(name, || {
@@ -159,7 +160,11 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         let node = out.stacks.child(open[0].rows.last().map_or(NodeId::ROOT, |row| row.0), name)?;
         for OpenRows { metric, column, rows } in &mut open {
             let cell = cells.cell(*column);
-            let value = if *metric == TIME { hundredths(cell) } else { number::count(cell) };
+            let (value, cell) = match (*metric, &mut header.times) {
+                (NS, Some(times)) => times.own(cells),
+                (TIME, _) => (hundredths(cell), cell),
+                _ => (number::count(cell), cell),
+            };
             rows.push((node, out.value(*metric, value, cell, line.number)?.unwrap_or(0)));
         }
     }
