@@ -28,10 +28,20 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
-/// Text in which the characters that start a terminal's escape codes are shown as `␛`.
-pub(crate) fn without_escapes(text: &str) -> Cow<'_, str> {
-    const STARTS: [char; 4] = ['\x1b', '\u{90}', '\u{9b}', '\u{9d}'];
-    if text.contains(STARTS) { text.replace(STARTS, "␛").into() } else { text.into() }
+/// Text in which each control character, but for tabs and line breaks, is a picture of it, such as `␛`.
+pub(crate) fn without_controls(text: &str) -> Cow<'_, str> {
+    let picture = |c: char| match c {
+        '\t' | '\n' | '\r' => None,
+        '\x01'..='\x1f' => char::from_u32(0x2400 + u32::from(c)),
+        '\x7f' => Some('␡'),
+        // These start escape codes too.
+        '\u{90}' | '\u{9b}' | '\u{9d}' => Some('␛'),
+        _ => c.is_control().then_some(char::REPLACEMENT_CHARACTER),
+    };
+    match text.contains(|c| picture(c).is_some()) {
+        true => text.chars().map(|c| picture(c).unwrap_or(c)).collect(),
+        false => text.into(),
+    }
 }
 
 /// Names taken from the input, as a list of bounded length.

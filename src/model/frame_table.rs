@@ -4,7 +4,6 @@ use super::frame::{Frame, FrameKind, Parts};
 use super::interner::Interner;
 use crate::diagnostics::{Limit, Result, limits, quote};
 
-const ESCAPE: u8 = 0x1b;
 const NO_PARTS: u32 = u32::MAX;
 /// A packed frame starts with its kind, its line and the lengths of its five texts.
 const NUMBERS: usize = 7;
@@ -99,19 +98,19 @@ impl FrameTable {
         if name.len() > limits::NAME_BYTES {
             return Err(Limit::Name.into());
         }
-        let is_suspect = |byte: u8| byte == b';' || byte as i8 <= ESCAPE as i8;
+        let is_suspect = |byte: u8| byte == b';' || byte.wrapping_add(1) as i8 <= b' ' as i8;
         if !name.iter().fold(false, |found, &byte| found | is_suspect(byte)) {
             return Ok(false);
         }
         self.scratch.clear();
         self.has_lost_bytes |= name.contains(&0) || str::from_utf8(name).is_err();
         let mut previous = 0;
-        for byte in quote::without_escapes(&String::from_utf8_lossy(name)).bytes() {
+        for byte in quote::without_controls(&String::from_utf8_lossy(name)).bytes() {
             match byte {
                 b';' => self.scratch.push(b':'),
                 b'\n' if previous == b'\r' => {}
                 b'\n' | b'\r' => self.scratch.push(b' '),
-                0 => self.scratch.extend_from_slice("\u{FFFD}".as_bytes()),
+
                 _ => self.scratch.push(byte),
             }
             previous = byte;

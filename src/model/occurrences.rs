@@ -123,7 +123,8 @@ impl Occurrences {
     }
 
     /// Numbers a frame name. `;` becomes `:`, a line break a space, and a NUL or invalid UTF-8
-    /// U+FFFD, so that a name cannot break the folded text. An escape character becomes `␛`.
+    /// U+FFFD, so that a name cannot break the folded text. Other control characters but the
+    /// tab become pictures, such as `␛`.
     #[inline]
     pub fn intern(&mut self, name: impl AsRef<[u8]>) -> Result<NameId> {
         self.frames.intern(name.as_ref()).map(NameId)

@@ -114,7 +114,7 @@ fn a_broken_code_unit_gets_a_warning_at_its_line() {
 
 #[test]
 fn only_colour_codes_are_stripped() {
-    assert_eq!(fold("a;\x1b[38;5;1mb\x1b[0m\x07 1\na;\x1b]c\x1b[ 2\n"), "a;b\x07 1\na;␛]c␛[ 2\n");
+    assert_eq!(fold("a;\x1b[38;5;1mb\x1b[0m\x07 1\na;\x1b]c\x1b[ 2\n"), "a;b␇ 1\na;␛]c␛[ 2\n");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 pub(super) use csv::Terminator;
 
-use crate::diagnostics::quote::without_escapes;
+use crate::diagnostics::quote::without_controls;
 
 pub(super) struct CsvWriter<W: Write>(csv::Writer<W>);
 
@@ -29,7 +29,7 @@ impl<W: Write> CsvWriter<W> {
     /// Text from the input, kept from running as a formula in a spreadsheet or driving a terminal.
     pub fn name(&mut self, name: impl AsRef<[u8]>) -> io::Result<()> {
         let name = String::from_utf8_lossy(name.as_ref());
-        match without_escapes(&name) {
+        match without_controls(&name) {
             name if name.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
                 self.value(format!("'{name}"))
             }

@@ -160,3 +160,11 @@ fn graph_counts_calls_across_inputs_where_the_format_has_them() {
     let dot = run(&["graph", "--ticks", report, report]).clean();
     assert!(dot.contains(r"Solver.solve\n\n368990\n(246990)\n8000×"), "{dot}");
 }
+
+#[test]
+fn control_characters_are_made_visible() {
+    assert_eq!(pipe(&[], "m;a\x07\x08\x7f\u{85}\tb 1\n").clean(), "m;a␇␈␡\u{FFFD}\tb 1\n");
+    assert!(pipe(&["summary"], "pass name,counters\na\x07b,[n = 1]\n").clean().contains("a␇b"));
+    assert!(pipe(&["gantt"], "# ninja log v5\n0\t9\t1\ta\x08.o\tab\n").clean().contains("a␈.o"));
+    assert!(pipe(&["graph"], "m;a\u{FFFF} 1\n").clean().contains("a\u{FFFD}"));
+}

@@ -24,7 +24,10 @@ fn escape(text: &str, longest: usize) -> String {
             _ if gap.contains(&index) => label.extend((index == gap.start).then_some('…')),
             '\\' | '"' => label.extend(['\\', c]),
             '&' if starts_with_entity(&text[at + 1..]) => label.push_str("&amp;"),
-            _ if c.is_control() => label.push(char::REPLACEMENT_CHARACTER),
+            // XML has no place for the last two, and Graphviz passes them on.
+            _ if c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}') => {
+                label.push(char::REPLACEMENT_CHARACTER)
+            }
             _ => label.push(c),
         }
     }
