@@ -35,6 +35,8 @@ pub enum ErrorKind {
     Unrecognised(String),
     /// The input is of a known format, but cannot be used.
     Malformed(String),
+    /// The input holds several profiles, and they cannot be summed.
+    Joined(String),
     /// A report was given a format that it is not for.
     #[non_exhaustive]
     WrongFormat {
@@ -82,6 +84,12 @@ impl Error {
     ) -> Self {
         let offered = offered.into_iter().map(|name| name.to_string()).collect();
         ErrorKind::Metric { asked: asked.to_owned(), offered, advice }.into()
+    }
+
+    /// For an input that holds another profile from `line` on. `what` names it.
+    pub(crate) fn second_profile(what: &str, line: u64) -> Self {
+        let cause = format!("a second profile starts here ({what}); give each its own file");
+        Self::from(ErrorKind::Joined(cause)).at_line(line)
     }
 
     /// Marks a refusal of a file that a format knows, but that is not a profile of stacks. In a
@@ -160,6 +168,7 @@ impl fmt::Display for ErrorKind {
             Self::Unrecognised(cause)
             | Self::Malformed(cause)
             | Self::MissingPart(cause)
+            | Self::Joined(cause)
             | Self::Unlike(cause)
             | Self::NoWeight(cause)
             | Self::Undecidable(cause)

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::account::Account;
+use super::error::{Error, Result};
 use super::passed_over::{Judge, PassedOver};
 use super::unit::Unit;
 use crate::diagnostics::quote::{self, Escaped};
@@ -226,13 +227,15 @@ impl Notes {
         self.passed_over.add(text, line);
     }
 
-    pub(crate) fn warn_of_passed_over(&mut self) {
-        if let Some((line, format)) = std::mem::take(&mut self.passed_over).finish() {
-            let message = format_args!(
-                "this seems to start a second profile ({format}), which was not read as one; give each its own file"
-            );
-            self.warn(WarningKind::MissingWeight, line, message);
-        }
+    /// Says that the profile has ended, so that another of its own format is a second one too.
+    pub(crate) fn end_profile(&mut self) {
+        self.passed_over.forget_own_format();
+    }
+
+    /// Refuses an input in which a second profile was passed over.
+    pub(crate) fn check_passed_over(&mut self) -> Result<()> {
+        let found = std::mem::take(&mut self.passed_over).finish();
+        found.map_or(Ok(()), |(line, format)| Err(Error::second_profile(format, line)))
     }
 
     /// Empty notes for another part of the same input.

@@ -53,6 +53,13 @@ impl PassedOver {
         Self { judge: Some((judge, own_format)), ..Self::default() }
     }
 
+    pub fn forget_own_format(&mut self) {
+        if self.judge.is_some_and(|(_, own)| !own.is_empty()) {
+            self.end_paragraph();
+            self.judge.iter_mut().for_each(|(_, own)| *own = "");
+        }
+    }
+
     fn is_judging(&self) -> bool {
         self.judge.is_some() && self.found.is_none() && self.spent_bytes <= BUDGET_BYTES
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::reader::Input;
 use crate::diagnostics::quote::Excerpt;
-use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
+use crate::diagnostics::{Error, Limit, Notes, Result};
 use crate::scan::json::{Extent, Number, is_start, text, without_quotes};
 
 /// A cursor in a JSON text. Commas between items are optional.
@@ -67,10 +67,6 @@ impl<'a, 'r> Json<'a, 'r> {
     #[inline]
     pub fn peek(&mut self) -> Result<u8> {
         self.input.next_visible()?.ok_or_else(|| self.truncated())
-    }
-
-    pub fn is_at_end(&mut self) -> Result<bool> {
-        Ok(self.input.next_visible()?.is_none())
     }
 
     /// Enters an object or an array, given its opening bracket. Returns false for `null`.
@@ -209,9 +205,6 @@ impl<'a, 'r> Json<'a, 'r> {
 
     /// Warns if anything follows the document, as when two were joined.
     pub fn finish(&mut self, notes: &mut Notes) -> Result<()> {
-        if !self.is_at_end()? {
-            notes.skip(WarningKind::BadRecord, self.line(), "ignored the text after the JSON");
-        }
-        self.input.skip_rest()
+        self.input.skip_rest_after_json(notes)
     }
 }

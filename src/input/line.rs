@@ -42,6 +42,7 @@ impl<'a> Line<'a> {
             false => (WarningKind::Cut, "a last line that seems cut"),
         };
         let found = Excerpt(self.bytes);
+        notes.pass_over(self.bytes, self.number);
         notes.skip(kind, self.number, format_args!("skipped {what}: {why}: {found}"));
     }
 

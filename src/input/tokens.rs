@@ -1,6 +1,6 @@
 //! Token-level reading, for formats in which lines mean nothing.
 
-use crate::diagnostics::{Notes, Result};
+use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::input::Input;
 use crate::scan::bytes::lines;
 use crate::scan::chatter::LINE_START_BYTES;
@@ -44,12 +44,31 @@ impl Input<'_> {
 
     /// For a parser that gives up early. The warnings about damaged bytes would otherwise depend on
     /// how far ahead the buffer happened to reach.
-    pub(crate) fn skip_rest(&mut self) -> Result<()> {
-        self.advance(usize::MAX);
-        while self.read_more()? {
-            self.advance(usize::MAX);
+    /// Passes over all that follows the end of a profile.
+    pub(crate) fn skip_rest(&mut self, notes: &mut Notes) -> Result<()> {
+        notes.end_profile();
+        self.pass_over_rest(notes)
+    }
+
+    /// As `skip_rest`, where other views of the same profile may follow.
+    pub(crate) fn pass_over_rest(&mut self, notes: &mut Notes) -> Result<()> {
+        // Clean text has no NUL.
+        self.pass_over_to(0, notes).map(drop)
+    }
+
+    /// As `skip_rest`, after a JSON document.
+    pub(crate) fn skip_rest_after_json(&mut self, notes: &mut Notes) -> Result<()> {
+        let (next, line) = (self.next_visible()?, self.line_ahead());
+        let text = self.look_ahead(LINE_START_BYTES)?;
+        let mut visible = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+        if let (Some(b'{'), Some(b'"')) | (Some(b'['), Some(b'{')) =
+            (visible.next(), visible.next())
+        {
+            return Err(Error::second_profile("JSON", line));
+        } else if next.is_some() {
+            notes.skip(WarningKind::BadRecord, line, "ignored the text after the JSON");
         }
-        Ok(())
+        self.skip_rest(notes)
     }
 
     /// Skips what [`after_chatter`](crate::scan::chatter::after_chatter) skips.

@@ -191,10 +191,10 @@ fn vtune_keeps_the_frame_of_a_row_that_a_comma_split() {
 }
 
 #[test]
-fn pass_csv_warns_only_when_joined_files_lack_the_metric() {
+fn pass_csv_refuses_only_when_joined_files_lack_the_metric() {
     let csv = "pass name,time,alloc\na,1s,1B\npass name,time\nb,1s\n";
     assert_eq!(fold(csv), "a 1000000000\nb 1000000000\n");
-    assert_eq!(read_with(&with_metric("alloc"), csv).unwrap().notes.warning_count(), 1);
+    assert!(read_with(&with_metric("alloc"), csv).unwrap_err().to_string().contains("only some"));
 }
 
 #[test]

@@ -23,14 +23,14 @@ fn samples() -> Vec<(&'static str, String)> {
 }
 
 #[test]
-fn a_second_profile_is_summed_or_named() {
+fn a_second_profile_is_summed_or_refused() {
     let samples = samples();
     let total = |text: &str| read(text).unwrap().stacks.total();
     for (first_format, first) in &samples {
-        for (second_format, second) in samples.iter().filter(|it| it.0 != *first_format) {
+        for (second_format, second) in &samples {
             if let Ok(both) = read(format!("{first}{second}")) {
                 let is_sum = both.stacks.total() == total(first) + total(second);
-                assert!(is_sum || both.notes.warning_count() > 0, "{first_format} {second_format}");
+                assert!(is_sum, "{first_format} {second_format}");
             }
         }
     }
@@ -56,8 +56,13 @@ fn wrapped_text_folds_as_the_clean_text_does() {
 
 #[cfg(feature = "json")]
 #[test]
-fn a_trace_inside_one_that_never_ended_is_named() {
+fn a_second_json_document_is_refused() {
     let event = r#"{"ph":"X","name":"a","ts":0,"dur":1}"#;
     let joined = format!("[{event},\n{{\"traceEvents\":[{event}]}}\n");
-    assert_eq!(fold_warned(joined, 2, "second trace"), "a 1000\n");
+    assert!(refusal(joined).starts_with("line 2: a second profile"));
+    for fixture in
+        readable_fixtures().filter(|it| it.bytes.starts_with(b"{") && it.beside("warns").is_none())
+    {
+        assert!(read(fixture.bytes.repeat(2)).is_err(), "{:?}", fixture.path);
+    }
 }

@@ -1,6 +1,6 @@
 //! Units, decimals and signs, and which weights may be summed.
 
-use collapse_any::collapse::guess;
+use collapse_any::collapse::{formats, guess};
 use collapse_any::report::{compare, top};
 use collapse_any::{Occurrences, Profile, Result, Unit, differential};
 
@@ -149,4 +149,70 @@ fn two_numbers_are_counts_only_if_diff_could_have_written_them() {
     assert_eq!(names("main;a 10 20\nmain;b 7\n"), ["main;a 10", "main;b"]);
     assert_eq!([fold(diff), fold(workers)], [diff, workers]);
     assert!(refusal(diff.repeat(2)).contains("--format folded"));
+}
+
+/// The total that a file states in its own text, in nanoseconds, where folding has coarser units too.
+fn stated_total(fixture: &Fixture) -> Option<u64> {
+    let text = String::from_utf8_lossy(&fixture.bytes);
+    let number_after = |key: &str| {
+        let rest = text.split_once(key)?.1.trim_start_matches([' ', '(']);
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u64>().ok()
+    };
+    match fixture.format {
+        "ghcprof" if text.contains("ticks     bytes") => {
+            Some(number_after("secs")? * number_after("@")? * 1000)
+        }
+        "ghcprof" => {
+            Some(number_after("\"total_ticks\":")? * number_after("\"tick_interval\":")? * 1000)
+        }
+        "vtune" => {
+            let lines = fixture.beside("us.folded")?;
+            Some(
+                lines
+                    .lines()
+                    .map(|it| it.rsplit_once(' ').unwrap().1.parse::<u64>().unwrap() * 1000)
+                    .sum(),
+            )
+        }
+        _ => None,
+    }
+}
+
+#[test]
+fn the_default_total_is_the_most_exact_measure_of_its_quantity() {
+    let mut checked_by_text = 0;
+    for fixture in readable_fixtures() {
+        let (default, path) = (read(&fixture.bytes).unwrap(), &fixture.path);
+        let (total, unit) = (default.stacks.total(), default.stacks.unit());
+        assert!(
+            ![Unit::Microseconds, Unit::Milliseconds, Unit::Permille].contains(unit),
+            "{path:?}"
+        );
+
+        let info = formats().iter().find(|it| it.name == fixture.format).unwrap();
+        for metric in info.metrics {
+            let Ok(other) = read_with(&with_metric(metric.name), &fixture.bytes) else { continue };
+            let step = match other.stacks.unit() {
+                Unit::Milliseconds => 1_000_000,
+                Unit::Microseconds => 1000,
+                other if other == unit => 1,
+                _ => continue,
+            };
+            if step > 1
+                || (other.stacks.quantity() == default.stacks.quantity()
+                    && *unit == Unit::Nanoseconds)
+            {
+                let rounding = step / 2 * default.stacks.len() as u64;
+                assert!(
+                    total.abs_diff(other.stacks.total() * step) <= rounding,
+                    "{path:?} {metric:?}"
+                );
+            }
+        }
+        if let Some(stated) = stated_total(&fixture).filter(|_| fixture.beside("warns").is_none()) {
+            assert_eq!(total, stated, "{path:?}");
+            checked_by_text += 1;
+        }
+    }
+    assert!(checked_by_text > 12, "{checked_by_text}");
 }

@@ -12,7 +12,7 @@ use super::spans::{Edge, Spans};
 use super::sweep::SpanName;
 use super::threads::{CATEGORY_KEYS, Threads};
 use crate::collapse::v8::profile::{Target, V8Profile};
-use crate::diagnostics::quote::Excerpt;
+use crate::diagnostics::{Error, quote::Excerpt};
 use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
 use crate::engine::{Builder, Omission, SplitBy, Time};
 use crate::input::Input;
@@ -111,9 +111,7 @@ impl Trace {
         }
         match (event.ph.bare(), event.name.bare()) {
             (b"", _) if event.trace_events.is_present() => {
-                let message = "skipped a second trace, which starts inside one that never ended";
-                out.notes.skip(WarningKind::MissingWeight, line, message);
-                Ok(())
+                Err(Error::second_profile("chrome-trace", line))
             }
             (b"M", b"thread_name") => {
                 let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;

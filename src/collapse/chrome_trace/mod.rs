@@ -108,7 +108,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         Err(error) if matches!(error.kind(), ErrorKind::Malformed(_)) && has_content(&trace) => {
             let message = format_args!("{}; kept the events before", error.kind());
             out.notes.skip(WarningKind::Cut, error.line(), message);
-            input.skip_rest()?;
+            input.skip_rest(&mut out.notes)?;
         }
         Err(error) if json.is_cut => {
             return Err(json.error(format_args!("{}, before any spans", error.kind())));

@@ -183,8 +183,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
             censuses.drop_unfinished(out);
             censuses.has_retainers = words(text).any(|word| word == b"-hr" || word == b"-hr\"");
             if has_begun {
-                let message = "a second run starts here; its censuses count as those of the first, and are not added";
-                out.notes.warn(WarningKind::Structure, line.number, message);
+                return Err(Error::second_profile(INFO.name, line.number));
             }
         } else if text.is_empty() || text.starts_with(b"MARK ") {
         } else if censuses.open.is_some() {

@@ -3,7 +3,7 @@
 use super::columns::{self, Columns, refusal};
 use super::table::{self, Table};
 use super::tokeniser::{RowTokeniser, Settings};
-use crate::diagnostics::{Notes, Result, Warning, WarningKind};
+use crate::diagnostics::{Error, Notes, Result, Warning, WarningKind};
 use crate::engine::rows::Run;
 use crate::engine::{Builder, Stacks, TreeReader, read_tree};
 use crate::input::{Input, Line};
@@ -124,6 +124,9 @@ impl Reader {
         } else {
             Err(BadNumber::Junk)
         };
+        if weight == Err(BadNumber::Junk) || cells.filled_len() > width {
+            out.notes.pass_over(line.bytes, line.number);
+        }
         if weight == Err(BadNumber::Junk) {
             if out.last_indent().is_none() && cell.ends_with(b"%") {
                 let cause = "the column to fold holds percentages, not time or counts";
@@ -136,9 +139,12 @@ impl Reader {
                 self.follows_blank = false;
                 return Ok(());
             }
-            if self.follows_blank || table::is_tree_column(function) {
+            if table::is_tree_column(function) {
+                return Err(Error::second_profile("vtune, with other columns", line.number));
+            } else if self.follows_blank {
                 let message = "the tree ends here; ignored the rest of the input";
                 out.notes.warn(WarningKind::BadRecord, line.number, message);
+
                 self.has_ended = true;
                 return Ok(());
             }
@@ -191,7 +197,7 @@ impl TreeReader for Reader {
         {
             self.read_line(&line, out)?;
         }
-        if self.has_ended { input.skip_rest() } else { Ok(()) }
+        if self.has_ended { input.pass_over_rest(&mut out.notes) } else { Ok(()) }
     }
 
     fn settings(&self, out: &Builder<'_>) -> Option<Settings> {

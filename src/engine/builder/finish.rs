@@ -27,6 +27,7 @@ impl Builder<'_> {
         input_name: &str,
         advice: &dyn Fn(Part) -> Option<&'static str>,
     ) -> Result<Profile> {
+        self.notes.check_passed_over()?;
         self.make_self_weights()?;
         self.drop_untimed_metrics()?;
         if self.request.unit.is_some() && !self.has_settled_decimals {
@@ -48,7 +49,7 @@ impl Builder<'_> {
                 .intern_parts(input_name.as_bytes(), Parts::of_kind(FrameKind::Group))?;
             self.stacks.all.insert_level(depth, frame.0)?;
         }
-        self.notes.warn_of_passed_over();
+
         self.totals.warn_of_misfits(self.stacks.all.unit(), &mut self.notes);
         let why_empty = self.judge_if_weightless();
         Ok(Profile {

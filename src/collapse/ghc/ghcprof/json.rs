@@ -283,13 +283,13 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     out.choose(offered)?;
     let mut report = Report::default();
     let is_whole = report.read(input, out)?;
-    let has_more = input.next_visible()?.is_some();
+    input.next_visible()?;
     let line = input.line_ahead();
     if report.nodes.is_empty() {
         let cause = "the JSON report is cut or damaged before the first node of its tree";
         return Err(Error::malformed(cause).at_line(line));
     }
-    input.skip_rest()?;
+
     let tick_ns = report.stated.tick_ns;
     out.choose_anew(offered.into_iter().filter(|&metric| metric != NS || tick_ns.is_some()))?;
     report.stated.set_unit_sizes(out);
@@ -299,8 +299,9 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
             line,
             "the JSON is cut or damaged here; kept the nodes before",
         );
-    } else if has_more {
-        out.notes.warn(WarningKind::BadRecord, line, "ignored the text after the JSON");
+        input.skip_rest(&mut out.notes)?;
+    } else {
+        input.skip_rest_after_json(&mut out.notes)?;
     }
 
     let mut places = Vec::with_capacity(report.nodes.len());

@@ -148,6 +148,8 @@ impl Reader {
                 (None, true) => {}
                 (None, false) => return Err(line.expected("the first row of the tree")),
                 (Some(_), is_blank) => {
+                    out.notes.end_profile();
+                    out.notes.pass_over(line.bytes, line.number);
                     self.tail = Some(((!is_blank).then_some(line.number), u64::from(!is_blank)))
                 }
             }
@@ -197,7 +199,8 @@ impl TreeReader for Reader {
                 // Two processes that write one file leave the longer report's tail behind. Its rows
                 // look valid, so reading must not resume.
                 Some((first, count)) => {
-                    (*first, *count) = (first.or(Some(line.number)), *count + 1)
+                    (*first, *count) = (first.or(Some(line.number)), *count + 1);
+                    out.notes.pass_over(line.bytes, line.number);
                 }
             }
         }

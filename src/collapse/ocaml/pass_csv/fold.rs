@@ -3,7 +3,7 @@
 use super::parse::{PassRow, Reader};
 use super::tokeniser::{PassTokeniser, Settings};
 use crate::collapse::ocaml::metrics::{ALLOC, PassMetrics, TIME};
-use crate::diagnostics::{Result, WarningKind};
+use crate::diagnostics::{Error, Result};
 use crate::engine::{Builder, Stacks, TreeReader, read_tree};
 use crate::input::Input;
 use crate::model::{Detail, NameId, Parts};
@@ -23,9 +23,9 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
         ALLOC => present.alloc,
         _ => present.counters,
     };
-    if with_metric < present.headers {
-        let message = "some of the joined files lack the metric's column, and add no weight";
-        out.notes.warn(WarningKind::MissingWeight, None, message);
+    if (1..present.headers).contains(&with_metric) {
+        let cause = "only some of the joined files have the metric's column; choose a --metric that all have";
+        return Err(Error::malformed(cause));
     }
     metrics.finish(present.time > 0, present.alloc > 0, out)
 }
