@@ -202,6 +202,151 @@ fn another_build_is_never_used_and_the_cache_is() {
     assert_eq!(text(&found.stacks) + &warnings(&found), expected);
 }
 
+/// A program on this machine, and recordings of it without a build id.
+#[cfg(target_os = "linux")]
+mod without_build_ids {
+    use std::os::unix::fs::MetadataExt;
+    use std::path::PathBuf;
+    use std::time::{Duration, SystemTime};
+
+    use collapse_any::{Format, Input};
+
+    use super::*;
+
+    const NAMED: &str = "app;inner 1\n";
+    const UNNAMED: &str = "app;[app] 1\n";
+    /// No machine has been up for so long, so its own clock tells nothing.
+    const LATE_NS: u64 = 1 << 60;
+
+    struct Installed {
+        root: tempfile::TempDir,
+        path: PathBuf,
+        inode: u64,
+    }
+
+    /// Lets the coarse clock of files tick.
+    fn pause() {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+
+    impl Installed {
+        fn new() -> Self {
+            let root = machine_with(&[("app", &program("framed"))]);
+            let path = root.path().join("app");
+            Self { inode: path.metadata().unwrap().ino(), root, path }
+        }
+
+        fn run(&self, recording: &mut Recording, generation: u64) {
+            let mut path = self.path.to_str().unwrap().as_bytes().to_vec();
+            path.resize((path.len() + 1).next_multiple_of(8), 0);
+            let fields = [7 << 32 | 7, BASE, 4096, 0, 0, self.inode, generation, 2 << 32 | 5];
+            recording.name(APP, "app").change(10, 2, APP, &[words(&fields), path].concat());
+            recording.sample(APP, &[USER, IN_INNER], &[]);
+        }
+
+        fn record(&self, time_ns: u64) -> Vec<u8> {
+            let mut recording = Recording::new(0, 0, 0);
+            recording.time_ns = time_ns;
+            self.run(&mut recording, 1);
+            recording.bytes
+        }
+
+        /// What a recording in a file gives after `change`.
+        fn fold_after(&self, change: impl FnOnce(&Path)) -> String {
+            let file = self.root.path().join("perf.data");
+            fs::write(&file, self.record(LATE_NS)).unwrap();
+            pause();
+            change(&self.path);
+            let profile = guess::Folder::default().read(Input::open(&file).unwrap()).unwrap();
+            let folded = text(&profile.stacks);
+            assert_eq!(warnings(&profile).contains("replaced or changed"), folded == UNNAMED);
+            let vouched_for = under(Path::new("/"), |_| ()).read(Input::open(&file).unwrap());
+            assert_eq!(text(&vouched_for.unwrap().stacks), NAMED);
+            folded
+        }
+    }
+
+    fn overwrite(path: &Path) {
+        fs::write(path, program("framed")).unwrap();
+    }
+
+    #[test]
+    fn a_file_that_changed_after_the_recording_gives_no_names() {
+        let backdate = |path: &Path| {
+            overwrite(path);
+            fs::File::open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        };
+        let link = |path: &Path| fs::hard_link(path, path.with_extension("cached")).unwrap();
+        assert_eq!(Installed::new().fold_after(|_| ()), NAMED);
+        assert_eq!(Installed::new().fold_after(link), NAMED);
+        assert_eq!(Installed::new().fold_after(overwrite), UNNAMED);
+        assert_eq!(Installed::new().fold_after(backdate), UNNAMED);
+    }
+
+    #[test]
+    fn another_inode_gives_no_names_however_old_it_is() {
+        let mut installed = Installed::new();
+        installed.inode += 1;
+        assert_eq!(installed.fold_after(|_| ()), UNNAMED);
+    }
+
+    #[test]
+    fn a_stream_is_dated_by_its_clock() {
+        let installed = Installed::new();
+        let now_ns = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos() as u64;
+        let mut dated = Recording::new(0, 0, 0);
+        installed.run(dated.record(80, 0, &words(&[29, 1 << 32 | 1, now_ns, 0])), 1);
+        assert_eq!(fold(&dated.bytes), NAMED);
+        pause();
+        overwrite(&installed.path);
+        assert_eq!(fold_warned(&dated.bytes, None, "replaced or changed"), UNNAMED);
+        if Path::new("/proc/self/sched").exists() {
+            assert_eq!(fold(installed.record(LATE_NS)), NAMED);
+            assert_eq!(fold_warned(installed.record(1), None, "replaced or changed"), UNNAMED);
+        }
+    }
+
+    #[test]
+    fn an_earlier_file_with_the_same_inode_is_not_named_from_a_later() {
+        let (installed, mut recording) = (Installed::new(), Recording::new(0, 0, 0));
+        recording.time_ns = LATE_NS;
+        [1, 2].into_iter().for_each(|generation| installed.run(&mut recording, generation));
+        assert!(refusal(recording.bytes).contains("--buildid-mmap"));
+    }
+}
+
+#[test]
+fn the_clock_or_else_the_first_declared_event_is_folded() {
+    const IDENTIFIER: u64 = 1 << 16;
+    let [clock, faults, switches, dummy] = [0, 2, 3, 9];
+    // A sample is only the id of its event, which is that event's number plus 1.
+    let unit = |declared: &[u64], fired: &[u64], as_inferno| {
+        let mut recording = Recording::new(0, 0, 0);
+        recording.bytes.truncate(16);
+        for &event in declared {
+            recording.record(
+                64,
+                0,
+                &words(&[64 << 32 | 1, event, 1, IDENTIFIER, 0, 0, 0, 0, event + 1]),
+            );
+        }
+        fired.iter().for_each(|event| _ = recording.record(9, 2, &words(&[event + 1])));
+        let profile = read_with(&with(|it| it.inferno_defaults = as_inferno), &recording.bytes);
+        profile.map_or_else(|error| error.to_string(), |it| it.stacks.unit().name().to_owned())
+    };
+    assert_eq!(unit(&[faults, clock], &[faults, clock], false), "nanoseconds");
+    assert_eq!(unit(&[faults, clock], &[faults, clock], true), "page-faults");
+    assert_eq!(unit(&[dummy, faults, switches], &[switches, faults], false), "page-faults");
+    assert!(unit(&[faults, switches], &[switches], false).contains("one of context-switches"));
+}
+
+#[test]
+fn joined_recordings_are_refused() {
+    for name in REAL {
+        assert!(refusal(real(name).repeat(2)).contains("a second recording"), "{name}");
+    }
+}
+
 #[test]
 fn a_debug_file_is_found_by_its_build_id_and_only_its_own() {
     let (bare, id) = (program("bare"), build_id(&program("bare")));

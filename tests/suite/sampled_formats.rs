@@ -1,6 +1,7 @@
 //! Rules of the sampling profilers' formats that no fixture shows.
 
-use collapse_any::collapse::perf;
+use collapse_any::collapse::{Quantity, SplitBy, guess, perf};
+use collapse_any::{Format, Input};
 
 use crate::support::*;
 
@@ -42,6 +43,84 @@ fn perf_says_which_events_it_left_out() {
     options.event_filter = Some("misses".into());
     let error = read_with(&perf::Folder::from(options), script).unwrap_err().to_string();
     assert!(error.contains("cycles (1 samples), faults (2 samples)"), "{error}");
+}
+
+fn sample_of(event: &str) -> String {
+    SAMPLE.replace("cycles", event).replace("leaf", &format!("in_{}", &event[..2]))
+}
+
+#[test]
+fn perf_folds_the_clock_or_cycles_whichever_event_fired_first() {
+    let cases = [
+        (["faults", "cpu-clock/freq=99/", "cycles:u"], "cp"),
+        (["sched:sched_switch", "cs", "cycles:P"], "cy"),
+    ];
+    for (mut events, expected) in cases {
+        for _ in 0..3 {
+            events.rotate_left(1);
+            let profile = read(events.map(sample_of).concat()).unwrap();
+            assert_eq!(text(&profile.stacks), format!("app;main;in_{expected} 100\n"));
+            assert_eq!(
+                (profile.stacks.quantity(), profile.notes.records_read),
+                (Quantity::CpuTime, 1)
+            );
+        }
+    }
+    let script = sample_of("faults") + SAMPLE;
+    let as_inferno = read_with(&with(|it| it.inferno_defaults = true), script).unwrap();
+    assert_eq!(text(&as_inferno.stacks), "app;main;in_fa 100\n");
+}
+
+#[test]
+fn perf_without_a_clock_folds_the_first_declared_event_or_refuses() {
+    let declared = |events: &[&str]| {
+        let line = |event| format!("# event : name = {event}, , id = {{ 1, 2 }}, type = 1\n");
+        events.iter().map(line).collect::<String>()
+    };
+    let raw = "msr/event=0x0,umask=0/";
+    for script in [sample_of("cs") + &sample_of(raw), sample_of(raw) + &sample_of("cs")] {
+        let whole = declared(&["dummy:u", raw, "cs"]) + &script;
+        assert_eq!(fold_warned(whole, None, "left out cs"), "app;main;in_ms 100\n");
+        assert!(refusal(&script).contains("--event-filter picks one of cs (1 samples), msr/"));
+        let silent = refusal(declared(&["cs", "cycles", raw]) + &script);
+        assert!(silent.contains("no sample of the event cycles; --event-filter"), "{silent}");
+    }
+    let unnamed = SAMPLE.replace(" cycles:", "");
+    assert!(refusal(declared(&["cycles", "cs"]) + &unnamed).contains("-F +event"));
+}
+
+#[test]
+fn a_late_clock_folds_as_if_it_had_been_asked_for_on_any_threads() {
+    let sample = |at: usize| {
+        let events = ["faults", "cycles", "cpu-clock:u", "cpu-clock:k"];
+        let event = events[at % (1 + at / 150).min(4)];
+        let frames = format!("\t1 f{} (/a)\n\t2 main (/a)\n", at % 7).repeat(at % 5);
+        format!("t{} 7 {at}.5: {} {event}:\n{frames}\n", at % 3, at % 11)
+    };
+    let script = (0..900).map(sample).collect::<String>() + "t 7 901.5: 9 cpu-clock:\n\t1 cu";
+    let changes: [&dyn Fn(&mut guess::Options); 5] = [
+        &|_| (),
+        &|it| it.all_metrics = true,
+        &|it| it.flags.push(("no-comm".into(), String::new())),
+        &|it| it.split_by = vec![SplitBy::Thread],
+        &|it| (it.metric, it.time_range) = (Some("samples".into()), "400..700".parse().ok()),
+    ];
+    for change in changes {
+        let outcome = |threads, filter: Option<&str>| {
+            let folder = with(|it| {
+                it.nthreads = threads;
+                it.flags.extend(filter.map(|event| ("event-filter".into(), event.into())));
+                change(it);
+            });
+            let input = Input::new(script.as_bytes()).unwrap().with_read_size(512);
+            let profile = folder.read(input).unwrap();
+            let (stacks, notes) = (&profile.stacks, &profile.notes);
+            let samples = stacks.view_of("samples").map(|view| view.root().total());
+            (text(stacks), stacks.unit().clone(), samples, notes.account(), notes.records_read)
+        };
+        let asked = outcome(1, Some("cpu-clock"));
+        assert_eq!([1, 4].map(|threads| outcome(threads, None)), [asked.clone(), asked]);
+    }
 }
 
 #[test]

@@ -1,32 +1,39 @@
 //! Chooses the one event to fold: adding cycles to page faults would mean nothing.
+//!
+//! It is the clock or cycles, and else the first that is declared. Text need not declare any, and
+//! its clock may first fire at its very end. So the first sample's event is folded for the time
+//! being, and the samples of any better clock are set aside under a mark. Each thread then makes
+//! the same of a sample, whatever the others have seen.
 
 use std::collections::BTreeMap;
 
+use super::event_names::{clock_rank, is_better_clock, is_helper, is_named_by, key_of};
 use crate::diagnostics::quote::{self, Excerpt};
-use crate::diagnostics::{Error, Notes, Result, Unit, WarningKind};
+use crate::diagnostics::{Account, Error, Notes, Result, Unit, WarningKind};
 use crate::engine::Builder;
-use crate::model::{Interner, Metric, Quantity};
+use crate::model::{Interner, Metric, NodeId, Quantity};
 
 pub(super) const METRICS: [Metric; 2] =
     [Metric::new("period", "EVENT"), Metric::new("samples", "samples")];
 pub(super) const PERIOD: usize = 0;
 pub(super) const SAMPLES: usize = 1;
 
-/// The event without its modifiers or kind of core: `cpu_atom/cycles:P/` gives `cycles`.
-fn key_of(full_name: &str) -> &str {
-    let is_core =
-        |pmu: &str| pmu == "cpu" || ["cpu_", "armv", "apple_"].iter().any(|p| pmu.starts_with(p));
-    let name = match full_name.split('/').collect::<Vec<_>>()[..] {
-        [pmu, name, letters]
-            if is_core(pmu) && letters.bytes().all(|b| b.is_ascii_alphabetic()) =>
-        {
-            name
+/// How the event is chosen.
+#[derive(Clone, Copy)]
+pub(crate) enum Rule<'a> {
+    Filter(&'a str),
+    /// inferno's.
+    FirstSample,
+    ClockOrFirstDeclared,
+}
+
+impl<'a> Rule<'a> {
+    pub fn of(filter: Option<&'a str>, out: &Builder<'_>) -> Self {
+        match filter {
+            Some(filter) => Self::Filter(filter),
+            None if out.request().inferno_defaults => Self::FirstSample,
+            None => Self::ClockOrFirstDeclared,
         }
-        _ => full_name,
-    };
-    match name.rsplit_once(':') {
-        Some((bare, letters)) if letters.chars().all(|c| "ukhIGHpPSDWebR".contains(c)) => bare,
-        _ => name,
     }
 }
 
@@ -35,63 +42,181 @@ pub(crate) struct Event {
     pub is_kept: bool,
     /// What follows its name is a payload, not a frame.
     pub is_tracepoint: bool,
+    /// For a clock that is kept although another event came first.
+    pub late_clock: Option<LateClock>,
+}
+
+/// Its place among the events.
+#[derive(Clone, Copy)]
+pub(crate) struct LateClock(u32);
+
+/// What became of a late clock's samples. The builder's own account is that of the first event.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub records: u64,
+    pub has_periods: bool,
+    /// For each metric.
+    pub omitted: [Account; 2],
+}
+
+impl Tally {
+    fn join(&mut self, other: Self) {
+        self.records += other.records;
+        self.has_periods |= other.has_periods;
+        self.omitted.iter_mut().zip(other.omitted).for_each(|(ours, theirs)| ours.merge(theirs));
+    }
+}
+
+struct Seen {
+    event: Event,
     samples: u64,
+    tally: Tally,
 }
 
 pub(crate) struct Events<'a> {
-    filter: Option<&'a str>,
-    /// The key of the first sample that was kept.
-    pub chosen: Option<String>,
+    rule: Rule<'a>,
+    /// The keys of the events that were declared before the first sample, in order.
+    declared: Vec<String>,
+    /// The key of the event that is folded.
+    chosen: Option<String>,
     names: Interner,
-    events: Vec<Event>,
+    seen: Vec<Seen>,
+    /// The last sample's place in `seen`.
+    last: u32,
+    has_unnamed_samples: bool,
+    /// Some samples belong to a late clock.
+    has_late_clock: bool,
 }
 
 impl<'a> Events<'a> {
-    pub fn new(filter: Option<&'a str>) -> Self {
-        Self { filter, chosen: None, names: Interner::default(), events: Vec::new() }
+    pub fn new(rule: Rule<'a>) -> Self {
+        let (declared, chosen, names, seen, last) = Default::default();
+        let (has_unnamed_samples, has_late_clock) = (false, false);
+        Self { rule, declared, chosen, names, seen, last, has_unnamed_samples, has_late_clock }
     }
 
-    /// Counts samples of an event. A sample without one is always kept.
+    /// For later samples of the same input; `None` until an event is chosen.
+    pub fn fork(&self) -> Option<Self> {
+        Some(Self { chosen: Some(self.chosen.clone()?), ..Self::new(self.rule) })
+    }
+
+    /// Takes an event that the recording lists.
+    #[cold]
+    pub fn declare(&mut self, full_name: &[u8]) {
+        let full_name = String::from_utf8_lossy(full_name);
+        let key = key_of(&full_name);
+        if self.seen.is_empty() && !self.has_unnamed_samples && !is_helper(key) {
+            self.declared.push(key.to_owned());
+        }
+    }
+
+    fn declares_several(&self) -> bool {
+        self.declared.iter().any(|key| *key != self.declared[0])
+    }
+
+    /// Counts a sample. One without an event is always kept.
     #[inline]
-    pub fn count(&mut self, full_name: &[u8], samples: u64) -> Result<Event> {
+    pub fn count(&mut self, full_name: &[u8]) -> Result<Event> {
         if full_name.is_empty() {
-            return Ok(Event { is_kept: true, is_tracepoint: false, samples });
+            self.has_unnamed_samples = true;
+            return Ok(Event { is_kept: true, is_tracepoint: false, late_clock: None });
         }
+        if self.seen.is_empty() || self.names.get(self.last) != full_name {
+            self.last = self.place_of(full_name)?;
+        }
+        let seen = &mut self.seen[self.last as usize];
+        seen.samples += 1;
+        Ok(seen.event)
+    }
+
+    fn place_of(&mut self, full_name: &[u8]) -> Result<u32> {
         let id = self.names.intern(full_name)?;
-        if id as usize == self.events.len() {
-            self.judge(id);
+        if id as usize == self.seen.len() {
+            let event = self.judge(id);
+            self.has_late_clock |= event.late_clock.is_some();
+            self.seen.push(Seen { event, samples: 0, tally: Tally::default() });
         }
-        self.events[id as usize].samples += samples;
-        Ok(self.events[id as usize])
+        Ok(id)
     }
 
     #[cold]
-    fn judge(&mut self, id: u32) {
+    fn judge(&mut self, id: u32) -> Event {
         let full_name = self.names.text(id);
         let key = key_of(full_name);
-        let before = |mark| full_name.split(mark).next().unwrap_or_default();
-        let is_kept = match self.filter {
-            Some(filter) => [full_name, key, before(':'), before('/')].contains(&filter),
-            None => self.chosen.as_ref().is_none_or(|chosen| chosen == key),
+        let seeks_clock = matches!(self.rule, Rule::ClockOrFirstDeclared);
+        if seeks_clock && self.chosen.is_none() && self.declares_several() {
+            let clock = self.declared.iter().filter_map(|key| clock_rank(key)).min();
+            self.chosen = Some(clock.map_or(&self.declared[0][..], |(_, key)| key).to_owned());
+        }
+        let is_chosen = match self.rule {
+            Rule::Filter(filter) => is_named_by(filter, full_name),
+            _ => self.chosen.as_ref().is_none_or(|chosen| chosen == key),
         };
-        if is_kept {
+        if is_chosen {
             self.chosen.get_or_insert_with(|| key.to_owned());
         }
-        self.events.push(Event { is_kept, is_tracepoint: key.contains(':'), samples: 0 });
+        let is_late =
+            seeks_clock && self.chosen.as_ref().is_some_and(|chosen| is_better_clock(key, chosen));
+        Event {
+            is_kept: is_chosen || is_late,
+            is_tracepoint: key.contains(':'),
+            late_clock: is_late.then_some(LateClock(id)),
+        }
+    }
+
+    pub fn tally(&mut self, LateClock(id): LateClock) -> &mut Tally {
+        &mut self.seen[id as usize].tally
+    }
+
+    /// Where the weight of a late clock's sample goes, if `node` is its stack.
+    pub fn set_aside(
+        &self,
+        LateClock(id): LateClock,
+        node: NodeId,
+        out: &mut Builder<'_>,
+    ) -> Result<NodeId> {
+        out.marked(node, self.names.get(id))
     }
 
     pub fn join(&mut self, other: &Events<'_>) -> Result<()> {
-        let mut counts = other.names.ids().zip(&other.events);
-        counts.try_for_each(|(id, event)| self.count(other.names.get(id), event.samples).map(drop))
+        self.has_unnamed_samples |= other.has_unnamed_samples;
+        for (id, theirs) in other.names.ids().zip(&other.seen) {
+            let place = self.place_of(other.names.get(id))?;
+            let ours = &mut self.seen[place as usize];
+            ours.samples += theirs.samples;
+            ours.tally.join(theirs.tally);
+        }
+        Ok(())
+    }
+
+    /// Leaves only the samples of the best clock. Returns whether they have periods.
+    fn switch_to_late_clock(&mut self, out: &mut Builder<'_>) -> Result<bool> {
+        let keys = self.names.ids().map(|id| key_of(self.names.text(id)));
+        let best = keys.filter_map(clock_rank).min().map(|(_, key)| key);
+        let (mut tally, mut marks) = (Tally::default(), Vec::new());
+        for (id, seen) in self.names.ids().zip(&mut self.seen) {
+            seen.event.is_kept = Some(key_of(self.names.text(id))) == best;
+            if seen.event.is_kept {
+                tally.join(seen.tally);
+                marks.push(self.names.get(id));
+            }
+        }
+        self.chosen = best.map(str::to_owned);
+        out.notes.records_read = tally.records;
+        out.keep_only_marked(&marks, &tally.omitted).map(|()| tally.has_periods)
     }
 
     /// Sets the units, once all samples are read. Without periods, each sample has weighed 1.
-    pub fn finish(&self, has_periods: bool, out: &mut Builder<'_>) -> Result<()> {
+    pub fn finish(mut self, mut has_periods: bool, out: &mut Builder<'_>) -> Result<()> {
+        if self.has_late_clock {
+            has_periods = self.switch_to_late_clock(out)?;
+        }
         self.report(&mut out.notes)?;
         let unit = if has_periods { self.unit() } else { Unit::Samples };
-        let quantity =
-            if unit == Unit::Nanoseconds { Quantity::CpuTime } else { Quantity::Unknown };
+        let is_clock = self.chosen.as_deref().and_then(clock_rank).is_some();
+        let quantity = if is_clock { Quantity::CpuTime } else { Quantity::Unknown };
         out.set_unit(PERIOD, unit, quantity);
+        out.set_unit(SAMPLES, Unit::Samples, quantity);
         let main = if out.is_main(PERIOD) { PERIOD } else { SAMPLES };
         match out.notes.records_read {
             0 => out.set_unit(main, Unit::Unknown, Quantity::Unknown),
@@ -111,30 +236,49 @@ impl<'a> Events<'a> {
         }
     }
 
-    /// Says which events were left out, unless the user chose.
-    fn report(&self, notes: &mut Notes) -> Result<()> {
-        let mut left_out = BTreeMap::<&str, u64>::new();
-        for (id, event) in self.names.ids().zip(&self.events).filter(|(_, event)| !event.is_kept) {
-            *left_out.entry(key_of(self.names.text(id))).or_default() += event.samples;
+    /// The events that `is_listed` picks, each with its number of samples.
+    fn list(&self, is_listed: impl Fn(Event) -> bool) -> String {
+        let mut counts = BTreeMap::<&str, u64>::new();
+        for (id, seen) in self.names.ids().zip(&self.seen).filter(|(_, it)| is_listed(it.event)) {
+            *counts.entry(key_of(self.names.text(id))).or_default() += seen.samples;
         }
-        let others = quote::list(left_out.iter().map(|(key, n)| format!("{key} ({n} samples)")));
-        match (self.filter, &self.chosen) {
-            _ if left_out.is_empty() => {}
-            (Some(filter), _) if notes.records_read == 0 => {
-                let filter = Excerpt(filter.as_bytes());
-                return Err(Error::malformed(format!(
-                    "no sample of the event {filter}; found {others}"
-                )));
+        quote::list(counts.iter().map(|(key, samples)| format!("{key} ({samples} samples)")))
+    }
+
+    /// Refuses where no event is the right one. Else it says which were left out, unless the user chose.
+    fn report(&self, notes: &mut Notes) -> Result<()> {
+        let follows_inferno = matches!(self.rule, Rule::FirstSample);
+        if self.has_unnamed_samples && self.declares_several() && !follows_inferno {
+            return Err(Error::malformed(format!(
+                "the samples do not say which of {} they count; run `perf script` with `-F +event`",
+                quote::list(&self.declared)
+            )));
+        }
+        if self.seen.iter().all(|it| it.event.is_kept) {
+            return Ok(());
+        }
+        let (chosen, others) = (quote::list(&self.chosen), self.list(|event| !event.is_kept));
+        let is_clock = self.chosen.as_deref().and_then(clock_rank).is_some();
+        let cause = match self.rule {
+            Rule::Filter(_) if notes.records_read > 0 => return Ok(()),
+            Rule::Filter(filter) => {
+                format!("no sample of the event {}; found {others}", Excerpt(filter.as_bytes()))
             }
-            (None, Some(chosen)) => {
-                let chosen = quote::list([chosen]);
+            Rule::ClockOrFirstDeclared if !self.seen.iter().any(|it| it.event.is_kept) => {
+                format!("no sample of the event {chosen}; --event-filter picks one of {others}")
+            }
+            Rule::ClockOrFirstDeclared if !is_clock && !self.declares_several() => format!(
+                "of several events, none is a clock or cycles; --event-filter picks one of {}",
+                self.list(|_| true)
+            ),
+            _ => {
                 let message = format_args!(
                     "folded the event {chosen} and left out {others}; --event-filter picks another"
                 );
                 notes.warn(WarningKind::MissingWeight, None, message);
+                return Ok(());
             }
-            _ => {}
-        }
-        Ok(())
+        };
+        Err(Error::malformed(cause))
     }
 }

@@ -1,5 +1,6 @@
 //! perf's text and its recordings, and what they share so that both fold to the same stacks.
 
+mod event_names;
 mod events;
 mod names;
 mod options;

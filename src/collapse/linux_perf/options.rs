@@ -22,7 +22,7 @@ macro_rules! declare_perf_format {
             properties: $properties,
             threads: nthreads,
             flags: [
-                crate::engine::Flag::valued("event-filter", "EVENT", "fold this event, not the first one")
+                crate::engine::Flag::valued("event-filter", "EVENT", "fold this event, not the clock or cycles")
                     => |options, event| options.event_filter = Some(event.into()),
                 crate::engine::Flag::switch("pid", "add the process id to the root")
                     => |options, _| options.include_pid = true,
@@ -64,7 +64,7 @@ declare_options! {
     pub include_tid: bool,
     /// Leave the root out, so that threads merge.
     pub no_comm: bool,
-    /// The event to fold. The default is that of the first sample.
+    /// The event to fold. The default is the clock or cycles, and else the first that is declared.
     pub event_filter: Option<String>,
     /// Functions at which a stack starts: their callers are dropped.
     pub skip_after: Vec<String>,

@@ -3,6 +3,7 @@
 mod decimals;
 mod finish;
 mod fitting;
+mod marks;
 mod offer;
 mod outline;
 mod roots;

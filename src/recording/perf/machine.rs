@@ -67,9 +67,9 @@ impl Machine {
         self.lost[0].max(self.lost[1])
     }
 
-    pub fn see(&mut self, change: SideBand<'_>, description: &Description) {
+    pub fn see(&mut self, change: SideBand<'_>, time_ns: u64, description: &Description) {
         match change {
-            SideBand::Mapped(mapped) => self.map(mapped, description),
+            SideBand::Mapped(mapped) => self.map(mapped, time_ns, description),
             // After an exec, the old mappings stay until they are replaced, as they do in perf.
             SideBand::Named { task, name } => {
                 let thread = self.thread(task);
@@ -96,7 +96,7 @@ impl Machine {
         }
     }
 
-    fn map(&mut self, mut mapped: Mapped<'_>, description: &Description) {
+    fn map(&mut self, mut mapped: Mapped<'_>, time_ns: u64, description: &Description) {
         match mapped.mode {
             Mode::Kernel => {
                 if let Some(anchor) = mapped.path.strip_prefix(KERNEL_NAME) {
@@ -110,11 +110,11 @@ impl Machine {
                         end => end.saturating_add(BOOT_CODE_REACH),
                     };
                 }
-                self.kernel_memory.map(self.modules.mapping(mapped, description));
+                self.kernel_memory.map(self.modules.mapping(mapped, time_ns, description));
             }
             Mode::User if mapped.is_code => {
                 let memory = self.thread(mapped.task).memory.clone();
-                memory.borrow_mut().map(self.modules.mapping(mapped, description));
+                memory.borrow_mut().map(self.modules.mapping(mapped, time_ns, description));
             }
             Mode::User => self.thread(mapped.task).memory.borrow_mut().unmap(&mapped.addresses),
             Mode::Other => {}

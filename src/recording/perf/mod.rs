@@ -4,5 +4,6 @@ pub(crate) mod file;
 pub(crate) mod machine;
 pub(crate) mod memory;
 mod modules;
+pub(crate) mod recording_time;
 pub(crate) mod symbols;
 pub(crate) mod unwind;

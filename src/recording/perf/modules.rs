@@ -15,6 +15,10 @@ const VDSO: &[u8] = b"[vdso]";
 #[derive(Default)]
 pub(crate) struct Modules {
     by_file: HashMap<(Vec<u8>, Identity), Arc<Module>>,
+    /// By device and inode, the last file to have them.
+    by_inode: HashMap<(u32, u32, u64), Arc<Module>>,
+    /// Files that were deleted during the recording, and whose path and inode another then got.
+    superseded: Vec<Arc<Module>>,
     count: u32,
 }
 
@@ -40,7 +44,29 @@ impl Modules {
         module
     }
 
-    pub fn mapping(&mut self, mapped: Mapped<'_>, description: &Description) -> Mapping {
+    /// A file system gives a free inode to the next file, with a new generation. The mappings that
+    /// perf makes up have none.
+    fn see_generation(&mut self, identity: Identity, module: &Arc<Module>) {
+        if let Identity::Inode { major, minor, number, generation: 1.. } = identity
+            && let Some(last) = self.by_inode.insert((major, minor, number), module.clone())
+            && last.id != module.id
+            && last.name == module.name
+        {
+            self.superseded.push(last);
+        }
+    }
+
+    /// One whose samples were named from a later file, before the recording showed that.
+    pub fn misnamed(&self) -> Option<&Module> {
+        self.superseded.iter().map(Arc::as_ref).find(|module| module.has_used_a_file())
+    }
+
+    pub fn mapping(
+        &mut self,
+        mapped: Mapped<'_>,
+        time_ns: u64,
+        description: &Description,
+    ) -> Mapping {
         let Mapped { mode, task: (pid, _), addresses, offset, path, identity, .. } = mapped;
         let id = match identity {
             Identity::Build(id) => Some(id),
@@ -62,8 +88,10 @@ impl Modules {
                 (self.share(path, identity, Origin::Vdso(id)), start.wrapping_neg())
             }
             [b'/', second, ..] if !b"/\\".contains(second) => {
-                let origin = Origin::File { path: path.to_vec(), identity };
-                (self.share(path, identity, origin), offset.wrapping_sub(start))
+                let origin = Origin::File { path: path.to_vec(), identity, mapped_ns: time_ns };
+                let module = self.share(path, identity, origin);
+                self.see_generation(identity, &module);
+                (module, offset.wrapping_sub(start))
             }
             _ => (self.make(path, Origin::Nowhere), start.wrapping_neg()),
         };

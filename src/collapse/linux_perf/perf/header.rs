@@ -34,6 +34,12 @@ pub(super) struct Header<'a> {
     pub time: &'a [u8],
 }
 
+/// The event that a line of `perf script --header` declares. Its name may hold commas.
+pub(super) fn declared_event(comment: &[u8]) -> Option<&[u8]> {
+    let rest = comment.strip_prefix(b"# event : name = ")?;
+    Some(&rest[..memchr::memmem::find(rest, b", ").unwrap_or(rest.len())])
+}
+
 /// Splits `PID/TID` or `TID`.
 #[inline]
 pub(super) fn thread_ids(word: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -2,9 +2,9 @@
 
 use super::fields::{self, is_source_line};
 use super::frame;
-use super::header::{Header, SIDE_BAND};
+use super::header::{Header, SIDE_BAND, declared_event};
 use super::sources::SampleLines;
-use crate::collapse::linux_perf::events::{Events, PERIOD, SAMPLES};
+use crate::collapse::linux_perf::events::{Events, LateClock, PERIOD, Rule, SAMPLES};
 use crate::collapse::linux_perf::names::{self, Frame, Namer};
 use crate::collapse::linux_perf::options::Options;
 use crate::diagnostics::{Error, Result, WarningKind};
@@ -55,6 +55,7 @@ struct Sample {
     root: CachedFrame,
     /// `None` if the sample is left out.
     weight: Option<u64>,
+    late_clock: Option<LateClock>,
     /// The frame on the header line of a recording without call chains.
     own_frame: Option<CachedFrame>,
     is_java: bool,
@@ -86,15 +87,21 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(options: &'a Options, out: &Builder<'_>, has_unusual_headers: bool) -> Self {
-        Self::wanting(Wanted::of(out), options, has_unusual_headers)
+        let events = Events::new(Rule::of(options.event_filter.as_deref(), out));
+        Self::wanting(Wanted::of(out), events, options, has_unusual_headers)
     }
 
-    fn wanting(wanted: Wanted, options: &'a Options, has_unusual_headers: bool) -> Self {
+    fn wanting(
+        wanted: Wanted,
+        events: Events<'a>,
+        options: &'a Options,
+        has_unusual_headers: bool,
+    ) -> Self {
         Self {
             options,
             wanted,
             has_unusual_headers,
-            events: Events::new(options.event_filter.as_deref()),
+            events,
             namer: Namer::new(options),
             cache: FrameCache::default(),
             paragraphs: ParagraphFinder::default(),
@@ -122,6 +129,7 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         if text.starts_with(b"#") || text.starts_with(SIDE_BAND) {
+            declared_event(text).into_iter().for_each(|event| self.events.declare(event));
             return Ok(false);
         }
         if text.is_empty() {
@@ -192,8 +200,7 @@ impl<'a> Parser<'a> {
             return false;
         }
         if is_frame {
-            let weight = self.sample.take().and_then(|sample| sample.weight);
-            out.omit(Omission::Damaged, self.wanted.main, weight.unwrap_or(0));
+            self.sample.take().inspect(|sample| self.omit(sample, out));
             self.frames.clear();
         }
         line.skip(&mut out.notes, "its sample is incomplete");
@@ -210,9 +217,17 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn skip(&self, sample: &Sample, message: impl std::fmt::Display, out: &mut Builder<'_>) {
+    fn skip(&mut self, sample: &Sample, message: impl std::fmt::Display, out: &mut Builder<'_>) {
         out.notes.skip(WarningKind::BadRecord, sample.line, message);
-        out.omit(Omission::Damaged, self.wanted.main, sample.weight.unwrap_or(0));
+        self.omit(sample, out);
+    }
+
+    fn omit(&mut self, sample: &Sample, out: &mut Builder<'_>) {
+        let (main, weight) = (self.wanted.main, sample.weight.unwrap_or(0));
+        match sample.late_clock {
+            Some(clock) => self.events.tally(clock).omitted[main].skipped += i128::from(weight),
+            None => out.omit(Omission::Damaged, main, weight),
+        }
     }
 
     #[inline]
@@ -223,14 +238,19 @@ impl<'a> Parser<'a> {
         }
         self.has_header = true;
 
-        let event = self.events.count(header.event, 1)?;
+        let event = self.events.count(header.event)?;
         let weight = match number::unsigned(header.period) {
             _ if !event.is_kept => None,
             _ if header.period.is_empty() || self.wanted.main == SAMPLES => Some(1),
             Ok(period) => Some(period),
             bad => out.value(PERIOD, bad, header.period, line)?,
         };
-        self.has_period |= weight.is_some() && !header.period.is_empty();
+        let (has_period, late_clock) =
+            (weight.is_some() && !header.period.is_empty(), event.late_clock);
+        match late_clock {
+            Some(clock) => self.events.tally(clock).has_periods |= has_period,
+            None => self.has_period |= has_period,
+        }
         if self.wanted.context {
             self.place_in_context(header, weight.is_some(), line, out)?;
         }
@@ -255,7 +275,7 @@ impl<'a> Parser<'a> {
         } else {
             header.is_bare()
         };
-        self.sample = Some(Sample { line, root, weight, own_frame, is_java, is_bare });
+        self.sample = Some(Sample { line, root, weight, late_clock, own_frame, is_java, is_bare });
         if !is_bare || self.has_unusual_headers {
             self.settle(false, out)?;
         }
@@ -293,8 +313,11 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn add(&self, mut node: NodeId, weight: u64, out: &mut Builder<'_>) -> Result<()> {
-        if !self.wanted.context {
+    fn add(&mut self, sample: &Sample, mut node: NodeId, out: &mut Builder<'_>) -> Result<()> {
+        let weight = sample.weight.unwrap_or(0);
+        if let Some(clock) = sample.late_clock {
+            return self.set_aside(clock, node, weight, out);
+        } else if !self.wanted.context {
             return out.add(node, self.wanted.main, weight);
         }
         let Placement { root, time_ns, period } = self.placement;
@@ -304,6 +327,32 @@ impl<'a> Parser<'a> {
             node = out.stacks.unknown_below(node)?;
         }
         out.add_each(node, &[period, 1])
+    }
+
+    /// As `add`, for a sample of a late clock.
+    #[inline(never)]
+    fn set_aside(
+        &mut self,
+        clock: LateClock,
+        mut node: NodeId,
+        weight: u64,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        let (tally, Placement { root, time_ns, period }) =
+            (self.events.tally(clock), self.placement);
+        tally.records += 1;
+        if out.excludes(&Time::at_unsigned(time_ns), &[0, 0]) {
+            tally.omitted[PERIOD].filtered += i128::from(period);
+            tally.omitted[SAMPLES].filtered += 1;
+            return Ok(());
+        } else if node == root.node {
+            node = out.stacks.unknown_below(node)?;
+        }
+        let node = self.events.set_aside(clock, node, out)?;
+        match self.wanted.context {
+            true => out.add_each(node, &[period, 1]),
+            false => out.add(node, self.wanted.main, weight),
+        }
     }
 
     #[inline]
@@ -321,7 +370,9 @@ impl<'a> Parser<'a> {
             }
             _ => self.settle(true, out)?,
         }
-        let Some(weight) = sample.weight else { return Ok(()) };
+        if sample.weight.is_none() {
+            return Ok(());
+        }
         if let Some(frame) = sample.own_frame.filter(|_| self.frames.is_empty()) {
             self.frames.push(frame)?;
         }
@@ -338,7 +389,7 @@ impl<'a> Parser<'a> {
         }
         let root = self.root(&sample, stacks)?;
         let node = self.frames.close(root, &self.cache, stacks)?;
-        self.add(node, weight, out)
+        self.add(&sample, node, out)
     }
 
     #[inline]
@@ -360,7 +411,7 @@ impl<'a> Parser<'a> {
                 self.set_placement(placement);
                 out.notes.records_read += 1;
                 let root = self.root(&sample, &mut out.stacks)?;
-                self.add(root.node, sample.weight.unwrap_or(0), out)?;
+                self.add(&sample, root.node, out)?;
             } else {
                 self.skip(&sample, CHATTER, out);
             }
@@ -378,7 +429,9 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let (stacks, is_java) = (&mut out.stacks, sample.is_java);
-        let Some(weight) = sample.weight else { return Ok(()) };
+        if sample.weight.is_none() {
+            return Ok(());
+        }
         let root = self.root(&sample, stacks)?;
         let Some(chain) = self.paragraphs.find(input)? else { return Ok(()) };
         // The parts of an inlined frame, and of one with a source line, are not on its line alone.
@@ -414,7 +467,7 @@ impl<'a> Parser<'a> {
             input.advance_lines(length, lines + 2);
             self.sample = None;
             out.notes.records_read += 1;
-            return self.add(at.node, weight, out);
+            return self.add(&sample, at.node, out);
         }
         let length = chain.length;
         self.paragraphs.pass_over(length, input);
@@ -467,8 +520,8 @@ impl Shard for Parser<'_> {
     }
 
     fn fork(&self) -> Option<Self> {
-        let mut fork = Self::wanting(self.wanted, self.options, self.has_unusual_headers);
-        fork.events.chosen = Some(self.events.chosen.clone()?);
+        let events = self.events.fork()?;
+        let mut fork = Self::wanting(self.wanted, events, self.options, self.has_unusual_headers);
         fork.has_bare_headers = Some(self.has_bare_headers?);
         Some(fork)
     }

@@ -99,18 +99,20 @@ pub(super) fn warn_of_changed_files<'a>(
 ) {
     let modules = Vec::from_iter(modules);
     let causes = [
-        (Doubt::OtherBuild, "did not use files whose build id is not the recorded one"),
+        (Doubt::OtherBuild, "did not use files whose build id is not the recorded one", ""),
         (
-            Doubt::Replaced,
-            "names may be wrong in files that were replaced, and for which the recording has no build id",
+            Doubt::Changed,
+            "did not use files that were replaced or changed since they were recorded",
+            "; if they are the same builds, --symfs / uses them",
         ),
     ];
-    for (doubt, cause) in causes {
+    for (doubt, cause, remedy) in causes {
         let doubted = modules.iter().filter(|module| module.doubt() == Some(doubt));
         let paths =
             BTreeSet::from_iter(doubted.map(|module| String::from_utf8_lossy(&module.name)));
         if !paths.is_empty() {
-            notes.warn(WarningKind::Symbols, None, format_args!("{cause}: {}", quote::list(paths)));
+            let paths = quote::list(paths);
+            notes.warn(WarningKind::Symbols, None, format_args!("{cause}: {paths}{remedy}"));
         }
     }
 }

@@ -21,6 +21,7 @@ mod replay;
 mod sites;
 
 use std::io::Read;
+use std::time::SystemTime;
 
 pub use crate::collapse::linux_perf::options::Options;
 use crate::collapse::linux_perf::options::declare_perf_format;
@@ -59,6 +60,12 @@ fn sniff(head: &Head<'_>) -> Verdict {
     }
 }
 
+/// When the input was last written, if it is a file.
+fn time_written(input: &Input<'_>) -> Option<SystemTime> {
+    let path = input.name().map(|name| if name == "stdin" { "/dev/stdin" } else { name })?;
+    std::fs::metadata(path).ok().filter(|it| it.is_file())?.modified().ok()
+}
+
 fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     if let Some(symfs) = options.symfs.as_ref().filter(|symfs| !symfs.is_dir()) {
         let cause = format!("--symfs {} is not a directory", symfs.display());
@@ -66,16 +73,17 @@ fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Res
     }
     out.offer(INFO.metrics)?;
     out.list_zeros();
+    let written = time_written(input);
     if file::is_pipe(input.first_bytes(PIPE_HEADER_BYTES)?)? {
         let mut records = input.raw_bytes()?;
         records.read_exact(&mut [0; PIPE_HEADER_BYTES])?;
         let stream = Stream::new(Description::default(), &mut records, PIPE_HEADER_BYTES as u64);
-        return replay::fold(stream, options, out);
+        return replay::fold(stream, written, options, out);
     }
     // Build ids and the events' names are at the end.
     let mut whole = input.seekable()?;
     let (description, range) = file::read_header(&mut whole, &mut out.notes)?;
     let mut records = whole.take(range.end - range.start);
     let stream = Stream::new(description, &mut records, range.start);
-    replay::fold(stream, options, out)
+    replay::fold(stream, written, options, out)
 }

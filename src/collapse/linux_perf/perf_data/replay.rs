@@ -1,16 +1,19 @@
 //! Goes through the records in order: changes the machine, and hands out samples to fold.
 
+use std::time::SystemTime;
+
 use ahash::HashMap;
 
 use super::folding::{Folding, SampleJob, Task};
 use super::gaps::warn_of_changed_files;
-use crate::collapse::linux_perf::events::{Events, PERIOD};
+use crate::collapse::linux_perf::events::{Events, PERIOD, Rule};
 use crate::collapse::linux_perf::options::Options;
-use crate::diagnostics::{Error, Result, WarningKind};
+use crate::diagnostics::{Error, Result, WarningKind, quote};
 use crate::engine::{Builder, Scheduler, Time, work_in_order};
 use crate::model::Detail;
 use crate::recording::perf::file::{Record, Sample, SideBand, Stream, kind, refusal};
 use crate::recording::perf::machine::Machine;
+use crate::recording::perf::recording_time::RecordingTime;
 use crate::recording::perf::symbols::{KERNEL_NAME, Kernel, Search};
 use crate::recording::perf::unwind::Processor;
 
@@ -27,6 +30,8 @@ struct Replay<'a, 'o, 'r> {
     /// The last value of each counter that samples read, by its id and thread.
     counters: HashMap<(u64, i32), u64>,
 
+    /// When the recording's file was last written.
+    written: Option<SystemTime>,
     has_periods: bool,
     has_samples: bool,
 
@@ -34,10 +39,14 @@ struct Replay<'a, 'o, 'r> {
 }
 
 impl<'o> Replay<'_, 'o, '_> {
-    /// By the first sample, even a pipe has described its machine.
+    /// By the first sample, even a pipe has described its events and its machine.
     #[cold]
-    fn settle_search(&mut self) {
+    fn settle(&mut self, first: &Sample) {
         let description = &self.stream.description;
+        description.attributes.iter().for_each(|it| self.events.declare(&it.name));
+        self.search
+            .recorded
+            .get_or_init(|| RecordingTime::new(self.written, description, first.time_ns));
         let listed = description.build_ids.get(KERNEL_NAME).copied().flatten();
         self.search.kernel.get_or_init(|| Kernel {
             build_id: self.machine.kernel.build_id.or(listed),
@@ -53,7 +62,10 @@ impl<'o> Replay<'_, 'o, '_> {
         let description = &self.stream.description;
         if record.kind != kind::SAMPLE {
             match SideBand::parse(&record) {
-                Some(change) => self.machine.see(change, description),
+                Some(change) => {
+                    let time_ns = description.time_of(&record).unwrap_or(0);
+                    self.machine.see(change, time_ns, description);
+                }
                 None => self.out.notes.warn(
                     WarningKind::BadRecord,
                     None,
@@ -92,14 +104,17 @@ impl<'o> Replay<'_, 'o, '_> {
     #[inline]
     fn add(&mut self, sample: Sample, tasks: &mut Vec<Task>) -> Result<()> {
         if !self.has_samples {
-            self.settle_search();
+            self.settle(&sample);
         }
 
         let description = &self.stream.description;
         let attribute = &description.attributes[sample.event];
         let time = Time::at_unsigned(sample.time_ns);
         self.out.start_clock(&time);
-        if !self.events.count(&attribute.name, 1)?.is_kept {
+        let event = self.events.count(&attribute.name)?;
+        if event.late_clock.is_some() {
+            return Err(refusal("an event is declared after the first sample"));
+        } else if !event.is_kept {
             return Ok(());
         }
         // `perf script` shows neither a period nor an address for a tracepoint.
@@ -146,6 +161,13 @@ impl<'o> Replay<'_, 'o, '_> {
         let Self { out, machine, .. } = self;
         self.error.or(folded.error).map_or(Ok(()), Err)?;
         self.stream.finish(self.has_samples, &mut out.notes)?;
+        if let Some(module) = machine.modules.misnamed().filter(|_| !self.search.has_symfs()) {
+            return Err(Error::malformed(format!(
+                "{} was rebuilt during the recording, and its builds cannot be told apart; \
+                 record with --buildid-mmap",
+                quote::list([String::from_utf8_lossy(&module.name)])
+            )));
+        }
         out.join(folded.out)?;
         let total = out.stacks.tree().total();
         let notes = &mut out.notes;
@@ -179,19 +201,26 @@ impl<'a, 'o> Scheduler for Replay<'a, 'o, '_> {
     }
 }
 
-pub(super) fn fold(stream: Stream<'_>, options: &Options, out: &mut Builder<'_>) -> Result<()> {
+pub(super) fn fold(
+    stream: Stream<'_>,
+    written: Option<SystemTime>,
+    options: &Options,
+    out: &mut Builder<'_>,
+) -> Result<()> {
     let wants_lines = options.inline || out.stacks.detail() == Detail::Lines;
     let search = Search::new(options.symfs.clone(), wants_lines);
     let threads = out.request().nthreads;
+    let events = Events::new(Rule::of(options.event_filter.as_deref(), out));
     let mut replay = Replay {
         options,
         search: &search,
         stream,
         out,
         machine: Machine::default(),
-        events: Events::new(options.event_filter.as_deref()),
+        events,
         counters: HashMap::default(),
 
+        written,
         has_periods: false,
         has_samples: false,
 

@@ -28,6 +28,7 @@ const TRACEPOINT: u32 = 2;
 const INHERITS: u64 = 1 << 1;
 const HAS_FREQUENCY: u64 = 1 << 10;
 const STAMPS_ALL_RECORDS: u64 = 1 << 18;
+const USES_CLOCK_ID: u64 = 1 << 25;
 const BRANCH_CALL_STACK: u64 = 1 << 11;
 
 const HARDWARE_NAMES: &str = "cycles instructions cache-references cache-misses branches \
@@ -101,6 +102,11 @@ impl Attribute {
 
     pub(crate) fn has_stacks_of_branches(&self) -> bool {
         self.has(has::BRANCHES) && self.branch_fields & BRANCH_CALL_STACK != 0
+    }
+
+    /// Whether its times are from a clock that `perf record -k` named.
+    pub fn has_chosen_clock(&self) -> bool {
+        self.flags & USES_CLOCK_ID != 0
     }
 
     pub fn is_tracepoint(&self) -> bool {

@@ -1,5 +1,7 @@
 //! What a recording says of its events and its machine, in its header or in perf's own records.
 
+use std::time::Duration;
+
 use ahash::HashMap;
 
 use super::attribute::{Attribute, has};
@@ -14,6 +16,7 @@ const KERNEL_RELEASE: u64 = 4;
 const ARCHITECTURE: u64 = 6;
 const EVENT_NAMES: u64 = 12;
 const DIRECTORY: u64 = 24;
+const CLOCK_DATA: u64 = 29;
 const NAME_UPDATE: u64 = 2;
 const STATES_ID_LENGTH: u16 = 1 << 15;
 
@@ -44,6 +47,8 @@ pub(crate) struct Description {
     pub build_ids: HashMap<Vec<u8>, Option<BuildId>>,
     pub kernel_release: Vec<u8>,
     pub architecture: Vec<u8>,
+    /// A reading of the recording's clock, and the time since the Unix epoch then. Only `-k` gives it.
+    pub time_of_day: Option<(u64, Duration)>,
     pub(crate) has_several_files: bool,
 }
 
@@ -61,7 +66,8 @@ impl Description {
     }
 
     pub(crate) fn needs_feature(feature: u64) -> bool {
-        [BUILD_IDS, KERNEL_RELEASE, ARCHITECTURE, EVENT_NAMES, DIRECTORY].contains(&feature)
+        [BUILD_IDS, KERNEL_RELEASE, ARCHITECTURE, EVENT_NAMES, DIRECTORY, CLOCK_DATA]
+            .contains(&feature)
     }
 
     /// Returns `None` if it is damaged.
@@ -76,6 +82,11 @@ impl Description {
             KERNEL_RELEASE => self.kernel_release = fields.counted_text()?.to_vec(),
             ARCHITECTURE => self.architecture = fields.counted_text()?.to_vec(),
             DIRECTORY => self.has_several_files = fields.u64()? > 0,
+            CLOCK_DATA => {
+                let (_version, _clock_id) = (fields.u32()?, fields.u32()?);
+                let since_epoch = Duration::from_nanos(fields.u64()?);
+                self.time_of_day = Some((fields.u64()?, since_epoch));
+            }
             EVENT_NAMES => {
                 let (count, attribute_bytes) = (fields.u32()?, fields.u32()?);
                 for place in 0..count as usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::description::Description;
 use super::fields::Fields;
-use super::refusal::{hardware_trace, refusal};
+use super::refusal::{hardware_trace, refusal, second_recording};
 use crate::diagnostics::limits::LINE_BYTES;
 use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::recording::PERF_MAGIC;
@@ -61,6 +61,11 @@ impl<R: Read + Seek> Sections<'_, R> {
         self.file.seek(SeekFrom::Start(range.start))?;
         self.file.read_exact(&mut bytes)?;
         Ok(Some(bytes))
+    }
+
+    fn has_recording_at(&mut self, start: u64) -> Result<bool> {
+        let magic = self.read(&(start..start + PERF_MAGIC.len() as u64))?;
+        Ok(magic.is_some_and(|it| it == PERF_MAGIC))
     }
 
     fn attributes(&mut self, table: Range<u64>, each: u64, into: &mut Description) -> Result<()> {
@@ -119,7 +124,6 @@ pub(crate) fn read_header(
     file: &mut (impl Read + Seek),
     notes: &mut Notes,
 ) -> Result<(Description, Range<u64>)> {
-    const NO_IDS: &str = "build ids could not be checked";
     let length = file.seek(SeekFrom::End(0))?;
     let mut sections = Sections { file, length, budget: length };
     let header = sections.read(&(0..HEADER_BYTES))?.and_then(|it| parse(Fields(&it)));
@@ -135,14 +139,17 @@ pub(crate) fn read_header(
             0 => "perf did not finish the recording".into(),
             missing => format!("the recording is cut, and {missing} bytes of records are missing"),
         };
-        warn(WarningKind::Cut, format!("{cause}; kept its whole samples, but {NO_IDS}"));
+        warn(WarningKind::Cut, format!("{cause}; kept its whole samples"));
         records = records.start.min(length)..length;
     } else {
         match sections.features(&features, records.end, &mut description)? {
             None => warn(
                 WarningKind::Cut,
-                format!("the recording is cut after its samples; some {NO_IDS}"),
+                "the recording is cut after its samples, and may have lost its build ids".into(),
             ),
+            Some(end) if sections.has_recording_at(end)? => {
+                return Err(second_recording().at_offset(end));
+            }
             Some(end) if end < length => warn(
                 WarningKind::BadRecord,
                 format!("ignored {} bytes after the end of the recording", length - end),

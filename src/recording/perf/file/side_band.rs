@@ -20,7 +20,7 @@ const UNREGISTERED: u16 = 1;
 pub(crate) enum Identity {
     Unknown,
     Build(BuildId),
-    Inode { major: u32, minor: u32, number: u64 },
+    Inode { major: u32, minor: u32, number: u64, generation: u64 },
 }
 
 pub(crate) struct Mapped<'a> {
@@ -69,7 +69,7 @@ fn identity(misc: u16, mut fields: Fields<'_>) -> Option<Identity> {
         return BuildId::new(fields.bytes(length.into())?).map(Identity::Build);
     }
     let (major, minor, number) = (fields.u32()?, fields.u32()?, fields.u64()?);
-    (number != 0).then_some(Identity::Inode { major, minor, number })
+    (number != 0).then_some(Identity::Inode { major, minor, number, generation: fields.u64()? })
 }
 
 fn mapped(record: &Record) -> Option<Mapped<'_>> {

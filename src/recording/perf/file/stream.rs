@@ -6,10 +6,11 @@ use zstd::stream::raw::{Decoder, Operation};
 
 use super::description::Description;
 use super::kind;
-use super::refusal::refusal;
+use super::refusal::{refusal, second_recording};
 use super::sorter::Sorter;
 use super::tape::{Next, Record, Tape};
 use crate::diagnostics::{Notes, Result, WarningKind};
+use crate::recording::PERF_MAGIC;
 
 /// `perf record -z` writes one zstd stream, in pieces that may end inside a record.
 struct Inflater {
@@ -106,6 +107,9 @@ impl<'a> Stream<'a> {
                 let inner = self.inflater.iter().map(|inflater| &inflater.tape);
                 let is_cut = inner.chain([&self.tape]).any(Tape::has_leftovers);
                 self.end(is_cut.then_some("the recording ends inside a record"));
+            }
+            Next::Damaged if self.tape.unread().starts_with(PERF_MAGIC) => {
+                return Err(second_recording());
             }
             Next::Damaged => self.end(Some("the rest of the recording is damaged")),
         }

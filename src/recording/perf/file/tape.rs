@@ -63,6 +63,10 @@ impl Tape {
         !self.unread.is_empty() || self.padding > 0
     }
 
+    pub fn unread(&self) -> &[u8] {
+        &self.block[self.unread.clone()]
+    }
+
     pub fn pass_over(&mut self, bytes: u64) {
         let here = bytes.min(self.unread.len() as u64);
         self.unread.start += here as usize;

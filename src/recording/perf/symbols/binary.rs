@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::changes::has_changed;
 use super::contents::{Contents, Doubt};
 use super::elf::Elf;
 use super::lines::Lines;
@@ -32,34 +33,24 @@ fn first_with_id(
     Err(doubt)
 }
 
-/// Only a file on the same device can be compared: a copy, or a layered file system, has other
-/// numbers.
-#[cfg(target_os = "linux")]
-fn is_replaced(path: &Path, identity: Identity) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    let (Identity::Inode { major, minor, number }, Ok(file)) = (identity, path.metadata()) else {
-        return false;
-    };
-    let (major, minor) = (u64::from(major), u64::from(minor));
-    let device = (major & 0xfff) << 8 | minor & 0xff | (minor >> 8) << 20;
-    file.dev() == device && file.ino() != number
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_replaced(_path: &Path, _identity: Identity) -> bool {
-    false
-}
-
-pub(crate) fn load_file(path: &[u8], identity: Identity, search: &Search) -> Contents {
+pub(crate) fn load_file(
+    path: &[u8],
+    identity: Identity,
+    mapped_ns: u64,
+    search: &Search,
+) -> Contents {
     let Some(path) = as_path(path) else { return Contents::default() };
     let id = if let Identity::Build(id) = identity { Some(id) } else { None };
     let candidates = [search.places(path, id.is_some()), search.cached(id, "elf")].concat();
+    // The files under `symfs` are copies, for which the user vouches.
+    let is_changed = || {
+        id.is_none()
+            && !search.has_symfs()
+            && has_changed(path, identity, mapped_ns, search.recorded.get())
+    };
     match first_with_id(candidates.iter().filter_map(|path| open(path)), id) {
-        Ok(binary) => {
-            let is_replaced = !search.has_symfs() && is_replaced(path, identity);
-            Contents { doubt: is_replaced.then_some(Doubt::Replaced), ..load(binary, path, search) }
-        }
+        Ok(_) if is_changed() => Contents { doubt: Some(Doubt::Changed), ..Contents::default() },
+        Ok(binary) => load(binary, path, search),
         Err(doubt) => Contents { doubt, ..Contents::default() },
     }
 }

@@ -5,13 +5,13 @@ use super::lines::{Lines, Place};
 use super::table::SymbolTable;
 use crate::recording::perf::unwind::CallFrames;
 
-/// Why a module's names are missing, or may be wrong.
+/// Why a module's names are missing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Doubt {
     /// Its build id differs, so it is not used.
     OtherBuild,
-    /// It has no build id to check, and is another file than the one that was mapped.
-    Replaced,
+    /// The recording has no build id for it, and it is no longer the file that was mapped.
+    Changed,
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 //! A module's files are opened when a sample first needs them, by whichever thread has that sample.
 
 mod binary;
+mod changes;
 mod contents;
 mod elf;
 mod elf_symbols;
@@ -25,6 +26,8 @@ pub(crate) enum Origin {
     File {
         path: Vec<u8>,
         identity: Identity,
+        /// When it was first mapped, on the recording's clock.
+        mapped_ns: u64,
     },
     /// The library that the kernel maps into every process.
     Vdso(Option<BuildId>),
@@ -59,9 +62,16 @@ impl Module {
         self.contents.get()?.doubt
     }
 
+    /// Whether a sample has been looked up in a file of its.
+    pub fn has_used_a_file(&self) -> bool {
+        self.contents.get().is_some_and(|contents| !contents.segments.is_empty())
+    }
+
     pub fn contents(&self, search: &Search) -> &Contents {
         self.contents.get_or_init(|| match &self.origin {
-            Origin::File { path, identity } => binary::load_file(path, *identity, search),
+            Origin::File { path, identity, mapped_ns } => {
+                binary::load_file(path, *identity, *mapped_ns, search)
+            }
             Origin::Vdso(id) => binary::load_vdso(*id, search),
             Origin::JitMap => match search.jit_map(&self.name) {
                 Some(text) => Contents { symbols: table::of_jit_map(text), ..Contents::default() },

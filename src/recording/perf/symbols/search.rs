@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::recording::perf::file::BuildId;
+use crate::recording::perf::recording_time::RecordingTime;
 
 /// The kernel that was recorded.
 #[derive(Clone, Default)]
@@ -30,6 +31,7 @@ pub(crate) struct Search {
     /// These are set before the first sample is folded.
     pub wants_call_frames: OnceLock<bool>,
     pub kernel: OnceLock<Kernel>,
+    pub recorded: OnceLock<RecordingTime>,
     pub(crate) kallsyms: OnceLock<Option<Kallsyms>>,
 }
 
@@ -65,6 +67,7 @@ impl Search {
             wants_lines,
             wants_call_frames: OnceLock::new(),
             kernel: OnceLock::new(),
+            recorded: OnceLock::new(),
             kallsyms: OnceLock::new(),
         }
     }
