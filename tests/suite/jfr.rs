@@ -194,7 +194,179 @@ fn losses_that_the_file_declares_are_told() {
 
 #[test]
 fn a_recording_without_samples_names_the_metrics_that_it_has() {
-    assert!(refusal(chunk_of(0, &[("Malloc", &[0, 1, READ, 8])])).contains("malloc"));
+    let bytes = chunk_of(0, &[("Malloc", &[0, 1, READ, 8])]);
+    assert!(refusal(&bytes).ends_with("it offers malloc"));
+    assert!(read_with(&with_metric("lock"), &bytes).is_err());
+    assert_eq!(fold_warned(chunk_of(0, &[]), None, "no weight"), "");
+}
+
+/// A chunk with the JVM's two kinds of sample, and with settings.
+struct Sampled(Chunk);
+
+/// More stack traces, each a native method that `MAIN` calls.
+const DEFLATE: u64 = 2;
+const ACCEPT: u64 = 3;
+const READ_STREAM: u64 = 4;
+const READ_SOCKET: u64 = 5;
+const JAVA: &str = "ExecutionSample";
+const NATIVE: &str = "NativeMethodSample";
+
+impl Sampled {
+    /// Each setting is an event, a name and a value.
+    fn new(states: &[&str], settings: &[[&str; 3]]) -> Self {
+        let fields =
+            "startTime:long sampledThread:*Thread stackTrace:*StackTrace state:*ThreadState";
+        let mut types = Vec::from_iter(TYPES.iter().copied().filter(|it| !it.0.ends_with(JAVA)));
+        types.extend([
+            ("jdk.types.ThreadState", "name:String"),
+            ("jdk.ExecutionSample", fields),
+            ("jdk.NativeMethodSample", fields),
+            ("jdk.ActiveSetting", "startTime:long id:long name:String value:String"),
+        ]);
+        let called = |key| Chunk::trace(key, false, &[[key, 0, 1], [1, 0, 1]]);
+        let mut traces = Vec::from([DEFLATE, ACCEPT, READ_STREAM].map(called));
+        traces.push(Chunk::trace(MAIN, false, &[[1, 0, 1]]));
+        traces.push(Chunk::trace(READ_SOCKET, false, &[[5, 0, 1], [6, 0, 1], [1, 0, 1]]));
+        let mut chunk = Chunk::new(&types);
+        chunk.metadata().strings("ThreadState", states).constants("StackTrace", &traces).methods(
+            &[
+                ["Main", "main", "()V"],
+                ["java/util/zip/Deflater", "deflateBytes", "()V"],
+                ["sun/nio/ch/Net", "accept", "()V"],
+                ["java/io/FileInputStream", "readBytes", "()V"],
+                ["sun/nio/ch/FileDispatcherImpl", "read0", "()V"],
+                ["sun/nio/ch/SocketDispatcher", "read", "()V"],
+            ],
+        );
+        chunk.strings("String", settings.as_flattened());
+        for ([event, ..], at) in settings.iter().zip(0..) {
+            let id = types.iter().position(|it| it.0.ends_with(event)).unwrap() as u64 + 2;
+            chunk.event("ActiveSetting", &[0, id, 2, 3 * at + 2, 2, 3 * at + 3]);
+        }
+        Self(chunk)
+    }
+
+    /// As `settings=profile` has it.
+    fn of_jvm() -> Self {
+        Self::new(&["STATE_RUNNABLE"], &[[JAVA, "period", "10 ms"], [NATIVE, "period", "20 ms"]])
+    }
+
+    fn sample(&mut self, event: &str, time_ms: u64, thread: u64, trace: u64) -> &mut Self {
+        self.0.event(event, &[time_ms * MS, thread, trace, 1]);
+        self
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        self.0.finish(0)
+    }
+
+    /// The weight of Java code, of native code, and of waiting.
+    fn weights(&self) -> [u64; 3] {
+        let profile = read(self.bytes()).unwrap();
+        let java = rows(&profile.stacks).get("Main.main").copied().unwrap_or(0);
+        [java, profile.stacks.total() - java, profile.notes.weight_idle]
+    }
+}
+
+/// Runs the JVM's sampler for `length_ms`. `trace_of` says where a thread is at a time.
+fn sample_as_the_jvm(
+    threads: u64,
+    length_ms: u64,
+    trace_of: impl Fn(u64, u64) -> Option<u64>,
+) -> Sampled {
+    let mut chunk = Sampled::of_jvm();
+    for (event, period_ms, most) in [(JAVA, 10, 5), (NATIVE, 20, 1)] {
+        let mut last = 0;
+        for time_ms in (0..length_ms).step_by(period_ms) {
+            let round = (last + 1..=last + threads).map(|it| it % threads);
+            let found = round.filter_map(|thread| Some((thread, trace_of(thread, time_ms)?)));
+            for (thread, trace) in found.filter(|it| (it.1 == MAIN) == (event == JAVA)).take(most) {
+                chunk.sample(event, time_ms, thread + 1, trace);
+                last = thread;
+            }
+        }
+    }
+    chunk
+}
+
+#[test]
+fn native_work_is_marked_and_weighed_by_its_period() {
+    let mut chunk = Sampled::of_jvm();
+    chunk.sample(JAVA, 0, 1, MAIN).sample(NATIVE, 20, 1, DEFLATE).sample(NATIVE, 40, 1, ACCEPT);
+    chunk.sample(NATIVE, 60, 1, READ_SOCKET);
+    let folded = "Main.main 1\nMain.main;java.util.zip.Deflater.deflateBytes [native] 2\n";
+    assert_eq!((&fold(chunk.bytes())[..], chunk.weights()), (folded, [1, 2, 4]));
+    assert_eq!(text(&in_metric("samples", chunk.bytes()).stacks), "Main.main 1\n");
+    assert_eq!(in_metric("native", chunk.bytes()).stacks.total(), 3);
+    let all = read_with(&with(|it| it.all_metrics = true), chunk.bytes()).unwrap();
+    assert_eq!(Vec::from_iter(all.stacks.other_metrics().map(|it| it.0)), ["samples", "native"]);
+    assert_eq!((&text(&all.stacks)[..], all.notes.records_read), (folded, 4));
+}
+
+#[test]
+fn weights_follow_the_time_of_threads_however_many_share_the_sampler() {
+    const LENGTH_MS: u64 = 120_000;
+    // The threads that work, that wait, and that sleep; and how long a piece of work lasts.
+    for (working, waiting, asleep, piece_ms) in
+        [(1, 0, 0, 500), (1, 1, 0, 1), (1, 8, 3, 700), (4, 30, 0, 3), (24, 2, 9, 50), (2, 0, 40, 1)]
+    {
+        let trace_of = |thread: u64, time_ms: u64| {
+            let mixed = (time_ms / piece_ms * 64 + thread).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let luck = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32;
+            match thread {
+                _ if thread < working => Some(if luck.is_multiple_of(3) { DEFLATE } else { MAIN }),
+                _ => (thread < working + waiting).then_some(ACCEPT),
+            }
+        };
+        let threads = working + waiting + asleep;
+        let weights = sample_as_the_jvm(threads, LENGTH_MS, trace_of).weights();
+        for (weight, trace) in weights.into_iter().zip([MAIN, DEFLATE, ACCEPT]) {
+            let all = (0..threads).flat_map(|it| (0..LENGTH_MS).map(move |ms| trace_of(it, ms)));
+            let true_ms = all.filter(|it| *it == Some(trace)).count() as u64;
+            assert!(
+                (weight * 10).abs_diff(true_ms) <= true_ms / 8,
+                "{threads} {trace}: {weight} for {true_ms}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_read_is_a_wait_only_if_its_thread_does_nothing_else_for_a_second() {
+    assert_eq!(
+        sample_as_the_jvm(1, 3000, |_, ms| Some(if ms < 1000 { MAIN } else { READ_STREAM }))
+            .weights(),
+        [100, 0, 200]
+    );
+    let busy = |_, ms| Some(if ms % 400 < 200 { MAIN } else { READ_STREAM });
+    assert_eq!(sample_as_the_jvm(1, 4000, busy).weights(), [200, 200, 0]);
+}
+
+#[test]
+fn native_work_without_periods_or_only_waiting_is_refused() {
+    let mut chunk = Sampled::new(&["STATE_RUNNABLE"], &[]);
+    assert!(refusal(chunk.sample(NATIVE, 0, 2, ACCEPT).bytes()).ends_with("it offers native"));
+    assert_eq!(chunk.sample(JAVA, 0, 1, MAIN).weights(), [1, 0, 1]);
+    assert!(refusal(chunk.sample(NATIVE, 20, 1, DEFLATE).bytes()).contains("--metric samples"));
+    assert_eq!(in_metric("samples", chunk.bytes()).stacks.total(), 1);
+}
+
+#[test]
+fn an_event_that_was_enabled_and_never_happened_weighs_nothing() {
+    let mut chunk = Sampled::new(&["STATE_RUNNABLE"], &[["JavaMonitorEnter", "enabled", "true"]]);
+    assert_eq!(in_metric("lock", chunk.sample(JAVA, 0, 1, MAIN).bytes()).stacks.total(), 0);
+}
+
+/// The totals are those of async-profiler's converter, with `--cpu` and `--wall`.
+#[test]
+#[cfg(feature = "gzip")]
+fn cpu_and_wall_samples_stay_apart() {
+    let mixed = fixture("jfr/recorded/cpu-and-wall.jfr.gz");
+    let totals = ["running", "samples", "wall"].map(|it| in_metric(it, &mixed).stacks.total());
+    assert_eq!((read(&mixed).unwrap().stacks.total(), totals), (43, [43, 43, 2123]));
+
+    let mut older = Sampled::new(&["STATE_RUNNABLE"], &[["DataLoss", "event", "wall"]]);
+    assert!(refusal(older.sample(JAVA, 0, 1, MAIN).bytes()).ends_with("it offers wall"));
 }
 
 #[test]
@@ -317,7 +489,7 @@ fn any_bytes_in_a_recording_give_a_result_or_an_error() {
     let (whole, byte) = (small(), prop_oneof![0..24u8, any::<u8>(), Just(0xff)]);
     let edits =
         prop::collection::vec((any::<Index>(), byte, prop_oneof![Just(1), 1..10usize]), 1..4);
-    proptest!(seeded(5000), |(edits in edits, metric in 0..13u8, kept: u8)| {
+    proptest!(seeded(5000), |(edits in edits, metric in 0..14u8, kept: u8)| {
         let mut bytes = whole.clone();
         for (place, byte, count) in edits {
             bytes.iter_mut().skip(place.index(whole.len())).take(count).for_each(|it| *it = byte);

@@ -1,7 +1,8 @@
 //! Adds the weight of one chunk's events to their stacks.
 
-use super::events::{EVENTS, Weight};
+use super::events::{EVENTS, Found, NATIVE_SAMPLE, RUNNING, SAMPLES, WALL, Weight};
 use super::losses::Losses;
+use super::running::Share;
 use super::stacks::Traces;
 use crate::diagnostics::{Notes, Result, WarningKind};
 use crate::engine::{Builder, Omission, Time};
@@ -17,12 +18,29 @@ use crate::recording::jfr::value::Value;
 pub(super) enum Action {
     /// To a metric.
     Add(usize),
+    /// To this metric or to `wall`, and to `running`.
+    AddSample(usize),
     CountLostBytes,
     CountLostCpuSamples,
 }
 
-/// For each of `EVENTS`; `None` if it is not wanted.
-pub(super) type Actions = [Option<Action>; EVENTS.len()];
+/// What is done with the events of one chunk.
+pub(super) struct Plan {
+    /// For each of `EVENTS`; `None` if it is not wanted.
+    pub actions: [Option<Action>; EVENTS.len()],
+    pub wall_samples: WallSamples,
+    /// Of its samples in `running`, in order. Without any, each weighs 1.
+    pub shares: Vec<Share>,
+}
+
+/// Which execution samples are of the wall clock. async-profiler writes both kinds as one event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum WallSamples {
+    None,
+    /// Those whose thread's state is another than this.
+    Unless(Value),
+    All,
+}
 
 struct Sample {
     weight: u64,
@@ -30,6 +48,11 @@ struct Sample {
     trace: Value,
     /// Its thread, that thread's state, and the class that it is about.
     context: [Value; 3],
+    /// Its last frame is to be marked as native code.
+    is_marked: bool,
+    is_idle: bool,
+    /// Another metric has counted it as a record.
+    is_counted: bool,
 }
 
 pub(super) struct Adder<'a> {
@@ -58,7 +81,9 @@ impl<'a> Adder<'a> {
         Self { chunk, gap, schema, traces, is_incomplete, left_out: 0, losses }
     }
 
-    pub fn add_all(mut self, actions: &Actions, out: &mut Builder<'_>) -> Result<()> {
+    pub fn add_all(mut self, plan: Plan, found: &mut Found, out: &mut Builder<'_>) -> Result<()> {
+        let Plan { actions, wall_samples, shares } = plan;
+        let mut shares = shares.into_iter();
         let count = |sum: &mut u64, sample: Sample| *sum = sum.saturating_add(sample.weight);
         for (type_id, body) in records(self.chunk) {
             let Some(of @ &Type { event: Some(KnownEvent { number: event, .. }), .. }) =
@@ -69,6 +94,25 @@ impl<'a> Adder<'a> {
             let Some(action) = actions[event] else { continue };
             match (self.read(of, EVENTS[event].weight, body, out.wants_times()), action) {
                 (Ok(sample), Action::Add(metric)) => self.add(&sample, metric, out)?,
+                (Ok(sample), Action::AddSample(metric)) => {
+                    let share = shares.next().unwrap_or(Share { weight: 1, is_idle: false });
+                    let is_wall = match wall_samples {
+                        WallSamples::Unless(state) => sample.context[1] != state,
+                        all_or_none => all_or_none == WallSamples::All,
+                    };
+                    let metric = if is_wall && metric == SAMPLES { WALL } else { metric };
+                    let Share { weight, is_idle } = share;
+                    let (is_marked, is_counted) = (event == NATIVE_SAMPLE, out.keeps(metric));
+                    found[metric] = true;
+                    found[RUNNING] |= metric != WALL && !is_idle;
+                    if is_counted {
+                        self.add(&sample, metric, out)?;
+                    }
+                    if metric != WALL && out.keeps(RUNNING) {
+                        let sample = Sample { weight, is_marked, is_idle, is_counted, ..sample };
+                        self.add(&sample, RUNNING, out)?;
+                    }
+                }
                 (Ok(sample), Action::CountLostBytes) => count(&mut self.losses.bytes, sample),
                 (Ok(sample), Action::CountLostCpuSamples) => {
                     count(&mut self.losses.cpu_samples, sample)
@@ -111,7 +155,15 @@ impl<'a> Adder<'a> {
             }
             (Some(start_ns), _) => Time::At(start_ns),
         };
-        Ok(Sample { weight, time, trace, context })
+        Ok(Sample {
+            weight,
+            time,
+            trace,
+            context,
+            is_marked: false,
+            is_idle: false,
+            is_counted: false,
+        })
     }
 
     #[inline]
@@ -120,18 +172,24 @@ impl<'a> Adder<'a> {
             true => self.traces.root(sample.context, out)?,
             false => StackEnd::ROOT,
         };
-        if let Some(kept @ 1..) = out.trim(metric, sample.weight, &sample.time, None) {
-            let stack = self.traces.follow(root, sample.trace, &mut out.stacks)?;
-            if stack.is_undefined && self.is_incomplete {
-                self.left_out += 1;
-                out.omit(Omission::Damaged, metric, kept);
-                return Ok(());
+        let records = u64::from(!sample.is_counted);
+        match out.trim(metric, sample.weight, &sample.time, None) {
+            Some(kept) if sample.is_idle => out.omit(Omission::Idle, metric, kept),
+            Some(kept @ 1..) => {
+                let stack =
+                    self.traces.follow(root, sample.trace, sample.is_marked, &mut out.stacks)?;
+                if stack.is_undefined && self.is_incomplete {
+                    self.left_out += records;
+                    out.omit(Omission::Damaged, metric, kept);
+                    return Ok(());
+                }
+                self.losses.truncated += records * u64::from(stack.is_truncated);
+                self.losses.undefined += records * u64::from(stack.is_undefined);
+                out.add(stack.node, metric, kept)?;
             }
-            self.losses.truncated += u64::from(stack.is_truncated);
-            self.losses.undefined += u64::from(stack.is_undefined);
-            out.add(stack.node, metric, kept)?;
+            _ => {}
         }
-        out.notes.records_read += 1;
+        out.notes.records_read += records;
         Ok(())
     }
 

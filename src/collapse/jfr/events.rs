@@ -3,8 +3,9 @@
 use crate::model::{Metric, Quantity};
 use crate::recording::jfr::schema::KnownEvent;
 
-pub(super) const METRICS: [Metric; 12] = [
-    Metric::new("samples", "samples"),
+pub(super) const METRICS: [Metric; 13] = [
+    Metric::new("running", "samples").of(Quantity::CpuTime),
+    Metric::new("samples", "samples").of(Quantity::CpuTime),
     Metric::new("alloc", "bytes").of(Quantity::Allocated),
     Metric::new("lock", "nanoseconds").of(Quantity::Waiting),
     Metric::new("park", "nanoseconds").of(Quantity::Waiting),
@@ -13,22 +14,26 @@ pub(super) const METRICS: [Metric; 12] = [
     Metric::new("io", "nanoseconds").of(Quantity::Waiting),
     Metric::new("cpu", "nanoseconds").of(Quantity::CpuTime),
     Metric::new("native", "samples"),
-    Metric::new("wall", "samples"),
+    Metric::new("wall", "samples").of(Quantity::WallTime),
     Metric::new("malloc", "bytes").of(Quantity::Allocated),
     Metric::new("live", "bytes").of(Quantity::Live),
 ];
-const SAMPLES: usize = 0;
-pub(super) const ALLOC: usize = 1;
-const LOCK: usize = 2;
-const PARK: usize = 3;
-const WAIT: usize = 4;
-const SLEEP: usize = 5;
-const IO: usize = 6;
-pub(super) const CPU: usize = 7;
-const NATIVE: usize = 8;
-const WALL: usize = 9;
-const MALLOC: usize = 10;
-const LIVE: usize = 11;
+pub(super) const RUNNING: usize = 0;
+pub(super) const SAMPLES: usize = 1;
+pub(super) const ALLOC: usize = 2;
+const LOCK: usize = 3;
+const PARK: usize = 4;
+const WAIT: usize = 5;
+const SLEEP: usize = 6;
+const IO: usize = 7;
+pub(super) const CPU: usize = 8;
+const NATIVE: usize = 9;
+pub(super) const WALL: usize = 10;
+const MALLOC: usize = 11;
+const LIVE: usize = 12;
+
+/// Which of `METRICS` have an event.
+pub(super) type Found = [bool; METRICS.len()];
 
 /// What an event weighs, by the name of the field that says so.
 #[derive(Clone, Copy)]
@@ -57,6 +62,7 @@ pub(super) enum Meaning {
     Weighs(usize),
     LostBytes,
     LostCpuSamples,
+    Setting,
 }
 
 /// The JVM has two ways to record the same allocations: every new thread-local allocation buffer
@@ -81,8 +87,15 @@ const fn weighs(name: &'static str, metric: usize, weight: Weight) -> Event {
     Event { name, meaning: Meaning::Weighs(metric), weight }
 }
 
-pub(super) const EVENTS: [Event; 20] = [
+/// Places in `EVENTS`.
+pub(super) const EXECUTION_SAMPLE: usize = 0;
+pub(super) const NATIVE_SAMPLE: usize = 1;
+pub(super) const ACTIVE_SETTING: usize = 2;
+
+pub(super) const EVENTS: [Event; 21] = [
     weighs("jdk.ExecutionSample", SAMPLES, Weight::One),
+    weighs("jdk.NativeMethodSample", NATIVE, Weight::One),
+    Event { name: "jdk.ActiveSetting", meaning: Meaning::Setting, weight: Weight::One },
     // The object that needed a new buffer stands for all that will fill it.
     weighs(NEW_BUFFER, ALLOC, Weight::Amount("tlabSize")),
     weighs(OUTSIDE_BUFFER, ALLOC, Weight::Amount("allocationSize")),
@@ -97,7 +110,6 @@ pub(super) const EVENTS: [Event; 20] = [
     weighs("jdk.SocketRead", IO, Weight::Duration),
     weighs("jdk.SocketWrite", IO, Weight::Duration),
     weighs("jdk.CPUTimeSample", CPU, Weight::Ticks("samplingPeriod")),
-    weighs("jdk.NativeMethodSample", NATIVE, Weight::One),
     // One event stands for a run of samples of a thread that did not move.
     weighs("profiler.WallClockSample", WALL, Weight::Amount("samples")),
     weighs("profiler.Malloc", MALLOC, Weight::Amount("size")),

@@ -18,8 +18,12 @@
 mod adder;
 mod events;
 mod fold;
+mod laps;
 mod losses;
+mod running;
+mod settings;
 mod stacks;
+mod waits;
 
 use crate::diagnostics::{ErrorKind, Result, WarningKind};
 use crate::engine::{Builder, Verdict};
@@ -37,8 +41,8 @@ declare_format! {
 }
 
 declare_options! {
-    /// `samples` (the default), `alloc`, `lock`, `park`, `wait`, `sleep`, `io`, `cpu`, `native`,
-    /// `wall`, `malloc` or `live`.
+    /// `running` (the default), `samples`, `alloc`, `lock`, `park`, `wait`, `sleep`, `io`, `cpu`,
+    /// `native`, `wall`, `malloc` or `live`.
     metric,
 }
 
@@ -69,6 +73,5 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
             folded => folded?,
         }
     }
-    folding.finish(&mut out.notes);
-    Ok(())
+    folding.finish(out)
 }

@@ -14,6 +14,8 @@ use crate::recording::jfr::value::Value;
 const FRAME: [Role; 3] = [Role::Method, Role::Line, Role::Type];
 /// async-profiler gives these to functions that are not Java's, and their library as the class.
 const NATIVE_DESCRIPTORS: [&[u8]; 2] = [b"()L;", b"(Lk;)L;"];
+/// Follows the name of the method in which a thread ran native code.
+const NATIVE_MARK: &[u8] = b" [native]";
 /// What a frame takes in the file, roughly.
 const BYTES_PER_ITEM: u64 = 8;
 
@@ -32,10 +34,10 @@ pub(super) struct Traces<'a> {
     chunk_bytes: u64,
     /// By thread, thread state and class.
     roots: HashMap<[Value; 3], StackEnd>,
-    /// By root and stack trace.
-    nodes: HashMap<(NodeId, Value), Stack>,
-    /// By the parts of a frame that are wanted; `None` if its method is not defined.
-    names: HashMap<[Value; 3], Option<NameId>>,
+    /// By root, stack trace and whether its last frame is marked.
+    nodes: HashMap<(NodeId, Value, bool), Stack>,
+    /// By the parts of a frame that are wanted, and its mark; `None` if its method is not defined.
+    names: HashMap<([Value; 3], bool), Option<NameId>>,
     frames: Vec<[Value; 3]>,
     texts: [Vec<u8>; 4],
 }
@@ -96,17 +98,30 @@ impl<'a> Traces<'a> {
         Ok(root)
     }
 
+    /// `is_marked` marks the last frame as native code.
     #[inline]
-    pub fn follow(&mut self, root: StackEnd, trace: Value, stacks: &mut Stacks) -> Result<Stack> {
-        if let Some(&stack) = self.nodes.get(&(root.node, trace)) {
+    pub fn follow(
+        &mut self,
+        root: StackEnd,
+        trace: Value,
+        is_marked: bool,
+        stacks: &mut Stacks,
+    ) -> Result<Stack> {
+        if let Some(&stack) = self.nodes.get(&(root.node, trace, is_marked)) {
             return Ok(stack);
         }
-        let stack = self.descend(root, trace, stacks)?;
-        self.nodes.insert((root.node, trace), stack);
+        let stack = self.descend(root, trace, is_marked, stacks)?;
+        self.nodes.insert((root.node, trace, is_marked), stack);
         Ok(stack)
     }
 
-    fn descend(&mut self, root: StackEnd, trace: Value, stacks: &mut Stacks) -> Result<Stack> {
+    fn descend(
+        &mut self,
+        root: StackEnd,
+        trace: Value,
+        is_marked: bool,
+        stacks: &mut Stacks,
+    ) -> Result<Stack> {
         self.check_growth()?;
         self.frames.clear();
         let is_truncated = self.constants.pick(trace, [Role::Truncated, Role::Frames]).and_then(
@@ -130,7 +145,7 @@ impl<'a> Traces<'a> {
             stack.node = stacks.unknown_below(stack.node)?;
         }
         while let Some(frame) = self.frames.pop() {
-            let name = self.name(frame, stacks)?;
+            let name = self.name(frame, is_marked && self.frames.is_empty(), stacks)?;
             stack.is_undefined |= name.is_none();
             let name = name.map_or_else(|| placeholder(UNKNOWN, stacks), Ok)?;
             stack.node = stacks.child(stack.node, name)?;
@@ -139,24 +154,30 @@ impl<'a> Traces<'a> {
     }
 
     #[inline]
-    fn name(&mut self, frame: [Value; 3], stacks: &mut Stacks) -> Result<Option<NameId>> {
+    fn name(
+        &mut self,
+        frame: [Value; 3],
+        is_marked: bool,
+        stacks: &mut Stacks,
+    ) -> Result<Option<NameId>> {
         let [method, _, frame_type] = frame;
         let key = match stacks.detail() {
             Detail::Names => [method, Value::Absent, Value::Absent],
             Detail::Modules => [method, Value::Absent, frame_type],
             Detail::Lines => frame,
         };
-        if let Some(&name) = self.names.get(&key) {
+        if let Some(&name) = self.names.get(&(key, is_marked)) {
             return Ok(name);
         }
-        let name = self.intern(key, stacks)?;
-        self.names.insert(key, name);
+        let name = self.intern(key, is_marked, stacks)?;
+        self.names.insert((key, is_marked), name);
         Ok(name)
     }
 
     fn intern(
         &mut self,
         [method, line, frame_type]: [Value; 3],
+        is_marked: bool,
         stacks: &mut Stacks,
     ) -> Result<Option<NameId>> {
         self.check_growth()?;
@@ -171,6 +192,9 @@ impl<'a> Traces<'a> {
         let is_native = NATIVE_DESCRIPTORS.contains(&&descriptor[..]);
         if !constants.append_name(fields[1], function) || !(has_class || is_native) {
             return Ok(None);
+        }
+        if is_marked {
+            function.extend_from_slice(NATIVE_MARK);
         }
         constants.append_name(frame_type, mode);
         let kind = match &mode[..] {

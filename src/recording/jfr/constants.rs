@@ -10,6 +10,8 @@ use super::value::{Value, append_string};
 
 /// A class leads to a symbol, that to a pooled string, and that to its text.
 const MOST_HOPS: usize = 4;
+/// The values of an enumeration are numbered from 0, and are fewer than this.
+const ENUM_KEYS: u64 = 16;
 
 /// Only where each constant lies is kept, since a metric needs few of them.
 pub(crate) struct Constants<'a> {
@@ -55,6 +57,15 @@ impl<'a> Constants<'a> {
         let decoded = read(&mut cursor);
         self.bytes_decoded.update(|bytes| bytes.saturating_add((cursor.at - at) as u64));
         decoded.ok()
+    }
+
+    /// The first of a type's constants that has this name, among those with the lowest keys.
+    pub fn find_named(&self, type_id: u64, name: &[u8]) -> Option<Value> {
+        let mut text = Vec::new();
+        (0..ENUM_KEYS).map(|key| Value::Constant { type_id, key }).find(|&constant| {
+            text.clear();
+            self.append_name(constant, &mut text) && text == name
+        })
     }
 
     /// Some fields of a constant; `None` if it is not defined.

@@ -52,6 +52,10 @@ pub(crate) enum Role {
     OsName,
     OsId,
     Virtual,
+    /// The event type that a setting is for.
+    Id,
+    /// The value of a setting.
+    Setting,
 }
 
 impl Role {
@@ -73,6 +77,8 @@ impl Role {
             b"osName" => Self::OsName,
             b"osThreadId" => Self::OsId,
             b"virtual" => Self::Virtual,
+            b"id" => Self::Id,
+            b"value" => Self::Setting,
             _ => return None,
         })
     }
@@ -223,6 +229,13 @@ impl Schema {
                 false => encodings.get(&field.type_id).copied(),
             };
         }
+    }
+
+    /// The type of a field of a known event.
+    pub fn type_of_field(&self, event: usize, role: Role) -> Option<u64> {
+        let types = self.types.values().filter(|it| it.event.is_some_and(|it| it.number == event));
+        let fields = types.flat_map(|it| &it.fields).filter(|field| field.role == Some(role));
+        fields.map(|field| field.type_id).min()
     }
 
     #[inline]
