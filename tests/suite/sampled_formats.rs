@@ -72,7 +72,7 @@ fn perf_folds_the_clock_or_cycles_whichever_event_fired_first() {
 }
 
 #[test]
-fn perf_without_a_clock_folds_the_first_declared_event_or_refuses() {
+fn perf_without_a_clock_folds_the_first_declared_event_or_the_most_frequent() {
     let declared = |events: &[&str]| {
         let line = |event| format!("# event : name = {event}, , id = {{ 1, 2 }}, type = 1\n");
         events.iter().map(line).collect::<String>()
@@ -81,7 +81,9 @@ fn perf_without_a_clock_folds_the_first_declared_event_or_refuses() {
     for script in [sample_of("cs") + &sample_of(raw), sample_of(raw) + &sample_of("cs")] {
         let whole = declared(&["dummy:u", raw, "cs"]) + &script;
         assert_eq!(fold_warned(whole, None, "left out cs"), "app;main;in_ms 100\n");
-        assert!(refusal(&script).contains("--event-filter picks one of cs (1 samples), msr/"));
+        assert_eq!(fold_warned(&script, None, "left out msr"), "app;main;in_cs 100\n");
+        let more = script.clone() + &sample_of(raw);
+        assert_eq!(fold_warned(more, None, "left out cs"), "app;main;in_ms 200\n");
         let silent = refusal(declared(&["cs", "cycles", raw]) + &script);
         assert!(silent.contains("no sample of the event cycles; --event-filter"), "{silent}");
     }

@@ -1,8 +1,8 @@
 //! Chooses the one event to fold: adding cycles to page faults would mean nothing.
 //!
-//! It is the clock or cycles, and else the first that is declared. Text need not declare any, and
-//! its clock may first fire at its very end. So the first sample's event is folded for the time
-//! being, and the samples of any better clock are set aside under a mark. Each thread then makes
+//! It is the clock or cycles, and else the first that is declared. Text need not declare any; then
+//! it is the one with the most samples. That shows only at the end, so the first sample's event is
+//! folded for the time being, and the samples of its rivals are set aside under a mark. Each thread then makes
 //! the same of a sample, whatever the others have seen.
 
 use std::collections::BTreeMap;
@@ -42,15 +42,15 @@ pub(crate) struct Event {
     pub is_kept: bool,
     /// What follows its name is a payload, not a frame.
     pub is_tracepoint: bool,
-    /// For a clock that is kept although another event came first.
-    pub late_clock: Option<LateClock>,
+    /// For an event that may yet be chosen, although another came first.
+    pub rival: Option<Rival>,
 }
 
 /// Its place among the events.
 #[derive(Clone, Copy)]
-pub(crate) struct LateClock(u32);
+pub(crate) struct Rival(u32);
 
-/// What became of a late clock's samples. The builder's own account is that of the first event.
+/// What became of a rival's samples. The builder's own account is that of the first event.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Tally {
     pub records: u64,
@@ -84,20 +84,36 @@ pub(crate) struct Events<'a> {
     /// The last sample's place in `seen`.
     last: u32,
     has_unnamed_samples: bool,
-    /// Some samples belong to a late clock.
-    has_late_clock: bool,
+    /// Some samples belong to a rival.
+    has_rivals: bool,
+    /// The choice followed from a declaration, or from a clock.
+    is_choice_founded: bool,
 }
 
 impl<'a> Events<'a> {
     pub fn new(rule: Rule<'a>) -> Self {
         let (declared, chosen, names, seen, last) = Default::default();
-        let (has_unnamed_samples, has_late_clock) = (false, false);
-        Self { rule, declared, chosen, names, seen, last, has_unnamed_samples, has_late_clock }
+        let (has_unnamed_samples, has_rivals) = (false, false);
+        Self {
+            rule,
+            declared,
+            chosen,
+            names,
+            seen,
+            last,
+            has_unnamed_samples,
+            has_rivals,
+            is_choice_founded: false,
+        }
     }
 
     /// For later samples of the same input; `None` until an event is chosen.
     pub fn fork(&self) -> Option<Self> {
-        Some(Self { chosen: Some(self.chosen.clone()?), ..Self::new(self.rule) })
+        Some(Self {
+            chosen: Some(self.chosen.clone()?),
+            is_choice_founded: self.is_choice_founded,
+            ..Self::new(self.rule)
+        })
     }
 
     /// Takes an event that the recording lists.
@@ -119,7 +135,7 @@ impl<'a> Events<'a> {
     pub fn count(&mut self, full_name: &[u8]) -> Result<Event> {
         if full_name.is_empty() {
             self.has_unnamed_samples = true;
-            return Ok(Event { is_kept: true, is_tracepoint: false, late_clock: None });
+            return Ok(Event { is_kept: true, is_tracepoint: false, rival: None });
         }
         if self.seen.is_empty() || self.names.get(self.last) != full_name {
             self.last = self.place_of(full_name)?;
@@ -133,7 +149,7 @@ impl<'a> Events<'a> {
         let id = self.names.intern(full_name)?;
         if id as usize == self.seen.len() {
             let event = self.judge(id);
-            self.has_late_clock |= event.late_clock.is_some();
+            self.has_rivals |= event.rival.is_some();
             self.seen.push(Seen { event, samples: 0, tally: Tally::default() });
         }
         Ok(id)
@@ -147,6 +163,7 @@ impl<'a> Events<'a> {
         if seeks_clock && self.chosen.is_none() && self.declares_several() {
             let clock = self.declared.iter().filter_map(|key| clock_rank(key)).min();
             self.chosen = Some(clock.map_or(&self.declared[0][..], |(_, key)| key).to_owned());
+            self.is_choice_founded = true;
         }
         let is_chosen = match self.rule {
             Rule::Filter(filter) => is_named_by(filter, full_name),
@@ -154,24 +171,25 @@ impl<'a> Events<'a> {
         };
         if is_chosen {
             self.chosen.get_or_insert_with(|| key.to_owned());
+            self.is_choice_founded |= clock_rank(key).is_some();
         }
-        let is_late =
-            seeks_clock && self.chosen.as_ref().is_some_and(|chosen| is_better_clock(key, chosen));
+        let can_win = |chosen: &String| is_better_clock(key, chosen) || !self.is_choice_founded;
+        let is_rival = seeks_clock && !is_chosen && self.chosen.as_ref().is_some_and(can_win);
         Event {
-            is_kept: is_chosen || is_late,
+            is_kept: is_chosen || is_rival,
             is_tracepoint: key.contains(':'),
-            late_clock: is_late.then_some(LateClock(id)),
+            rival: is_rival.then_some(Rival(id)),
         }
     }
 
-    pub fn tally(&mut self, LateClock(id): LateClock) -> &mut Tally {
+    pub fn tally(&mut self, Rival(id): Rival) -> &mut Tally {
         &mut self.seen[id as usize].tally
     }
 
-    /// Where the weight of a late clock's sample goes, if `node` is its stack.
+    /// Where the weight of a rival's sample goes, if `node` is its stack.
     pub fn set_aside(
         &self,
-        LateClock(id): LateClock,
+        Rival(id): Rival,
         node: NodeId,
         out: &mut Builder<'_>,
     ) -> Result<NodeId> {
@@ -189,10 +207,18 @@ impl<'a> Events<'a> {
         Ok(())
     }
 
-    /// Leaves only the samples of the best clock. Returns whether they have periods.
-    fn switch_to_late_clock(&mut self, out: &mut Builder<'_>) -> Result<bool> {
-        let keys = self.names.ids().map(|id| key_of(self.names.text(id)));
-        let best = keys.filter_map(clock_rank).min().map(|(_, key)| key);
+    /// The best clock, or else the event with the most samples, and of equals the first by name.
+    fn winner(&self) -> Option<String> {
+        let counts = self.counts(|_| true);
+        let clock = counts.keys().filter_map(|key| clock_rank(key)).min().map(|(_, key)| key);
+        let most = || counts.iter().rev().max_by_key(|it| it.1).map(|it| *it.0);
+        clock.or_else(most).map(str::to_owned)
+    }
+
+    /// Leaves only the samples of the winner. If that is a rival, returns whether they have periods.
+    fn choose_among_rivals(&mut self, out: &mut Builder<'_>) -> Result<Option<bool>> {
+        let winner = self.winner();
+        let best = winner.as_deref();
         let (mut tally, mut marks) = (Tally::default(), Vec::new());
         for (id, seen) in self.names.ids().zip(&mut self.seen) {
             seen.event.is_kept = Some(key_of(self.names.text(id))) == best;
@@ -201,15 +227,18 @@ impl<'a> Events<'a> {
                 marks.push(self.names.get(id));
             }
         }
-        self.chosen = best.map(str::to_owned);
+        if winner == self.chosen {
+            return out.drop_marked().map(|()| None);
+        }
+        self.chosen = winner;
         out.notes.records_read = tally.records;
-        out.keep_only_marked(&marks, &tally.omitted).map(|()| tally.has_periods)
+        out.keep_only_marked(&marks, &tally.omitted).map(|()| Some(tally.has_periods))
     }
 
     /// Sets the units, once all samples are read. Without periods, each sample has weighed 1.
     pub fn finish(mut self, mut has_periods: bool, out: &mut Builder<'_>) -> Result<()> {
-        if self.has_late_clock {
-            has_periods = self.switch_to_late_clock(out)?;
+        if self.has_rivals {
+            has_periods = self.choose_among_rivals(out)?.unwrap_or(has_periods);
         }
         self.report(&mut out.notes)?;
         let unit = if has_periods { self.unit() } else { Unit::Samples };
@@ -237,12 +266,20 @@ impl<'a> Events<'a> {
     }
 
     /// The events that `is_listed` picks, each with its number of samples.
-    fn list(&self, is_listed: impl Fn(Event) -> bool) -> String {
+    fn counts(&self, is_listed: impl Fn(Event) -> bool) -> BTreeMap<&str, u64> {
         let mut counts = BTreeMap::<&str, u64>::new();
         for (id, seen) in self.names.ids().zip(&self.seen).filter(|(_, it)| is_listed(it.event)) {
             *counts.entry(key_of(self.names.text(id))).or_default() += seen.samples;
         }
-        quote::list(counts.iter().map(|(key, samples)| format!("{key} ({samples} samples)")))
+        counts
+    }
+
+    fn list(&self, is_listed: impl Fn(Event) -> bool) -> String {
+        quote::list(
+            self.counts(is_listed)
+                .iter()
+                .map(|(key, samples)| format!("{key} ({samples} samples)")),
+        )
     }
 
     /// Refuses where no event is the right one. Else it says which were left out, unless the user chose.
@@ -258,7 +295,6 @@ impl<'a> Events<'a> {
             return Ok(());
         }
         let (chosen, others) = (quote::list(&self.chosen), self.list(|event| !event.is_kept));
-        let is_clock = self.chosen.as_deref().and_then(clock_rank).is_some();
         let cause = match self.rule {
             Rule::Filter(_) if notes.records_read > 0 => return Ok(()),
             Rule::Filter(filter) => {
@@ -267,15 +303,12 @@ impl<'a> Events<'a> {
             Rule::ClockOrFirstDeclared if !self.seen.iter().any(|it| it.event.is_kept) => {
                 format!("no sample of the event {chosen}; --event-filter picks one of {others}")
             }
-            Rule::ClockOrFirstDeclared if !is_clock && !self.declares_several() => format!(
-                "of several events, none is a clock or cycles; --event-filter picks one of {}",
-                self.list(|_| true)
-            ),
+
             _ => {
                 let message = format_args!(
                     "folded the event {chosen} and left out {others}; --event-filter picks another"
                 );
-                notes.warn(WarningKind::MissingWeight, None, message);
+                notes.warn(WarningKind::Structure, None, message);
                 return Ok(());
             }
         };

@@ -4,7 +4,7 @@ use super::fields::{self, is_source_line};
 use super::frame;
 use super::header::{Header, SIDE_BAND, declared_event};
 use super::sources::SampleLines;
-use crate::collapse::linux_perf::events::{Events, LateClock, PERIOD, Rule, SAMPLES};
+use crate::collapse::linux_perf::events::{Events, PERIOD, Rival, Rule, SAMPLES};
 use crate::collapse::linux_perf::names::{self, Frame, Namer};
 use crate::collapse::linux_perf::options::Options;
 use crate::diagnostics::{Error, Result, WarningKind};
@@ -55,7 +55,7 @@ struct Sample {
     root: CachedFrame,
     /// `None` if the sample is left out.
     weight: Option<u64>,
-    late_clock: Option<LateClock>,
+    rival: Option<Rival>,
     /// The frame on the header line of a recording without call chains.
     own_frame: Option<CachedFrame>,
     is_java: bool,
@@ -224,8 +224,8 @@ impl<'a> Parser<'a> {
 
     fn omit(&mut self, sample: &Sample, out: &mut Builder<'_>) {
         let (main, weight) = (self.wanted.main, sample.weight.unwrap_or(0));
-        match sample.late_clock {
-            Some(clock) => self.events.tally(clock).omitted[main].skipped += i128::from(weight),
+        match sample.rival {
+            Some(rival) => self.events.tally(rival).omitted[main].skipped += i128::from(weight),
             None => out.omit(Omission::Damaged, main, weight),
         }
     }
@@ -245,10 +245,9 @@ impl<'a> Parser<'a> {
             Ok(period) => Some(period),
             bad => out.value(PERIOD, bad, header.period, line)?,
         };
-        let (has_period, late_clock) =
-            (weight.is_some() && !header.period.is_empty(), event.late_clock);
-        match late_clock {
-            Some(clock) => self.events.tally(clock).has_periods |= has_period,
+        let (has_period, rival) = (weight.is_some() && !header.period.is_empty(), event.rival);
+        match rival {
+            Some(rival) => self.events.tally(rival).has_periods |= has_period,
             None => self.has_period |= has_period,
         }
         if self.wanted.context {
@@ -275,7 +274,7 @@ impl<'a> Parser<'a> {
         } else {
             header.is_bare()
         };
-        self.sample = Some(Sample { line, root, weight, late_clock, own_frame, is_java, is_bare });
+        self.sample = Some(Sample { line, root, weight, rival, own_frame, is_java, is_bare });
         if !is_bare || self.has_unusual_headers {
             self.settle(false, out)?;
         }
@@ -315,8 +314,8 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn add(&mut self, sample: &Sample, mut node: NodeId, out: &mut Builder<'_>) -> Result<()> {
         let weight = sample.weight.unwrap_or(0);
-        if let Some(clock) = sample.late_clock {
-            return self.set_aside(clock, node, weight, out);
+        if let Some(rival) = sample.rival {
+            return self.set_aside(rival, node, weight, out);
         } else if !self.wanted.context {
             return out.add(node, self.wanted.main, weight);
         }
@@ -333,13 +332,13 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn set_aside(
         &mut self,
-        clock: LateClock,
+        rival: Rival,
         mut node: NodeId,
         weight: u64,
         out: &mut Builder<'_>,
     ) -> Result<()> {
         let (tally, Placement { root, time_ns, period }) =
-            (self.events.tally(clock), self.placement);
+            (self.events.tally(rival), self.placement);
         tally.records += 1;
         if out.excludes(&Time::at_unsigned(time_ns), &[0, 0]) {
             tally.omitted[PERIOD].filtered += i128::from(period);
@@ -348,7 +347,7 @@ impl<'a> Parser<'a> {
         } else if node == root.node {
             node = out.stacks.unknown_below(node)?;
         }
-        let node = self.events.set_aside(clock, node, out)?;
+        let node = self.events.set_aside(rival, node, out)?;
         match self.wanted.context {
             true => out.add_each(node, &[period, 1]),
             false => out.add(node, self.wanted.main, weight),

@@ -112,7 +112,7 @@ impl<'o> Replay<'_, 'o, '_> {
         let time = Time::at_unsigned(sample.time_ns);
         self.out.start_clock(&time);
         let event = self.events.count(&attribute.name)?;
-        if event.late_clock.is_some() {
+        if event.rival.is_some() {
             return Err(refusal("an event is declared after the first sample"));
         } else if !event.is_kept {
             return Ok(());
