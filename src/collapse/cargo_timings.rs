@@ -33,7 +33,7 @@ declare_format! {
     command: "cargo build --timings  # then fold target/cargo-timings/cargo-timing.html",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime)],
     parts: [Module, Time],
-    properties: [HasJobs, IsByproduct],
+    properties: [HasJobs],
 }
 
 declare_options! {

@@ -28,7 +28,7 @@ declare_format! {
     command: "py-spy record -f raw -o out.folded -- python app.py",
     metrics: &[Metric::new("count", "unknown")],
     parts: [Module: "frames must be spelled module`function", File: "frames must be spelled `function (file:line)`, as by py-spy", Line: "frames must be spelled `function (file:line)`, as by py-spy"],
-    properties: [HasNoSignature, MayBeEmpty, IsOurOutput],
+    properties: [HasNoSignature, MayBeEmpty],
     threads: nthreads,
 }
 

@@ -26,7 +26,7 @@ use super::{empty, parts, registry, search};
 use crate::collapse::Collapse;
 use crate::diagnostics::{ErrorKind, Result};
 use crate::engine::{Builder, Format, Request, Verdict};
-use crate::input::{Head, Input};
+use crate::input::{Finding, Head, Input, Source};
 use crate::model::Profile;
 
 pub use crate::engine::Request as Options;
@@ -91,14 +91,36 @@ impl Folder {
         self.find_format(&self.request, input).map_err(|error| input.name_in(error))
     }
 
+    /// Opens one of several inputs. What a look at its directory found is not sought again.
+    pub(crate) fn open(&self, source: &Source) -> Result<(&dyn Format, Input<'static>)> {
+        let mut input = source.open()?;
+        let format = match source.finding {
+            Some(Finding::Format(name, _)) => self.format_named(name)?,
+            _ => self.detect(&mut input)?,
+        };
+        Ok((format, input))
+    }
+
+    /// Detects the format even if the options name one.
+    pub(super) fn detect_among_all(&self, input: &mut Input<'_>) -> Result<&dyn Format> {
+        search::detect(&Vec::from_iter(self.formats()), input)
+    }
+
     fn find_format(&self, request: &Request, input: &mut Input<'_>) -> Result<&dyn Format> {
         self.check_flags()?;
-        let Some(name) = &request.format else {
-            return search::detect(&Vec::from_iter(self.formats()), input);
-        };
-        let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}"));
-        let format = self.formats().find(|format| format.name() == name).ok_or_else(unknown)?;
+        let Some(name) = &request.format else { return self.detect_among_all(input) };
+        let format = self.format_named(name)?;
         search::claim_and_unwrap(&[format], input).map(|_| format)
+    }
+
+    fn format_named(&self, name: &str) -> Result<&dyn Format> {
+        let unknown = || ErrorKind::InvalidOption(format!("there is no format {name:?}")).into();
+        self.formats().find(|format| format.name() == name).ok_or_else(unknown)
+    }
+
+    pub(super) fn check_request(&self) -> Result<()> {
+        self.check_flags()?;
+        self.request.format.iter().try_for_each(|name| self.format_named(name).map(drop))
     }
 
     fn check_flags(&self) -> Result<()> {

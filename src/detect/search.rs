@@ -1,8 +1,7 @@
 //! Finds an input's format, and what must be taken off its lines for that format to read it.
 
-use super::near_miss;
 use super::ranking::{Claim, strongest_claim};
-use super::{registry, unread};
+use super::{binary, near_miss, registry, unread};
 use crate::diagnostics::{Error, ErrorKind, Result, limits};
 use crate::engine::{Format, Property, Verdict};
 use crate::input::{Input, Wrapping};
@@ -56,8 +55,14 @@ pub(super) fn detect<'a>(
     formats: &[&'a dyn Format],
     input: &mut Input<'_>,
 ) -> Result<&'a dyn Format> {
-    if let Some(what) = unread::by_magic(&input.head(FIRST_HEAD_BYTES)?) {
+    let head = input.head(FIRST_HEAD_BYTES)?;
+    if let Some(what) = unread::by_magic(&head) {
         return Err(ErrorKind::Unrecognised(what).into());
+    }
+    if binary::is_binary(&head) {
+        let formats = formats.iter().copied().filter(|&it| binary::may_claim(it, &head));
+        let claim = claim(&Vec::from_iter(formats), input)?;
+        return claim.map(|it| it.format).ok_or_else(|| unclaimed(input, FIRST_HEAD_BYTES));
     }
     let format = claim_and_unwrap(formats, input)?;
     // Many lines end in a number, but few that are not stacks have a `;` too.
@@ -69,11 +74,12 @@ pub(super) fn detect<'a>(
     if is_in_doubt && let Some(what) = unread::by_text(&head) {
         return Err(ErrorKind::Unrecognised(what).into());
     }
-    match format {
-        Some(format) => Ok(format),
-        None if input.was_cut() => {
-            Err(Error::malformed("the compressed stream is truncated near its start"))
-        }
-        None => Err(near_miss::unrecognised(&input.head(limits::HEAD_BYTES)?)),
+    format.ok_or_else(|| unclaimed(input, limits::HEAD_BYTES))
+}
+
+fn unclaimed(input: &mut Input<'_>, length: usize) -> Error {
+    if input.was_cut() {
+        return Error::malformed("the compressed stream is truncated near its start");
     }
+    input.head(length).map_or_else(|error| error, |head| near_miss::unrecognised(&head))
 }

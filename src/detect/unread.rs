@@ -37,7 +37,11 @@ const UNREAD: &[(Sign, &str)] = &[
         Magic(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]),
         "UTF-32 text; pipe it through `iconv -f UTF-32 -t UTF-8`",
     ),
-    (Magic(&[b"\x7fELF"]), "a program, not a profile; record one, as with `perf record -g`"),
+    (
+        Magic(&[b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\0asm"]),
+        "a program, not a profile; record one, as with `perf record -g`",
+    ),
+    (Magic(&[b"!<arch>\n", b"!<thin>\n"]), "an ar archive, such as a library, and not a profile"),
     (
         Magic(&[b"MMPD"]),
         "rustc's -Zself-profile data; convert it with measureme's `crox`, and fold its chrome_profiler.json",

@@ -36,10 +36,10 @@ pub(crate) enum Property {
     HasNoSignature,
     /// It may itself start every line with spaces.
     PadsItsLines,
-    /// It is what this program writes, so a file of it may be an earlier result.
-    IsOurOutput,
-    /// A build or a run leaves it beside other profiles of the same work, as `perf.data` lies beside
-    /// its text.
+    /// It is binary, but has no magic number.
+    IsBareBinary,
+    /// Nothing reads this.
+    #[cfg(any(feature = "jfr", feature = "perf-data"))]
     IsByproduct,
     /// No bytes at all are a valid input.
     MayBeEmpty,

@@ -27,6 +27,6 @@ pub use line::Line;
 pub use listing::SourceOptions;
 pub(crate) use plain_file::PlainFile;
 pub use reader::Input;
-pub(crate) use sources::Source;
 pub use sources::Sources;
+pub(crate) use sources::{Finding, Source};
 pub(crate) use wrapping::Wrapping;

@@ -1,19 +1,23 @@
 //! The files, directories and standard input that one run reads.
 
 use std::fs::File;
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::decode::Encoding;
 use super::listing::{Lister, SourceOptions};
 use super::plain_file::Progress;
+use super::wrapping::Wrapping;
 use crate::diagnostics::{Error, ErrorKind, Notes, Result, WarningKind};
 use crate::input::Input;
 
 /// A list of inputs. A directory stands for its files in name order, and `-` for standard input.
 ///
 /// A file that was named must be a profile; one that was only found in a directory is skipped
-/// with a warning if it is not, or cannot be opened. A file that several links lead to counts once.
+/// with a warning if it is not. A file that several links lead to counts once.
+/// [`read_all`](crate::collapse::guess::Folder::read_all) and the reports take only one measurement
+/// from a directory; [`for_each`](Self::for_each) goes through all of it.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub(crate) list: Vec<Source>,
@@ -23,9 +27,22 @@ pub struct Sources {
 pub(crate) struct Source {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
-    pub is_in_directory: bool,
+    /// The directory that it was found below; `None` if it was named.
+    pub directory: Option<Arc<Path>>,
+    /// Set once the files of that directory have been looked at.
+    pub finding: Option<Finding>,
     progress: Option<Progress>,
     encoding: Option<Encoding>,
+}
+
+/// What detection found in a file of a directory, so that reading need not detect it again.
+#[derive(Clone, Debug)]
+pub(crate) enum Finding {
+    Format(&'static str, Option<Wrapping>),
+    /// With the cause.
+    NoProfile(String),
+    /// It is opened and detected as a named file is.
+    Undecided,
 }
 
 impl Sources {
@@ -44,18 +61,21 @@ impl Sources {
         let (mut sources, mut lister) = (Self::default(), Lister::new(options, paths.clone())?);
         for path in paths {
             if path == Path::new("-") {
-                sources.push(None, false);
+                sources.push(None, None);
             } else if path.is_dir() {
-                lister.files_in(path)?.into_iter().for_each(|file| sources.push(Some(file), true));
+                let directory = Arc::<Path>::from(path);
+                for file in lister.files_in(path)? {
+                    sources.push(Some(file), Some(directory.clone()));
+                }
             } else {
-                sources.push(Some(path.into()), false);
+                sources.push(Some(path.into()), None);
             }
         }
         Ok(sources)
     }
 
-    fn push(&mut self, path: Option<PathBuf>, is_in_directory: bool) {
-        self.list.push(Source { path, is_in_directory, progress: None, encoding: None });
+    fn push(&mut self, path: Option<PathBuf>, directory: Option<Arc<Path>>) {
+        self.list.push(Source { path, directory, finding: None, progress: None, encoding: None });
     }
 
     /// Has `report` called, on any thread, with the size of each read before decompression.
@@ -82,7 +102,12 @@ impl Sources {
         let entries = self.list.chunk_by(|a, b| entry(a, directory) == entry(b, directory));
         let is_hidden = |name: Component<'_>| name.as_os_str().as_encoded_bytes().starts_with(b".");
         let shown = entries.filter(|list| !entry(&list[0], directory).is_some_and(is_hidden));
-        shown.map(|list| Self { list: list.to_vec() }).collect()
+        let in_entry = |source: &Source| {
+            let entry = entry(source, directory).map(|name| directory.join(name));
+            let below = entry.filter(|entry| source.path.as_ref() != Some(entry)).map(Arc::from);
+            Source { directory: below.or_else(|| source.directory.clone()), ..source.clone() }
+        };
+        shown.map(|list| Self { list: list.iter().map(in_entry).collect() }).collect()
     }
 
     /// The path of each input; `None` for standard input.
@@ -135,17 +160,44 @@ impl Sources {
 
 impl Source {
     pub fn open(&self) -> Result<Input<'static>> {
+        if let Some(Finding::NoProfile(cause)) = &self.finding {
+            return Err(ErrorKind::Unrecognised(cause.clone()).into());
+        }
         let progress = self.progress.clone();
         let mut input = match &self.path {
             Some(path) => {
-                let file =
-                    File::open(path).map_err(|error| Error::from(error).into_no_profile())?;
+                let file = File::open(path).map_err(|error| self.cannot_open(path, error))?;
                 Input::from_file(file, progress)?
             }
             None => Input::from_stdin(progress)?,
         };
         input.source.named_encoding = self.encoding;
+        if let Some(Finding::Format(_, wrapping)) = &self.finding {
+            input.set_wrapping(wrapping.clone());
+        }
         Ok(input.named(self.name()))
+    }
+
+    /// A link to nothing is no profile. A file that is there may be one, as after `sudo perf record`,
+    /// so a sum without it could be wrong.
+    fn cannot_open(&self, path: &Path, error: io::Error) -> Error {
+        if self.directory.is_none() {
+            return error.into();
+        }
+        if self.is_hidden() || (path.is_symlink() && !path.exists()) {
+            return Error::from(error).into_no_profile();
+        }
+        let cause = format!("{error}; make it readable, or name the files to read");
+        io::Error::new(error.kind(), cause).into()
+    }
+
+    /// What detection has set an input to take off its lines.
+    pub fn wrapping_of(input: &Input<'_>) -> Option<Wrapping> {
+        input.source.wrapping.clone()
+    }
+
+    pub fn with_finding(&self, finding: Finding) -> Self {
+        Self { finding: Some(finding), ..self.clone() }
     }
 
     /// For reading it again, after the progress display has gone.
@@ -154,11 +206,11 @@ impl Source {
     }
 
     pub fn may_skip(&self, error: &Error) -> bool {
-        self.is_in_directory && error.is_no_profile()
+        self.directory.is_some() && error.is_no_profile()
     }
 
     /// Such as `.DS_Store` or an editor's lock. Unless a format knows it, it needs no warning.
-    fn is_hidden(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         let name = self.path.as_deref().and_then(Path::file_name);
         name.is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }

@@ -149,6 +149,8 @@ fn many_files() {
 
     write(120, "Function Stack,Clockticks:Self\na,1\n");
     write(121, "info, 1, old\n");
+    assert!(read(1).unwrap_err().contains("several formats") && read(1) == read(4));
+    write(121, "Function Stack,Instructions Retired:Self\na,1\n");
     assert!(read(1).unwrap_err().contains("120: weights in cycles") && read(1) == read(4));
 }
 

@@ -22,7 +22,6 @@ declare_format! {
     description: "GHC heap profile (.hp)",
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -hc -L200",
     metrics: &[Metric::new("peak", "bytes").of(Quantity::Live), Metric::new("mean", "bytes").of(Quantity::Live)],
-    properties: [IsByproduct],
 }
 
 declare_options! {

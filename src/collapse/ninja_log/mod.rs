@@ -32,7 +32,7 @@ declare_format! {
     command: "ninja  # then fold .ninja_log",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime)],
     parts: [File, Time],
-    properties: [HasJobs, IsByproduct],
+    properties: [HasJobs],
 }
 
 declare_options! {

@@ -39,7 +39,7 @@ declare_format! {
     command: "go test -cpuprofile cpu.pprof",
     metrics: &[Metric::new("SAMPLE_TYPE", "UNIT")],
     parts: [Module, File, Line, Thread: "threads are read from the label `thread` or `thread_name`", Label],
-    properties: [HasPprofMetricNames],
+    properties: [HasPprofMetricNames, IsBareBinary],
 }
 
 declare_options! {

@@ -176,6 +176,7 @@ pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
         out.write_all(&encoded)?;
     }
 
+    // Always there, since detection knows our files by it and by their sample types coming first.
     builder.string(EMPTY_NAME_FILE);
     listing.frames.iter().for_each(|frame| builder.add_location(frame));
     profile.recording.iter().for_each(|recording| builder.set_recording(recording));

@@ -18,6 +18,7 @@ use crate::model::view::{FrameKind, Node};
 struct Document<'l, 'v, 'a> {
     #[serde(rename = "$schema")]
     schema: &'static str,
+    /// Detection knows our files by this, so it stays near the start.
     exporter: &'static str,
     name: &'l str,
     profiles: Vec<SampledProfile<'l, 'v, 'a>>,

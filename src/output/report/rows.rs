@@ -10,7 +10,7 @@ use crate::transform::{self, Transform};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RowOptions {
-    /// The name of the format to assume, without detection.
+    /// The name of the format to assume. In a directory, it picks the files of that format.
     pub format: Option<String>,
     /// List only rows whose file, output directory, pass or phase matches one of these patterns.
     pub focus: Vec<String>,
@@ -33,9 +33,7 @@ pub(super) fn folder_for(format: Option<&str>) -> guess::Folder {
 
 /// Opens a file again, ready to give the text that `read_each` gave.
 pub(super) fn reopen(source: &Source, format: &str) -> Result<Input<'static>> {
-    let mut input = source.open()?;
-    folder_for(Some(format)).detect(&mut input)?;
-    Ok(input)
+    Ok(folder_for(Some(format)).open(source)?.1)
 }
 
 /// Gives each input of the format `needed` to `read`.
@@ -48,9 +46,10 @@ pub(super) fn read_each(
     let folder = folder_for(options.format.as_deref());
     let mut all = Notes::default();
     all.formats.push(needed);
+    let sources = folder.choose(sources, &|format| format == needed)?;
     sources.read_or_skip_each(&mut all, |source, all| {
-        let mut input = source.open()?;
-        let found = detect(needed, &folder, &mut input)?.name();
+        let (format, mut input) = open(needed, &folder, source)?;
+        let found = format.name();
         if found != needed {
             return Err(ErrorKind::WrongFormat { needed: needed.into(), found }.into());
         }
@@ -62,13 +61,13 @@ pub(super) fn read_each(
     Ok(all)
 }
 
-/// The input's format. If there is none, the error says which the report needs.
-pub(super) fn detect<'f>(
+/// An input and its format. If it has none, the error says which the report needs.
+pub(super) fn open<'f>(
     needed: &str,
     folder: &'f guess::Folder,
-    input: &mut Input<'_>,
-) -> Result<&'f dyn Format> {
-    folder.detect(input).map_err(|error| match error.kind() {
+    source: &Source,
+) -> Result<(&'f dyn Format, Input<'static>)> {
+    folder.open(source).map_err(|error| match error.kind() {
         ErrorKind::Unrecognised(cause) => {
             ErrorKind::Unrecognised(format!("this report needs {needed} input; {cause}")).into()
         }

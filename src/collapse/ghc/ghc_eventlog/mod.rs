@@ -23,7 +23,6 @@ declare_format! {
     command: "ghc -prof -fprof-auto -rtsopts Main.hs && ./Main +RTS -l-au -p",
     metrics: &samples::METRICS,
     parts: [Module, File, Line, Thread, Time],
-    properties: [IsByproduct],
 }
 
 declare_options! {

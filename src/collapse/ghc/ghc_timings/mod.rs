@@ -28,7 +28,6 @@ declare_format! {
     command: "ghc -ddump-timings Main.hs > timings.txt 2>&1",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::CpuTime), Metric::new("alloc", "bytes").of(Quantity::Allocated)],
     parts: [Module],
-    properties: [IsByproduct],
 }
 
 declare_options! {

@@ -55,9 +55,10 @@ impl Gantt {
         let (mut notes, mut scala, mut lanes) = (Notes::default(), None, Vec::new());
         // The first input decides which kind the others must be.
         let mut kinds = vec![Property::HasRuns, Property::HasJobs];
-        sources.read_or_skip_each(&mut notes, |source, all| {
-            let (mut input, needed) = (source.open()?, formats_with(&kinds));
-            let format = rows::detect(&needed, &folder, &mut input)?;
+        let can_use = |format: &str| kinds.iter().any(|&it| registry::is_one_with(&[format], it));
+        folder.choose(sources, &can_use)?.read_or_skip_each(&mut notes, |source, all| {
+            let needed = formats_with(&kinds);
+            let (format, mut input) = rows::open(&needed, &folder, source)?;
             let kind =
                 kinds.iter().copied().find(|&kind| registry::is_one_with(&[format.name()], kind));
             kinds = vec![kind.ok_or(ErrorKind::WrongFormat { needed, found: format.name() })?];
