@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use collapse_any::collapse::guess;
 use collapse_any::report::compare::{self, Change, Comparison, Frame, Runs};
 use collapse_any::{ErrorKind, Profile, Sources};
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 use super::args::Compare;
 use super::failure::{Failure, Outcome};
 use super::options::Reading;
-use super::output::{self, Output, warn_of_extension};
+use super::output::{self, Output};
 use super::read::{self, Reader};
 use super::{logger, tables};
 
@@ -35,14 +36,11 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
     let (common, limit) =
         (&reading.common, tables::most(args.limit.unwrap_or(if args.json { 0 } else { 20 })));
     let written = if args.json {
-        tables::write_json(&output, common, &to_json(&comparison, limit))
+        output.write(|out| writeln!(out, "{:#}", to_json(&comparison, limit)))
     } else if args.markdown {
-        warn_of_extension(common, "Markdown", "");
         output.write(|out| comparison.write_markdown(limit, out))
     } else {
-        tables::write_table(&output, common, |out| {
-            comparison.write_table(limit, output::screen(common), out)
-        })
+        output.write(|out| comparison.write_table(limit, output::screen(common), out))
     };
     // `| head` must not turn a failure into a pass.
     match verdict {
@@ -89,7 +87,8 @@ fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {
         );
         return Err(Failure::Usage(cause));
     }
-    Ok(read::sources(vec![directory.into()], &reading.common.opening)?.by_entry_of(directory))
+    let sources = read::sources(vec![directory.into()], &reading.common.opening)?;
+    Ok(guess::Folder::from(reading.request()).runs_in(&sources, directory)?)
 }
 
 /// Holds one run's stacks at a time.
