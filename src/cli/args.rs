@@ -297,12 +297,12 @@ pub struct Rows {
     pub selection: Selection,
 }
 
-/// Exits on wrong usage, and after help.
-pub fn parse(mut words: Vec<OsString>) -> Command {
+/// To clap, a wish for the help or the version is an error too.
+pub fn parse(mut words: Vec<OsString>) -> clap::error::Result<Command> {
     if words.get(1).is_some_and(|word| word == "-h") {
-        short_grammar().get_matches_from(&words);
+        short_grammar().try_get_matches_from(&words)?;
     }
-    let Cli { command, fold } = Cli::parse_from(&words);
+    let Cli { command, fold } = Cli::try_parse_from(&words)?;
     // In `collapse-any -q detect x`, the command was taken for an input.
     if command.is_none()
         && let Some(first) = fold.inputs.paths.first()
@@ -313,7 +313,7 @@ pub fn parse(mut words: Vec<OsString>) -> Command {
         words[1..=at].rotate_right(1);
         return parse(words);
     }
-    command.unwrap_or(Command::Fold(fold))
+    Ok(command.unwrap_or(Command::Fold(fold)))
 }
 
 /// It fits a screen, so the rarer commands are only named.

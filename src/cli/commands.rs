@@ -1,7 +1,5 @@
 //! What each command does.
 
-use std::path::Path;
-
 use collapse_any::collapse::{Detail, Metric};
 use collapse_any::report::gantt::Gantt;
 use collapse_any::report::{PassSummary, ScalaRuns, flamegraph, graph};
@@ -9,11 +7,14 @@ use collapse_any::{Error, ErrorKind, differential};
 
 use super::args::{Command, Diff, Flamegraph, Fold, Rows, Target};
 use super::failure::{Failure, Outcome};
-use super::options::{Common, Inputs, Reading};
-use super::output::{self, Output, warn_of_extension};
-use super::{compare, detect, graphviz, listing, logger, manual, progress, read, tables, view};
+use super::options::{Inputs, Reading};
+use super::output::{self, Output};
+use super::{
+    compare, detect, extension, graphviz, listing, logger, manual, progress, read, tables, view,
+};
 
 pub fn run(command: Command) -> Outcome {
+    extension::check(&command)?;
     match command {
         Command::Fold(args) => fold(&args),
         Command::Flamegraph(args) => flame_graph(args),
@@ -35,9 +36,8 @@ pub fn run(command: Command) -> Outcome {
         Command::Phases { metric, json, rows } => {
             let (runs, output) = scala_runs(&rows, metric)?;
             if json {
-                return tables::write_json(&output, &rows.common, &tables::phases_json(&runs)?);
+                return tables::write_json(&output, &tables::phases_json(&runs)?);
             }
-            warn_of_extension(&rows.common, "plain text", "");
             output.write(|out| runs.write_phases(out))
         }
         Command::Gantt(rows) => gantt(&rows),
@@ -47,21 +47,9 @@ pub fn run(command: Command) -> Outcome {
     }
 }
 
-fn target_for(path: &Path) -> Target {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    if ends_in(&[".pprof", ".pb", ".pb.gz", ".pprof.gz"]) {
-        Target::Pprof
-    } else if ends_in(&[".json", ".speedscope"]) {
-        Target::Speedscope
-    } else {
-        Target::Folded
-    }
-}
-
 fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     let path = reading.common.output.as_deref();
-    let target = to.or(path.map(target_for)).unwrap_or(Target::Folded);
+    let target = to.or(path.map(extension::target_for)).unwrap_or(Target::Folded);
     if target == Target::Pprof && output::is_terminal(path) {
         return Err(Failure::Usage("pprof is binary; give -o FILE, or redirect the output".into()));
     }
@@ -71,15 +59,6 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     }
     let threads = request.nthreads;
     let (profile, output) = read::profile(inputs, reading, request)?;
-    let (written, fitting) = match target {
-        Target::Folded => (
-            "plain folded text; `flamegraph` draws an SVG, and --to picks another format",
-            "folded txt",
-        ),
-        Target::Pprof => ("gzipped pprof", "pprof pb gz"),
-        Target::Speedscope => ("speedscope's JSON", "json speedscope"),
-    };
-    warn_of_extension(&reading.common, written, fitting);
     match target {
         Target::Folded => output.write(|out| profile.stacks.write_on_threads(threads, out)),
         #[cfg(feature = "pprof")]
@@ -91,20 +70,9 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     }
 }
 
-/// SVG under such a name would open as a broken picture.
-fn refuse_other_pictures(common: &Common) -> Outcome {
-    match output::extension(common.output.as_deref()).as_str() {
-        "png" | "pdf" | "jpg" => {
-            Err(Failure::Usage("this is drawn as SVG: use -o NAME.svg".into()))
-        }
-        _ => Ok(()),
-    }
-}
-
 fn flame_graph(
     Flamegraph { inputs, mut reading, picture, base, flamechart }: Flamegraph,
 ) -> Outcome {
-    refuse_other_pictures(&reading.common)?;
     logger::start(&reading.common.verbosity);
     let mut options = picture.options()?;
     (options.in_order, reading.shape.base) = (flamechart, base);
@@ -123,12 +91,11 @@ fn flame_graph(
         let cause = "--flamechart needs folded text, with its lines in the order of time";
         return Err(Failure::Refused(cause.into()));
     }
-    warn_of_extension(&reading.common, "SVG", "svg");
     output.write(|out| flamegraph::write(&profile.stacks, &options, out))
 }
 
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
-    let kind = output::extension(reading.common.output.as_deref());
+    let kind = extension::of(reading.common.output.as_deref());
     let is_picture = graphviz::IMAGE_KINDS.contains(&kind.as_str());
     let mut request = reading.request();
     request.count_calls = true;
@@ -136,11 +103,6 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
     let mut options = graph::Options::default();
     (options.node_count, options.with_units) = (node_count, is_picture);
     if !is_picture {
-        warn_of_extension(
-            &reading.common,
-            "DOT text; Graphviz draws .pdf, .png and .svg",
-            "dot gv",
-        );
         return output.write(|out| graph::write(&profile, &options, out));
     }
     let mut dot = Vec::new();
@@ -150,8 +112,7 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
 }
 
 fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
-    refuse_other_pictures(&reading.common)?;
-    let is_picture = output::extension(reading.common.output.as_deref()) == "svg";
+    let is_picture = extension::of(reading.common.output.as_deref()) == "svg";
     let request = reading.request();
     let ([earlier, later], output) = read::pair([before, after], reading, request)?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
@@ -163,11 +124,6 @@ fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
             output.write(|out| flamegraph::write_diff(&diff, &options, out))
         }
         false => {
-            warn_of_extension(
-                &reading.common,
-                "lines of `stack before after`; .svg gets a picture",
-                "folded txt",
-            );
             read::report_warnings(&diff.notes_on_lines(), &reading.common)?;
             output.write(|out| diff.write(out))
         }
@@ -178,7 +134,6 @@ fn summary(rows: &Rows) -> Outcome {
     let (sources, options, output) = read::rows(rows, PassSummary::FORMAT)?;
     let summary = progress::show(&sources, |sources| PassSummary::read(sources, &options))?;
     read::report_notes(summary.notes(), None, &rows.common)?;
-    warn_of_extension(&rows.common, "CSV", "csv");
     output.write(|out| summary.write(out))
 }
 
@@ -191,7 +146,6 @@ fn scala_runs(rows: &Rows, metric: Option<String>) -> Outcome<(ScalaRuns, Output
 }
 
 fn gantt(rows: &Rows) -> Outcome {
-    refuse_other_pictures(&rows.common)?;
     let format = rows.common.format.as_deref();
     let (sources, options, output) = read::rows(rows, format.unwrap_or_default())?;
     let gantt = progress::show(&sources, |sources| Gantt::read(sources, &options));
@@ -202,11 +156,8 @@ fn gantt(rows: &Rows) -> Outcome {
         _ => error.into(),
     })?;
     read::report_notes(gantt.notes(), None, &rows.common)?;
-    match output::extension(rows.common.output.as_deref()).as_str() {
+    match extension::of(rows.common.output.as_deref()).as_str() {
         "svg" => output.write(|out| gantt.write_svg(out)),
-        _ => {
-            warn_of_extension(&rows.common, "CSV; .svg gets a chart", "csv");
-            output.write(|out| gantt.write_csv(out))
-        }
+        _ => output.write(|out| gantt.write_csv(out)),
     }
 }

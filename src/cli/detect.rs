@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::args::Detect;
 use super::failure::{Failure, Outcome};
+use super::options::Common;
 use super::output::Output;
 use super::{logger, read};
 
@@ -40,7 +41,11 @@ pub fn run(args: &Detect) -> Outcome {
     let shows_paths = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let (mut findings, mut failure) = (Vec::new(), None);
     for path in paths {
+        let is_named = !path.is_dir();
         let sources = read::sources(vec![path], &args.opening);
+        if let (true, Ok(sources)) = (is_named, &sources) {
+            Output::new(&Common::default(), std::slice::from_ref(sources))?;
+        }
         if let Err(later) = sources.and_then(|sources| Ok(survey(&sources, &mut findings)?)) {
             // The last is reported by the caller, and sets the exit code.
             failure.replace(later).map(Failure::report);

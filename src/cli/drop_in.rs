@@ -44,40 +44,42 @@ struct Draw {
 const THINNEST_FRAME: f64 = 0.01;
 
 /// `None` if the program was not called by such a name.
-pub fn parse(words: &[OsString]) -> Option<Command> {
-    let name = Path::new(words.first()?).file_stem()?.to_str()?;
+pub fn parse(words: &[OsString]) -> clap::error::Result<Option<Command>> {
+    let name = words.first().and_then(|word| Path::new(word).file_stem()?.to_str());
+    let name = name.unwrap_or_default();
     let name = name.strip_prefix("inferno-").unwrap_or(name);
     if name == "diff-folded" {
         let DiffFolded { before, after, normalize, strip_hex, verbosity } =
-            Parser::parse_from(words);
+            Parser::try_parse_from(words)?;
         let mut diff =
             Diff { before, after, flags: DiffFlags { normalize, strip_hex }, ..Diff::default() };
         diff.reading.is_inferno = true;
         diff.reading.common.format = Some("folded".into());
         diff.reading.common.verbosity = verbosity.or_from_environment();
-        return Some(Command::Diff(diff));
+        return Ok(Some(Command::Diff(diff)));
     }
     if name == "flamegraph" {
-        let Draw { mut args } = Parser::parse_from(words);
+        let Draw { mut args } = Parser::try_parse_from(words)?;
         let verbosity = &mut args.reading.common.verbosity;
         *verbosity = std::mem::take(verbosity).or_from_environment();
         args.picture.minwidth.get_or_insert(THINNEST_FRAME);
         args.reading.is_inferno = true;
-        return Some(Command::Flamegraph(args));
+        return Ok(Some(Command::Flamegraph(args)));
     }
-    let tool = name.strip_prefix("collapse-")?;
+    let Some(tool) = name.strip_prefix("collapse-") else { return Ok(None) };
     let format = match tool {
         "guess" => None,
         "recursive" => Some("folded"),
-        _ => Some(collapse_any::collapse::formats().iter().find(|info| info.name == tool)?.name),
+        _ if collapse_any::collapse::formats().iter().any(|info| info.name == tool) => Some(tool),
+        _ => return Ok(None),
     };
-    let CollapseOne { mut fold } = Parser::parse_from(words);
+    let CollapseOne { mut fold } = Parser::try_parse_from(words)?;
     let reading = &mut fold.reading;
     reading.common.format = reading.common.format.take().or(format.map(str::to_owned));
     reading.common.verbosity = std::mem::take(&mut reading.common.verbosity).or_from_environment();
     reading.shape.collapse_recursion |= tool == "recursive";
     reading.is_inferno = true;
-    Some(Command::Fold(fold))
+    Ok(Some(Command::Fold(fold)))
 }
 
 impl Verbosity {

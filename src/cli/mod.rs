@@ -5,6 +5,7 @@ mod commands;
 mod compare;
 mod detect;
 mod drop_in;
+mod extension;
 mod failure;
 mod format_flags;
 mod graphviz;
@@ -34,10 +35,19 @@ fn exit_instead_of_aborting() {
     .ok();
 }
 
+/// Shows the help, the version or a mistake in usage. clap's own way ignores a write that fails.
+fn show(answer: &clap::Error) -> failure::Outcome {
+    if answer.use_stderr() || output::is_terminal(None) {
+        answer.exit();
+    }
+    output::Output::default().write(|out| write!(out, "{}", answer.render()))
+}
+
 pub fn main() -> ExitCode {
     exit_instead_of_aborting();
     let words: Vec<_> = std::env::args_os().collect();
-    match commands::run(drop_in::parse(&words).unwrap_or_else(|| args::parse(words))) {
+    let parsed = drop_in::parse(&words).transpose().unwrap_or_else(|| args::parse(words));
+    match parsed.map_or_else(|answer| show(&answer), commands::run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

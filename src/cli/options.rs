@@ -41,7 +41,7 @@ pub struct Common {
     /// Write to FILE, replacing it only on success
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Skip detection
+    /// Skip detection; in a directory, pick this format
     #[arg(short, long, value_name = "NAME", hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(format_names()))]
     pub format: Option<String>,

@@ -1,29 +1,16 @@
 //! The commands that answer with a table, or with JSON: `top`, `tree`, `callers` and `phases`.
 
-use std::io::{self, Write};
-
 use collapse_any::report::tree::{Row, Tree};
 use collapse_any::report::{PhaseRun, PhaseTotal, ScalaRuns, callers, top};
 use serde_json::{Number, Value, json};
 
 use super::args::{self, Callers, Top};
 use super::failure::{Failure, Outcome};
-use super::options::Common;
-use super::output::{self, Output, warn_of_extension};
+use super::output::{self, Output};
 use super::read;
 
-pub fn write_json(output: &Output, common: &Common, value: &Value) -> Outcome {
-    warn_of_extension(common, "JSON", "json");
+pub fn write_json(output: &Output, value: &Value) -> Outcome {
     output.write(|out| writeln!(out, "{value:#}"))
-}
-
-pub fn write_table(
-    output: &Output,
-    common: &Common,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Outcome {
-    warn_of_extension(common, "a table; --json gives JSON", "");
-    output.write(write)
 }
 
 /// `--limit 0` means all.
@@ -38,7 +25,7 @@ pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
     frames.truncate(most(*limit));
     if !json {
         let columns = output::screen(common).columns;
-        return write_table(&output, common, |out| top::write_table(&frames, stacks, columns, out));
+        return output.write(|out| top::write_table(&frames, stacks, columns, out));
     }
     let share = |weight: u64| weight as f64 / stacks.total() as f64;
     let describe = |frame: &top::Frame<'_>| {
@@ -53,7 +40,6 @@ pub fn top(Top { inputs, limit, sort, json, reading }: &Top) -> Outcome {
     let frames: Value = frames.iter().map(describe).collect();
     write_json(
         &output,
-        common,
         &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "idle": stacks.idle(), "frames": frames }),
     )
 }
@@ -62,19 +48,19 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
     let (profile, output) = read::profile(inputs, reading, reading.function_request())?;
     let (tree, common) = (Tree::new(&profile.stacks, *min_share), &reading.common);
     if !json {
-        return write_table(&output, common, |out| tree.write(output::screen(common), out));
+        return output.write(|out| tree.write(output::screen(common), out));
     }
     // A list and not nested objects, since JSON parsers give up on deep ones.
     let describe = |Row { depth, name, own, total, left_out, .. }: &Row| json!({ "depth": depth, "name": name, "self": own, "total": total, "left_out": left_out });
     let value = json!({
         "unit": tree.unit.name(),
         "total": tree.total,
-    "idle": tree.idle,
+        "idle": tree.idle,
         "reversed": tree.is_reversed,
         "frames": Value::from_iter(tree.rows.iter().map(describe)),
         "left_out": { "weight": tree.left_out_weight, "paths": tree.left_out_paths },
     });
-    write_json(&output, common, &value)
+    write_json(&output, &value)
 }
 
 pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> Outcome {
@@ -87,7 +73,7 @@ pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> O
             "{pattern:?} matches no frame that has weight; `top --limit 0` lists them"
         )));
     } else if !json {
-        return write_table(&output, common, |out| {
+        return output.write(|out| {
             callers::write_table(&frames, stacks, most(*limit), output::screen(common), out)
         });
     }
@@ -108,7 +94,6 @@ pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> O
     let frames: Value = frames.iter().map(describe).collect();
     write_json(
         &output,
-        common,
         &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "idle": stacks.idle(), "frames": frames }),
     )
 }

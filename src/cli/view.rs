@@ -40,6 +40,5 @@ pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
         None => read::profiles([paths], reading, request)
             .map(|([profile], output)| (None, profile, output))?,
     };
-    output::warn_of_extension(&reading.common, "HTML", "html");
     output.write(|out| page::write(&profile, before.as_ref(), &options, out))
 }

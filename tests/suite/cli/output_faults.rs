@@ -25,6 +25,59 @@ fn a_full_disk_fails() {
 }
 
 #[test]
+fn no_command_succeeds_if_it_cannot_write() {
+    let (scala, passes) = ("scala3-profile/made-example.csv", "pass-csv/made-example.csv");
+    let mut commands = vec![vec!["-h"], vec!["--help"], vec!["top", "-h"], vec!["--version"]];
+    commands.extend([vec!["man"], vec!["completions", "bash"], vec!["formats"]]);
+    commands.extend([vec!["phases", scala], vec!["gantt", scala], vec!["summary", passes]]);
+    commands.extend(
+        ["fold", "detect", "top", "tree", "graph", "flamegraph"].map(|it| vec![it, REPORT]),
+    );
+    commands.extend(["diff", "compare"].map(|it| vec![it, REPORT, REPORT]));
+    for (is_built, words) in [
+        (cfg!(feature = "html"), "view"),
+        (cfg!(feature = "pprof"), "--to=pprof"),
+        (cfg!(feature = "json"), "--to=speedscope"),
+    ] {
+        commands.extend(is_built.then(|| vec![words, REPORT]));
+    }
+    for words in commands {
+        for unwritable in [File::create("/dev/full"), File::open("/dev/null")] {
+            let mut command = Command::new(BINARY);
+            command.args(&words).current_dir(fixture_path("")).stdout(unwritable.unwrap());
+            assert_eq!(command.output().unwrap().status.code(), Some(1), "{words:?}");
+        }
+    }
+}
+
+#[test]
+fn standard_output_may_not_be_an_input() {
+    let scratch = Scratch::new();
+    let (all, input) = (scratch.path(""), scratch.file("a.folded", "a;b 1\n"));
+    for words in [&[&*input][..], &[&all], &["top", &input], &["detect", &input], &[]] {
+        let mut command = Command::new(BINARY);
+        command.args(words).stdin(File::open(&input).unwrap());
+        let output = command.stdout(File::options().append(true).open(&input).unwrap()).output();
+        assert_eq!(output.unwrap().status.code(), Some(1), "{words:?}");
+    }
+    assert_eq!(fs::read_to_string(input).unwrap(), "a;b 1\n");
+}
+
+#[test]
+fn the_output_does_not_replace_a_raw_profile() {
+    let scratch = Scratch::new();
+    let go = cfg!(feature = "pprof").then_some("pprof/words/after.pprof");
+    for profile in go.into_iter().chain([REPORT]) {
+        let first = scratch.file("a.prof", fixture(profile));
+        run(&["-o", &first, REPORT]).fails(1, "would replace");
+        assert_eq!(fs::read(first).unwrap(), fixture(profile));
+    }
+    for command in ["fold", "top", "tree", "graph", "flamegraph", "fold"] {
+        run(&[command, REPORT, "-o", &scratch.path("result")]).clean();
+    }
+}
+
+#[test]
 fn a_write_that_is_killed_leaves_the_older_file_whole() {
     let scratch = Scratch::new();
     let out = scratch.file("out.folded", "older 1\n");
@@ -62,10 +115,17 @@ fn the_output_is_written_through_links_and_never_over_a_read_only_file() {
 }
 
 #[test]
-fn an_extension_that_promises_another_format_gets_a_warning() {
+fn an_extension_that_promises_another_format_is_refused_before_reading() {
     let scratch = Scratch::new();
-    assert!(run(&["top", REPORT, "-o", &scratch.path("t.json")]).err.contains("--json gives"));
-    assert!(run(&["diff", REPORT, REPORT, "-o", &scratch.path("d.pprof")]).err.contains(".pprof"));
+    for name in ["x.html", "x.SVG", "x.folded.gz", "x.csv"] {
+        let path = scratch.path(name);
+        run(&["missing", "-o", &path]).fails(2, "--to folded");
+        assert!(!fs::exists(&path).unwrap());
+        run(&[REPORT, "--to", "folded", "-o", &path]).clean();
+    }
+    run(&["top", "missing", "-o", &scratch.path("t.json")]).fails(2, "--json gives");
+    run(&["diff", "missing", "missing", "-o", &scratch.path("d.pprof")]).fails(2, ".pprof");
+    run(&["flamegraph", "missing", "-o", &scratch.path("f.html")]).fails(2, "`view`");
 }
 
 #[test]
