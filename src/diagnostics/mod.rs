@@ -20,4 +20,5 @@ pub(crate) use unit::nanoseconds_per;
 pub use unit::{Fraction, Unit};
 
 /// Fractions of a unit are summed in millionths.
+#[cfg(feature = "json")]
 pub(crate) const MILLIONTHS: u64 = 1_000_000;

@@ -38,9 +38,6 @@ pub(crate) enum Property {
     PadsItsLines,
     /// It is binary, but has no magic number.
     IsBareBinary,
-    /// Nothing reads this.
-    #[cfg(any(feature = "jfr", feature = "perf-data"))]
-    IsByproduct,
     /// No bytes at all are a valid input.
     MayBeEmpty,
 

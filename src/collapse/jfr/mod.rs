@@ -37,7 +37,6 @@ declare_format! {
     command: "java -XX:StartFlightRecording=filename=app.jfr,settings=profile -jar app.jar",
     metrics: &events::METRICS,
     parts: [Module, File, Line, Thread, Label, Time],
-    properties: [IsByproduct],
 }
 
 declare_options! {

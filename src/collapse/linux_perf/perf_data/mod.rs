@@ -43,7 +43,7 @@ declare_perf_format! {
         Label,
         Time: "record with `-T`",
     ],
-    properties: [IsByproduct],
+    properties: [],
     flags: [
         Flag::valued("symfs", "DIR", "look for the recorded machine's files under this directory")
             => |options, directory| options.symfs = Some(directory.into()),
