@@ -26,7 +26,12 @@ pub struct Frame<'a> {
     pub kind: FrameKind,
     /// What a timer was started for: the `info` of xml-timings.
     pub context: Option<&'a str>,
+    /// As in [`Parts`].
+    pub(crate) start: Option<Start>,
 }
+
+/// The line and column at which a function starts, each counted from 1, or 0 if it is not stated.
+pub(crate) type Start = [u32; 2];
 
 impl<'a> Frame<'a> {
     /// A frame that has only a name.
@@ -57,6 +62,7 @@ impl<'a> Frame<'a> {
             line: file.and(shared(self.line, other.line)),
             kind: if self.kind == other.kind { self.kind } else { FrameKind::Code },
             context: shared(self.context, other.context),
+            start: file.and(shared(self.start, other.start)),
         }
     }
 }
@@ -198,9 +204,17 @@ pub(crate) struct Parts<'a> {
     pub line: u32,
     pub kind: FrameKind,
     pub context: &'a [u8],
+    /// Present if `file` is where the function is defined, so that it tells namesakes apart. The file
+    /// of a sampled instruction does not, since that may have been inlined from anywhere.
+    pub start: Option<Start>,
 }
 
-impl Parts<'_> {
+impl<'a> Parts<'a> {
+    /// For a function that is defined in `file`, if that is stated, and was sampled at `line`.
+    pub fn defined_in(file: &'a [u8], line: u32) -> Self {
+        Self { file, line, start: (!file.is_empty()).then_some([0, 0]), ..Self::default() }
+    }
+
     pub fn of_kind(kind: FrameKind) -> Self {
         Self { kind, ..Self::default() }
     }
@@ -216,6 +230,7 @@ impl<'a> From<Frame<'a>> for Parts<'a> {
             line: frame.line.unwrap_or(0),
             kind: frame.kind,
             context: bytes(frame.context),
+            start: frame.start,
         }
     }
 }

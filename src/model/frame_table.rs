@@ -5,8 +5,8 @@ use super::interner::Interner;
 use crate::diagnostics::{Limit, Result, limits, quote};
 
 const NO_PARTS: u32 = u32::MAX;
-/// A packed frame starts with its kind, its line and the lengths of its five texts.
-const NUMBERS: usize = 7;
+/// A packed frame starts with its kind, its line, its start and the lengths of its five texts.
+const NUMBERS: usize = 9;
 
 /// A frame without parts costs only its name. Several frames with parts may have one name.
 #[derive(Clone, Debug, Default)]
@@ -26,16 +26,17 @@ pub(crate) struct FrameTable {
 fn pack(name: &[u8], parts: &Parts<'_>, into: &mut Vec<u8>) {
     let function = if parts.function == name { b"" } else { parts.function };
     let texts = [name, function, parts.module, parts.file, parts.context];
-    let numbers =
-        [parts.kind as u32, parts.line].into_iter().chain(texts.map(|it| it.len() as u32));
+    let [row, column] = parts.start.map_or([0, 0], |[row, column]| [row.saturating_add(1), column]);
+    let [a, b, c, d, e] = texts.map(|it| it.len() as u32);
+    let numbers = [parts.kind as u32, parts.line, row, column, a, b, c, d, e];
     into.clear();
-    numbers.for_each(|number| into.extend_from_slice(&number.to_le_bytes()));
+    into.extend_from_slice(numbers.map(u32::to_le_bytes).as_flattened());
     texts.iter().for_each(|text| into.extend_from_slice(text));
 }
 
 fn unpack(packed: &[u8]) -> Frame<'_> {
     let (numbers, mut rest) = packed.split_at(4 * NUMBERS);
-    let [kind, line, lengths @ ..]: [u32; NUMBERS] =
+    let [kind, line, row, column, lengths @ ..]: [u32; NUMBERS] =
         std::array::from_fn(|at| u32::from_le_bytes(numbers.as_chunks().0[at]));
     let [name, function, module, file, context] = lengths.map(|length| {
         let text = rest.split_off(..length as usize).filter(|text| !text.is_empty())?;
@@ -43,7 +44,8 @@ fn unpack(packed: &[u8]) -> Frame<'_> {
     });
     let name = name.unwrap_or_default();
     let (line, kind) = (Some(line).filter(|&line| line > 0), FrameKind::ALL[kind as usize]);
-    Frame { name, function: function.unwrap_or(name), module, file, line, kind, context }
+    let start = row.checked_sub(1).map(|row| [row, column]);
+    Frame { name, function: function.unwrap_or(name), module, file, line, kind, context, start }
 }
 
 impl FrameTable {

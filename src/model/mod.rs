@@ -22,8 +22,8 @@ mod weights;
 pub(crate) use amount::Amount;
 #[cfg(any(feature = "json", feature = "pprof"))]
 pub(crate) use frame::EMPTY_NAME_FILE;
-pub(crate) use frame::Parts;
 pub use frame::{Detail, Frame, FrameKind, GroupBy, Part};
+pub(crate) use frame::{Parts, Start};
 pub(crate) use frame_table::FrameTable;
 pub(crate) use interner::{Interner, widen};
 pub use job::Job;

@@ -71,6 +71,24 @@ impl Occurrences {
         copy.add_relabelled(self, &labels).map(|_| copy)
     }
 
+    /// As `relabelled`, in place. The tree is copied only if frames merge.
+    pub(crate) fn relabel(
+        &mut self,
+        mut relabel: impl FnMut(&FrameTable, u32, &mut FrameTable) -> Result<u32>,
+    ) -> Result<()> {
+        let mut copy = self.emptied();
+        let old = &self.frames;
+        let labels = old.names.ids().map(|label| relabel(old, label, &mut copy.frames));
+        let labels = labels.collect::<Result<Vec<_>>>()?;
+        if labels.iter().copied().eq(old.names.ids()) {
+            self.frames = copy.frames;
+        } else {
+            copy.add_relabelled(self, &labels)?;
+            *self = copy;
+        }
+        Ok(())
+    }
+
     /// The same stacks with one frame for each name, as folded text has them. A frame keeps the
     /// parts on which all frames of its name agree. It copies only if some differ.
     pub fn by_name(&self) -> Cow<'_, Self> {
