@@ -109,6 +109,7 @@ pub struct Grouping {
 pub enum Group {
     #[default]
     Function,
+    Name,
     Line,
     File,
     Module,

@@ -28,6 +28,8 @@ pub struct Request {
     pub refuse_empty: bool,
     /// What to keep of each frame.
     pub detail: Detail,
+    /// Also keep what tells two functions of one name apart, for a [`Survey`](crate::transform::Survey).
+    pub by_function: bool,
     /// The grouping that a [`Transform`](crate::transform::Transform) will apply. The parts that it
     /// needs are kept, and an input that has none of them is refused.
     pub group_by: GroupBy,
@@ -65,6 +67,7 @@ impl Default for Request {
             flags: Vec::new(),
             refuse_empty: false,
             detail: Detail::Names,
+            by_function: false,
             group_by: GroupBy::Function,
             split_by: Vec::new(),
             time_range: None,

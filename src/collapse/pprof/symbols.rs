@@ -92,15 +92,11 @@ impl<'a> Symbols<'a> {
         for (function, line) in lines.chain(location.lines.is_empty().then_some((0, 0))) {
             let function = self.function(function)?;
             let file = function.and_then(|it| self.tables.string(it.filename).ok());
+            let file = file.filter(|&it| it != EMPTY_NAME_FILE.as_bytes()).unwrap_or_default();
             let parts = Parts {
                 module: self.module_of(location).unwrap_or_default(),
-                file: file.filter(|&it| it != EMPTY_NAME_FILE.as_bytes()).unwrap_or_default(),
-                line: line.try_into().unwrap_or(0),
-                ..Parts::of_kind(if frames.is_empty() {
-                    FrameKind::Code
-                } else {
-                    FrameKind::Inlined
-                })
+                kind: if frames.is_empty() { FrameKind::Code } else { FrameKind::Inlined },
+                ..Parts::defined_in(file, line.try_into().unwrap_or(0))
             };
             frames.push((function.map(|it| self.name_of(it)).transpose()?.flatten(), parts));
         }

@@ -119,7 +119,7 @@ impl Document {
         let is_meant_empty = file == EMPTY_NAME_FILE.as_bytes();
         let name = if name.is_empty() && !is_meant_empty { UNKNOWN.as_bytes() } else { &name };
         let file = if is_meant_empty { &[] } else { &file[..] };
-        self.frames.push(stacks.intern_with(name, || Parts { file, line, ..Parts::default() })?);
+        self.frames.push(stacks.intern_with(name, || Parts::defined_in(file, line))?);
         Ok(())
     }
 

@@ -155,7 +155,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
             let [module, file, line] =
                 header.parts.map(|at| at.map_or(&b""[..], |at| cells.cell(at)));
             let line = number::count(line).ok().and_then(|line| line.try_into().ok()).unwrap_or(0);
-            Parts { module, file, line, ..Parts::default() }
+            Parts { module, ..Parts::defined_in(file, line) }
         })?;
         let node = out.stacks.child(open[0].rows.last().map_or(NodeId::ROOT, |row| row.0), name)?;
         for OpenRows { metric, column, rows } in &mut open {

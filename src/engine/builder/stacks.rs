@@ -10,11 +10,23 @@ use crate::model::{
 pub struct Stacks {
     pub(super) all: Occurrences,
     detail: Detail,
+    /// Modules are kept whatever the detail, and so is where a function is defined.
+    by_function: bool,
 }
 
 impl Stacks {
-    pub(crate) fn new(detail: Detail) -> Self {
-        Self { all: Occurrences::new(), detail }
+    pub(crate) fn new(detail: Detail, by_function: bool) -> Self {
+        Self { all: Occurrences::new(), detail, by_function }
+    }
+
+    /// No frames and no paths, but it keeps the same parts.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::new(self.detail, self.by_function)
+    }
+
+    /// Whether a reader must find where each function is defined.
+    pub(crate) fn keeps_definitions(&self) -> bool {
+        self.by_function || self.detail == Detail::Lines
     }
 
     /// What is kept of each frame. A reader need not look for more.
@@ -41,16 +53,27 @@ impl Stacks {
         parts: impl FnOnce() -> Parts<'a>,
     ) -> Result<NameId> {
         match self.detail {
-            Detail::Names => self.intern(name),
-            _ => self.intern_parts(name, parts()),
+            Detail::Names if !self.by_function => self.intern(name),
+            _ => self.intern_wanted(name, parts()),
         }
+    }
+
+    /// A name alone costs less, and will do for a function if it says all that the parts do.
+    #[inline(never)]
+    fn intern_wanted(&mut self, name: &[u8], parts: Parts<'_>) -> Result<NameId> {
+        let has_module = || matches!(name.strip_prefix(parts.module), Some([b'`', ..]));
+        let is_enough = self.detail == Detail::Names
+            && parts.start.is_none()
+            && (parts.module.is_empty() || has_module());
+        if is_enough { self.intern(name) } else { self.intern_parts(name, parts) }
     }
 
     /// For a frame whose kind matters whatever the detail.
     #[inline(never)]
     pub(crate) fn intern_parts(&mut self, name: &[u8], mut parts: Parts<'_>) -> Result<NameId> {
+        parts.start = parts.start.filter(|_| self.by_function);
         if self.detail < Detail::Lines {
-            (parts.file, parts.line) = (b"", 0);
+            (parts.file, parts.line) = (if parts.start.is_some() { parts.file } else { b"" }, 0);
         }
         self.all.frames.intern_parts(name, &parts).map(NameId)
     }
@@ -58,9 +81,23 @@ impl Stacks {
     /// For a name that follows the conventions of folded text.
     #[inline(always)]
     pub(crate) fn intern_folded(&mut self, name: &[u8]) -> Result<NameId> {
-        self.intern_with(name, || {
-            Frame::from_folded_name(str::from_utf8(name).unwrap_or_default()).into()
-        })
+        let frame = || Frame::from_folded_name(str::from_utf8(name).unwrap_or_default());
+        match self.detail {
+            // The name itself holds all that tells its function from others.
+            Detail::Names => self.intern(name),
+            _ => self.intern_parts(name, frame().into()),
+        }
+    }
+
+    /// A frame of `other`, at another line.
+    #[cfg(feature = "json")]
+    pub(crate) fn adopt_at_line(
+        &mut self,
+        other: &Self,
+        name: NameId,
+        line: u32,
+    ) -> Result<NameId> {
+        self.intern_frame(Frame { line: Some(line), ..other.all.frames.get(name.0) })
     }
 
     /// The name here of each frame of `other`.

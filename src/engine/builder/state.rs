@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
         let detail =
             if request.group_by == GroupBy::Function { request.detail } else { Detail::Lines };
         Self {
-            stacks: Stacks::new(detail),
+            stacks: Stacks::new(detail, request.by_function),
             notes: Notes::default(),
             request,
             offer: Offer::default(),
@@ -319,7 +319,7 @@ impl<'a> Builder<'a> {
         &mut self,
         rename: impl Fn(&[u8]) -> Option<Vec<u8>>,
     ) -> Result<()> {
-        let mut scratch = Stacks::new(self.stacks.detail());
+        let mut scratch = self.stacks.emptied();
         self.stacks.all.move_leaves(|stacks, leaf, parent| {
             let Some(name) = rename(stacks.frames.names.get(stacks.tree.label(leaf))) else {
                 return Ok(parent);

@@ -7,7 +7,7 @@ use crate::collapse::ghc::cost_centre;
 use crate::diagnostics::{Error, Result, WarningKind};
 use crate::engine::{Builder, Stacks, TreeReader, read_tree};
 use crate::input::{Input, Line};
-use crate::model::{Detail, NameId};
+use crate::model::NameId;
 use crate::scan::bytes::{first_word, split_once, trim_padding};
 use crate::scan::number;
 
@@ -210,12 +210,7 @@ impl TreeReader for Reader {
     fn settings(&self, out: &Builder<'_>) -> Option<Settings> {
         let Self { layout, measures, .. } = *self;
         let src = layout.src.filter(|&src| src > layout.module && self.tail.is_none())?;
-        Some(Settings {
-            layout,
-            src,
-            measures,
-            keeps_sources: out.stacks.detail() == Detail::Lines,
-        })
+        Some(Settings { layout, src, measures, keeps_sources: out.stacks.keeps_definitions() })
     }
 
     fn intern(&mut self, [label, rest]: [&[u8]; 2], stacks: &mut Stacks) -> Result<Option<NameId>> {
