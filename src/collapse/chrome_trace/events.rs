@@ -17,9 +17,10 @@ use crate::diagnostics::{ErrorKind, Notes, Result, WarningKind};
 use crate::engine::{Builder, Omission, SplitBy, Time};
 use crate::input::Input;
 use crate::input::json::Json;
-use crate::model::{Detail, Interner, UNKNOWN};
+use crate::model::{Interner, Parts, UNKNOWN};
 use crate::scan::bytes::join;
 use crate::scan::json::{self, Number};
+use crate::scan::number::line_number;
 use crate::scan::vector::vectorised;
 
 #[derive(Default, Deserialize)]
@@ -122,7 +123,7 @@ impl Trace {
             (b"P", b"Profile") => {
                 let data: ProfileData<'_> =
                     serde_json::from_slice(event.args.data.raw()).unwrap_or_default();
-                let embedded = self.embedded_for(event, true, out.stacks.detail())?;
+                let embedded = self.embedded_for(event, true, out)?;
                 embedded.start_us = Number::parse(data.start_time.raw());
                 Ok(())
             }
@@ -132,7 +133,7 @@ impl Trace {
                 self.read_async(event, text, line)
             }
             (_, b"ProfileChunk" | b"CpuProfile") => {
-                self.read_samples(event, out.stacks.detail()).or_else(|error| {
+                self.read_samples(event, out).or_else(|error| {
                     let ErrorKind::Malformed(cause) = error.kind() else { return Err(error) };
                     out.notes.skip(
                         WarningKind::BadRecord,
@@ -166,6 +167,12 @@ impl Trace {
             match details.filter_map(|field| json::text(field.raw())).find(|text| !text.is_empty())
             {
                 Some(detail) => stacks.intern(join(&name, b' ', &detail, &mut self.scratch))?,
+                // py-spy's spans are calls.
+                None if args.source_file.is_present() && event.cat.bare() == b"py-spy" => {
+                    let file = json::text(args.source_file.raw()).unwrap_or_default();
+                    let parts = || Parts::defined_in(&file, line_number(args.line.raw()));
+                    stacks.intern_with(&name, parts)?
+                }
                 None => stacks.intern(name)?,
             };
         let is_category = |split: &SplitBy| matches!(split, SplitBy::Label(key) if CATEGORY_KEYS.contains(&key.as_str()));
@@ -231,7 +238,7 @@ impl Trace {
         &mut self,
         event: &Event<'_>,
         is_chunked: bool,
-        detail: Detail,
+        out: &Builder<'_>,
     ) -> Result<&mut V8Profile> {
         let mut index = self.embedded.len();
         if is_chunked {
@@ -246,7 +253,7 @@ impl Trace {
         }
         if index == self.embedded.len() {
             let thread = self.threads.number(event.pid.bare(), event.tid.bare())?;
-            self.embedded.push(Embedded { v8: V8Profile::new(detail), thread });
+            self.embedded.push(Embedded { v8: V8Profile::new(out), thread });
         }
         Ok(&mut self.embedded[index].v8)
     }
@@ -287,16 +294,17 @@ impl Trace {
         }
     }
 
-    fn read_samples(&mut self, event: &Event<'_>, detail: Detail) -> Result<()> {
+    fn read_samples(&mut self, event: &Event<'_>, out: &Builder<'_>) -> Result<()> {
         if event.args.whole.is_empty() {
             return Ok(());
         }
-        let v8 = self.embedded_for(event, event.name.bare() == b"ProfileChunk", detail)?;
+        let v8 = self.embedded_for(event, event.name.bare() == b"ProfileChunk", out)?;
         let whole_samples = v8.sample_count();
         let read = Json::new(&mut Input::new(event.args.whole)?, &mut Notes::default())?
             .for_each_key(&["data"], |json, _| {
-                json.for_each_key(&["cpuProfile", "timeDeltas"], |json, key| match key {
+                json.for_each_key(&["cpuProfile", "timeDeltas", "lines"], |json, key| match key {
                     "cpuProfile" => v8.read(json),
+                    "lines" => v8.read_lines(json, whole_samples),
                     _ => v8.read_deltas(json),
                 })
             });

@@ -68,6 +68,9 @@ pub(super) struct Args<'a> {
     pub path: Field<'a>,
     #[serde(rename = "fileName")]
     pub file_name: Field<'a>,
+    #[serde(rename = "filename")]
+    pub source_file: Field<'a>,
+    pub line: Field<'a>,
     #[serde(rename = "avg ms")]
     pub average: Field<'a>,
     pub name: Field<'a>,
@@ -95,6 +98,8 @@ impl<'a> Args<'a> {
                 _ if name == const { key("path") } => self.path.set(value)?,
                 _ if name == const { key("fileName") } => self.file_name.set(value)?,
                 _ if name == const { key("name") } => self.name.set(value)?,
+                _ if name == const { key("filename") } => self.source_file.set(value)?,
+                _ if name == const { key("line") } => self.line.set(value)?,
                 _ if name == const { key("data") } => self.data.set(value)?,
                 LONG_KEY if members.long_key == b"avg ms" => self.average.set(value)?,
                 _ => {}

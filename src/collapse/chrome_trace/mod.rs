@@ -36,8 +36,8 @@ declare_format! {
     command: "clang -ftime-trace -c main.cpp",
     metrics: &METRICS,
     parts: [
-        File: "only the V8 profiles in a trace have them",
-        Line: "only the V8 profiles in a trace have them",
+        File: "only V8's profiles and py-spy's spans have them",
+        Line: "only V8's profiles and py-spy's spans have them",
         Thread, Label, Time,
     ],
     properties: [HasJobs],

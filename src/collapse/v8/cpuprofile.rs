@@ -54,8 +54,7 @@ fn sniff(head: &Head<'_>) -> Verdict {
 }
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    let (mut json, mut v8) =
-        (Json::new(input, &mut out.notes)?, V8Profile::new(out.stacks.detail()));
+    let (mut json, mut v8) = (Json::new(input, &mut out.notes)?, V8Profile::new(out));
     v8.read(&mut json)?;
     json.finish(&mut out.notes)?;
     if !v8.has_nodes() {

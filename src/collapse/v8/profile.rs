@@ -2,9 +2,10 @@
 
 use ahash::HashMap;
 
+use super::lines::Lines;
 use crate::diagnostics::{Error, Limit, Notes, Result, WarningKind};
 use crate::engine::{Builder, Stacks, Time};
-use crate::model::{Detail, NameId, NodeId, StackEnd, UNKNOWN};
+use crate::model::{Detail, GroupBy, NameId, NodeId, StackEnd, UNKNOWN};
 use crate::scan::json::Number;
 
 const ROOT_NAME: &[u8] = b"(root)";
@@ -35,6 +36,8 @@ pub(crate) struct V8Profile {
     pub(super) child_links: Vec<(i64, usize)>,
     pub(super) samples: Vec<i64>,
     pub(super) times_ns: Vec<i64>,
+    /// Only if they are wanted.
+    pub(super) lines: Option<Lines>,
 }
 
 /// What to fold, and where.
@@ -50,8 +53,13 @@ pub(crate) struct Target {
 }
 
 impl V8Profile {
-    pub fn new(detail: Detail) -> Self {
-        Self { frames: Stacks::new(detail), ..Self::default() }
+    pub fn new(out: &Builder<'_>) -> Self {
+        // Other tools take a frame's line for its function's, so an export keeps that.
+        let request = out.request();
+        let wants_lines = request.group_by == GroupBy::Line
+            || (request.by_function && request.detail == Detail::Lines);
+        let lines = wants_lines.then(Lines::default);
+        Self { frames: out.stacks.emptied(), lines, ..Self::default() }
     }
 
     pub fn first_time_ns(&self) -> Option<i64> {
@@ -74,6 +82,7 @@ impl V8Profile {
     pub fn truncate_samples(&mut self, count: usize) {
         self.samples.truncate(count);
         self.times_ns.truncate(count);
+        self.lines.iter_mut().for_each(|lines| lines.of_samples.truncate(count));
     }
 
     pub fn has_times(&self) -> bool {
@@ -114,10 +123,25 @@ impl V8Profile {
         let mut places = self.places(&indices, target.root, stacks)?;
         let own_of_root = stacks.child_named(target.root.node, ROOT_NAME)?;
         places.iter_mut().filter(|it| **it == target.root.node).for_each(|it| *it = own_of_root);
+        let parents = if self.lines.is_some() { stacks.tree().parents() } else { Vec::new() };
+        // Adds to a node's own stack, or to the one that ends at a line of its function.
+        let add = |index: usize, line: u32, metric, weight, out: &mut Builder<'_>| {
+            let mut place = places[index];
+            if line > 0 {
+                let name = out.stacks.adopt_at_line(&self.frames, self.nodes[index].name, line)?;
+                place = out.stacks.child(parents[place.index()], name)?;
+            }
+            out.add(place, metric, weight)
+        };
+        let spread = |index, metric, weight, out: &mut Builder<'_>| match &self.lines {
+            Some(lines) => (lines.shares(index, weight).into_iter())
+                .try_for_each(|(line, share)| add(index, line, metric, share, out)),
+            None => add(index, 0, metric, weight, out),
+        };
         if !self.has_samples() {
             notes.records_read += self.nodes.len() as u64;
-            let mut hits = self.nodes.iter().zip(places);
-            return hits.try_for_each(|(node, place)| out.add(place, target.samples, node.hits));
+            let mut nodes = self.nodes.iter().enumerate();
+            return nodes.try_for_each(|(at, node)| spread(at, target.samples, node.hits, out));
         }
 
         out.note_weight_in(target.samples);
@@ -138,22 +162,31 @@ impl V8Profile {
                 );
             }
             notes.records_read += weights.len() as u64;
+            // By node: the weight that is yet to be shared among its lines.
+            let mut unplaced: Vec<Option<u64>> = vec![None; self.nodes.len()];
             for (index, (id, weight)) in self.samples.iter().zip(weights).enumerate() {
                 let time = self
                     .times_ns
                     .get(index)
                     .map_or(Time::Unknown, |ns| Time::At(ns.saturating_add(target.start_ns)));
                 let Some(weight) = out.trim(metric, weight, &time, None) else { continue };
-                let node = match indices.get(id) {
-                    Some(&index) => places[index],
-                    None => {
+                match (indices.get(id), self.lines.as_ref().map(|it| it.of_sample(index))) {
+                    (Some(&node), Some(0)) => {
+                        let sum = unplaced[node].get_or_insert(0);
+                        *sum = sum.checked_add(weight).ok_or(Limit::Sum)?;
+                    }
+                    (Some(&node), line) => add(node, line.unwrap_or(0), metric, weight, out)?,
+                    (None, _) => {
                         let message =
                             format_args!("a sample's node {id} is missing; counted as {UNKNOWN}");
                         notes.warn(WarningKind::Structure, None, message);
-                        out.stacks.unknown_below(target.root.node)?
+                        let unknown = out.stacks.unknown_below(target.root.node)?;
+                        out.add(unknown, metric, weight)?;
                     }
-                };
-                out.add(node, metric, weight)?;
+                }
+            }
+            for (node, weight) in unplaced.into_iter().enumerate() {
+                weight.map(|weight| spread(node, metric, weight, out)).transpose()?;
             }
             if out.is_main(metric) {
                 out.notes.merge(notes);

@@ -9,8 +9,8 @@ use crate::scan::json::Number;
 
 const PROFILE_KEYS: [&str; 6] =
     ["nodes", "head", "startTime", "samples", "timeDeltas", "timestamps"];
-const FRAME_KEYS: [&str; 3] = ["functionName", "url", "lineNumber"];
-const NODE_KEYS: [&str; 9] = [
+const FRAME_KEYS: [&str; 4] = ["functionName", "url", "lineNumber", "columnNumber"];
+const NODE_KEYS: [&str; 11] = [
     "id",
     "callFrame",
     "hitCount",
@@ -20,6 +20,8 @@ const NODE_KEYS: [&str; 9] = [
     "functionName",
     "url",
     "lineNumber",
+    "columnNumber",
+    "positionTicks",
 ];
 
 /// A node whose closing brace has not been read.
@@ -29,7 +31,8 @@ struct OpenNode {
     function: Vec<u8>,
     url: Vec<u8>,
     line: i64,
-    /// A `callFrame` counts lines from 0, and the old form from 1.
+    column: Option<i64>,
+    /// A `callFrame` counts lines and columns from 0, and the old form from 1.
     has_call_frame: bool,
     is_in_children: bool,
 }
@@ -39,6 +42,7 @@ impl OpenNode {
         match key {
             "functionName" => self.function = json.text()?.into_owned(),
             "url" => self.url = json.text()?.into_owned(),
+            "columnNumber" => self.column = lenient_integer(json)?,
             _ => self.line = json.optional_integer("a line number")?.unwrap_or(0),
         }
         Ok(())
@@ -57,13 +61,18 @@ impl OpenNode {
             b"(idle)" => FrameKind::Idle,
             _ => FrameKind::Code,
         };
-        let parts = || Parts {
-            file: &self.url,
-            line: line.try_into().unwrap_or(0),
-            ..Parts::of_kind(kind)
-        };
+        let column = self.column.map_or(0, |it| it.saturating_add(self.has_call_frame.into()));
+        let [line, column] = [line, column].map(|it| it.try_into().unwrap_or(0));
+        // A built-in function has no file, and that tells it from a script's of the same name.
+        let start = Some([line, column]);
+        let parts = || Parts { file: &self.url, line, start, ..Parts::of_kind(kind) };
         frames.intern_with(&name, parts)
     }
+}
+
+/// For a value that folding does not need, so that a bad one refuses nothing.
+fn lenient_integer(json: &mut Json<'_, '_>) -> Result<Option<i64>> {
+    Ok(Number::parse(json.value()?).and_then(|number| number.scaled(1)))
 }
 
 impl V8Profile {
@@ -89,6 +98,21 @@ impl V8Profile {
                 .push(previous.checked_add(json.scaled("a time", 1000)?).ok_or(Limit::Sum)?);
             Ok(())
         })
+    }
+
+    /// Reads the line of each sample of a trace's chunk, whose first sample is `first`.
+    pub fn read_lines(&mut self, json: &mut Json<'_, '_>, first: usize) -> Result<()> {
+        let Some(lines) = &mut self.lines else { return json.skip_value() };
+        let read: Vec<u32> = serde_json::from_slice(json.value()?).unwrap_or_default();
+        lines.of_samples.resize(first, 0);
+        lines.of_samples.extend(read);
+        Ok(())
+    }
+
+    fn read_ticks(&mut self, json: &mut Json<'_, '_>, node: usize) -> Result<()> {
+        let Some(lines) = &mut self.lines else { return json.skip_value() };
+        lines.ticks.insert(node, serde_json::from_slice(json.value()?).unwrap_or_default());
+        Ok(())
     }
 
     fn open_node(&mut self, json: &mut Json<'_, '_>, open: &mut Vec<OpenNode>) -> Result<()> {
@@ -130,6 +154,7 @@ impl V8Profile {
                     let hits = json.optional_integer("a count")?.unwrap_or(0);
                     node.hits = hits.try_into().map_err(|_| json.error("a negative hitCount"))?;
                 }
+                Some("positionTicks") => self.read_ticks(json, index)?,
                 Some("children") => current.is_in_children = json.enter(b'[')?,
                 Some("selfSize") => {
                     return Err(json
