@@ -1,5 +1,6 @@
 //! What the page holds: one tree of names, with the weights of every metric and both sides.
 
+use super::homes::CommonRoot;
 use crate::diagnostics::{Result, Unit};
 use crate::model::view::View;
 use crate::model::{Amount, Interner, NodeId, Occurrences, Profile, Tree};
@@ -106,7 +107,29 @@ impl Contents {
                 .map(|it| it.file.as_deref().map(file).unwrap_or_default() + &it.message);
             contents.warnings.extend(warnings);
         }
-        Ok(contents)
+        contents.hide_homes().map(|()| contents)
+    }
+
+    fn hide_homes(&mut self) -> Result<()> {
+        let Self { names, places, warnings, .. } = self;
+        let texts = [&*names, &*places].into_iter().flat_map(|it| it.ids().map(|id| it.text(id)));
+        let root = CommonRoot::of(texts);
+        warnings.iter_mut().for_each(|it| *it = root.strip_from(it).into_owned());
+        if !root.was_found() {
+            return Ok(());
+        }
+        let (old_names, old_places) = (std::mem::take(names), std::mem::take(places));
+        for id in old_names.ids() {
+            // The page knows a frame by its name, so two must not become one.
+            let name = root.strip_from(old_names.text(id));
+            match names.find(name.as_bytes()) {
+                None => names.push(name.as_bytes())?,
+                Some(_) => names.push(format!("{name} #{id}").as_bytes())?,
+            };
+        }
+        old_places.ids().try_for_each(|id| {
+            places.push_unfindable(root.strip_from(old_places.text(id)).as_bytes()).map(drop)
+        })
     }
 
     fn add(&mut self, stacks: &Occurrences, is_profile: bool) -> Result<()> {

@@ -12,6 +12,7 @@
 
 mod contents;
 mod encode;
+mod homes;
 
 use std::io::{BufWriter, Write};
 
@@ -77,7 +78,7 @@ pub struct Options {
 /// [alike](crate::Occurrences::merge).
 ///
 /// It has every metric that was read, and shows files and lines if they were kept. A reversed
-/// profile opens bottom-up.
+/// profile opens bottom-up. Paths in home directories are made relative to their common root.
 pub fn write(
     profile: &Profile,
     base: Option<&Profile>,
