@@ -91,18 +91,19 @@ fn list_runs(directory: &Path, reading: &Reading) -> Outcome<Vec<Sources>> {
     Ok(guess::Folder::from(reading.request()).runs_in(&sources, directory)?)
 }
 
-/// Holds one run's stacks at a time.
+/// Runs are held until all are surveyed, up to this much input. The rest are read again.
+const HELD_BYTES: u64 = 64 << 20;
+
 fn compare_runs(
     Compare { before, after, reading, sort, .. }: &Compare,
 ) -> Outcome<(Comparison, Output)> {
-    let reader = Reader::new(reading, reading.function_request())?;
+    let mut reader = Reader::new(reading, reading.function_request())?;
     let sides = [list_runs(before, reading)?, list_runs(after, reading)?];
     let output = Output::new(&reading.common, &sides.concat())?;
-    let (mut runs, mut formats) = (Runs::default(), Vec::new());
-
+    let (mut surveyed, mut bytes) = (Vec::new(), 0u64);
     for (side, add) in sides.iter().zip([Runs::add_before, Runs::add_after]) {
         for sources in side {
-            let mut profile = match reader.read(sources) {
+            let profile = match reader.read(sources) {
                 Err(Failure::Library(error))
                     if matches!(error.kind(), ErrorKind::Unrecognised(_))
                         && !reading.common.strict =>
@@ -112,12 +113,19 @@ fn compare_runs(
                 }
                 profile => profile?,
             };
-            let name = sources.paths().flatten().next().unwrap_or(before).display();
-
-            reader.filter(&mut profile)?;
-            add(&mut runs, &profile).map_err(|error| error.in_file(name))?;
-            formats.extend(profile.notes.formats);
+            reader.survey(&profile)?;
+            bytes = bytes.saturating_add(profile.notes.bytes_read);
+            surveyed.push((sources, add, (bytes <= HELD_BYTES).then_some(profile)));
         }
+    }
+
+    let (mut runs, mut formats) = (Runs::default(), Vec::new());
+    for (number, (sources, add, held)) in surveyed.into_iter().enumerate() {
+        let mut profile = held.map_or_else(|| reader.read(sources), Ok)?;
+        let name = sources.paths().flatten().next().unwrap_or(before).display();
+        reader.filter(number, &mut profile)?;
+        add(&mut runs, &profile).map_err(|error| error.in_file(name))?;
+        formats.extend(profile.notes.formats);
     }
     reading.flags.warn_of_unused(&formats);
     Ok((runs.compare((*sort).into())?, output))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use collapse_any::collapse::{Detail, Metric, guess};
 use collapse_any::report::RowOptions;
-use collapse_any::transform::{self, GroupBy, Transform};
+use collapse_any::transform::{self, Functions, GroupBy, Survey, Transform};
 use collapse_any::{Notes, Occurrences, Profile, Request, SourceOptions, Sources};
 
 use super::args::{self, Rows};
@@ -34,13 +34,17 @@ impl Reading {
 
     /// As `request`, for a report with one row for each function.
     pub fn function_request(&self) -> Request {
-        self.request()
+        let mut request = self.request();
+        let wants_offsets = request.flags.iter().any(|flag| flag.0 == "includeoffset");
+        let wants_spelling = matches!(self.grouping.group_by, Group::Name) || wants_offsets;
+        request.by_function = !wants_spelling && !self.is_inferno;
+        request
     }
 }
 
 fn group_by(reading: &Reading) -> GroupBy {
     match reading.grouping.group_by {
-        Group::Function => GroupBy::Function,
+        Group::Function | Group::Name => GroupBy::Function,
         Group::Line => GroupBy::Line,
         Group::File => GroupBy::File,
         Group::Module => GroupBy::Module,
@@ -86,23 +90,40 @@ pub struct Reader<'a> {
     reading: &'a Reading,
     folder: guess::Folder,
     transform: Transform,
+    /// If frames are to be named by their functions.
+    survey: Option<Survey>,
+    /// For each profile that was surveyed.
+    functions: Vec<Functions>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(reading: &'a Reading, request: Request) -> Outcome<Self> {
         logger::start(&reading.common.verbosity);
         pipes::widen();
-        Ok(Self { reading, folder: request.into(), transform: transform(reading)? })
+        let transform = transform(reading)?;
+        let survey = request.by_function.then(|| transform.survey());
+        Ok(Self { reading, folder: request.into(), transform, survey, functions: Vec::new() })
     }
 
     pub fn read(&self, sources: &Sources) -> Outcome<Profile> {
         Ok(progress::show(sources, |sources| self.folder.read_all(sources))?)
     }
 
-    /// Also shows the profile's warnings and statistics.
-    pub fn filter(&self, profile: &mut Profile) -> Outcome {
+    /// Every profile must be surveyed before any is filtered, so that all name a function alike.
+    pub fn survey(&mut self, profile: &Profile) -> Outcome {
+        Ok(self.survey.iter_mut().try_for_each(|survey| survey.add(profile))?)
+    }
+
+    /// `number` is the profile's place among those surveyed. Also shows its warnings and statistics.
+    pub fn filter(&mut self, number: usize, profile: &mut Profile) -> Outcome {
+        if let Some(survey) = self.survey.take() {
+            self.functions = survey.finish()?;
+        }
         let had_weight = profile.stacks.total() > 0;
-        self.transform.apply(profile)?;
+        match self.functions.get(number) {
+            Some(functions) => self.transform.apply_by_function(functions, profile)?,
+            None => self.transform.apply(profile)?,
+        }
         if profile.stacks.total() == 0 && had_weight {
             log::warn!("warning: the filters left no weight");
         }
@@ -129,7 +150,7 @@ pub fn profiles<const N: usize>(
         return Err(Failure::Usage("only one of the two profiles can be standard input".into()));
     }
 
-    let reader = Reader::new(reading, request)?;
+    let mut reader = Reader::new(reading, request)?;
 
     let list = |paths| sources(paths, &reading.common.opening);
     let all_sources = paths.into_iter().map(list).collect::<Outcome<Vec<_>>>()?;
@@ -137,9 +158,10 @@ pub fn profiles<const N: usize>(
     let mut profiles = [(); N].map(|()| Profile::default());
     for (profile, sources) in profiles.iter_mut().zip(&all_sources) {
         *profile = reader.read(sources)?;
+        reader.survey(profile)?;
     }
 
-    profiles.iter_mut().try_for_each(|profile| reader.filter(profile))?;
+    profiles.iter_mut().enumerate().try_for_each(|(at, profile)| reader.filter(at, profile))?;
     let formats: Vec<_> = profiles.iter().flat_map(|it| it.notes.formats.clone()).collect();
     reading.flags.warn_of_unused(&formats);
     Ok((profiles, output))

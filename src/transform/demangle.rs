@@ -1,28 +1,24 @@
 //! Rust and C++ symbols, as their source spells them.
 
 use crate::diagnostics::{Result, limits};
-use crate::model::{Frame, Occurrences};
+use crate::model::{Frame, FrameTable};
 use crate::names::mangled::readable;
 use crate::names::symbol::repair_rust;
 
-/// Demangles each frame's function, and keeps what its format put around that in its name.
-pub(super) fn demangled(stacks: &Occurrences) -> Result<Occurrences> {
-    stacks.relabelled(|label, frames| {
-        let frame = stacks.frames.get_or_infer(label);
-        let (Some(function), Some((before, after))) = (
-            demangle(frame.function).filter(|it| it != frame.function),
-            frame.name.rsplit_once(frame.function),
-        ) else {
-            return frames.adopt_one(&stacks.frames, label);
-        };
-        let name = [before, &function, after].concat();
-        match stacks.frames.packed(label) {
-            [] => frames.intern(name.as_bytes()),
-            _ => {
-                frames.intern_parts(name.as_bytes(), &Frame { function: &function, ..frame }.into())
-            }
-        }
-    })
+/// Demangles a frame's function, and keeps what its format put around that in its name.
+pub(super) fn demangled(old: &FrameTable, label: u32, frames: &mut FrameTable) -> Result<u32> {
+    let frame = old.get_or_infer(label);
+    let (Some(function), Some((before, after))) = (
+        demangle(frame.function).filter(|it| it != frame.function),
+        frame.name.rsplit_once(frame.function),
+    ) else {
+        return frames.adopt_one(old, label);
+    };
+    let name = [before, &function, after].concat();
+    match old.packed(label) {
+        [] => frames.intern(name.as_bytes()),
+        _ => frames.intern_parts(name.as_bytes(), &Frame { function: &function, ..frame }.into()),
+    }
 }
 
 /// Demangles each symbol in a function's text. A compiler's trace has them after the name of a step,

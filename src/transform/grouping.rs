@@ -14,14 +14,12 @@ pub(super) fn check(group_by: GroupBy, stacks: &Occurrences) -> Result<()> {
     }
 }
 
-/// The label in `new` of what a frame of `old` becomes. One that lacks the part stays as it is.
+/// The label in `new` of a frame's group, unless it lacks the part.
 pub(super) fn regroup(
     group_by: GroupBy,
-    old: &FrameTable,
-    label: u32,
+    frame: Frame<'_>,
     new: &mut FrameTable,
-) -> Result<u32> {
-    let frame = old.get(label);
+) -> Result<Option<u32>> {
     let located;
     // A file or a module is not inlined, though some of its code may be.
     let kind = if frame.kind == FrameKind::Inlined { FrameKind::Code } else { frame.kind };
@@ -41,7 +39,7 @@ pub(super) fn regroup(
             let base = module.strip_prefix('/').and_then(|path| path.rsplit('/').next());
             Frame { module: Some(module), kind, ..Frame::named(base.unwrap_or(module)) }
         }
-        _ => return new.adopt_one(old, label),
+        _ => return Ok(None),
     };
-    new.intern_parts(group.name.as_bytes(), &group.into())
+    new.intern_parts(group.name.as_bytes(), &group.into()).map(Some)
 }

@@ -15,6 +15,7 @@
 
 mod demangle;
 pub(crate) mod differential;
+mod functions;
 mod grouping;
 mod options;
 mod patterns;
@@ -22,8 +23,7 @@ pub(crate) mod recursive;
 mod rename;
 mod reshape;
 
-use std::borrow::Cow;
-
+pub use functions::{Functions, Survey};
 pub use options::Options;
 pub(crate) use patterns::Patterns;
 use rename::Renames;
@@ -67,18 +67,36 @@ impl Transform {
 
     /// Changes the stacks, and counts what it drops in [`weight_filtered`](crate::Notes::weight_filtered).
     pub fn apply(&self, profile: &mut Profile) -> Result<()> {
+        self.apply_with(None, profile)
+    }
+
+    /// An empty survey, whose names suit these options.
+    pub fn survey(&self) -> Survey {
+        Survey::new(self.options.demangle)
+    }
+
+    /// As `apply`, but each frame first gets the name of its function. Patterns match that name, also
+    /// without the place that was added to it, and the name that the frame had.
+    pub fn apply_by_function(&self, functions: &Functions, profile: &mut Profile) -> Result<()> {
+        self.apply_with(Some(functions), profile)
+    }
+
+    fn apply_with(&self, functions: Option<&Functions>, profile: &mut Profile) -> Result<()> {
         let Profile { stacks, notes, unmatched, .. } = profile;
         if self.options.demangle {
-            *stacks = demangle::demangled(stacks)?;
+            stacks.relabel(demangle::demangled)?;
         }
         if self.options == (Options { demangle: self.options.demangle, ..Options::default() }) {
-            return Ok(());
+            return functions.map_or(Ok(()), |functions| functions.rename(stacks));
         }
         grouping::check(self.options.group_by, stacks)?;
         let mut reshaped = stacks.emptied();
-        let plans = self.plan(&stacks.frames, &mut reshaped.frames)?;
+        let mut unused = [self.focus.clone(), self.root.clone()];
+        let plan =
+            |label| self.plan(functions, &stacks.frames, label, &mut reshaped.frames, &mut unused);
+        let plans = stacks.frames.names.ids().map(plan).collect::<Result<Vec<_>>>()?;
         if self.options.focus.len() + self.options.root.len() > 0 {
-            *unmatched = self.unmatched(&stacks.frames, &reshaped.frames, &plans)?;
+            *unmatched = unused.into_iter().flat_map(Patterns::into_texts).collect();
         }
         let reshaped = reshape::reshape(stacks, reshaped, &plans, &self.options)?;
         notes.count_filtered(stacks.total() - reshaped.total());
@@ -86,56 +104,51 @@ impl Transform {
         Ok(())
     }
 
-    /// Matches and groups each distinct frame once.
-    fn plan(&self, old: &FrameTable, new: &mut FrameTable) -> Result<Vec<FramePlan>> {
-        let Options { group_by, focus, root, base, collapse_recursion, .. } = &self.options;
-        let plan = |label| {
-            let (frame, group) = (old.get(label), grouping::regroup(*group_by, old, label, new)?);
-            let label = self.renames.frame(group, new)?;
-            let group = new.names.text(label);
-            let name = self.own_name(frame.name)?;
-            let matches = |patterns: &Patterns| {
-                patterns.is_match(group) || name.as_ref().is_some_and(|it| patterns.is_match(it))
-            };
-            Ok(FramePlan {
-                label,
-                is_focused: focus.is_empty() || matches(&self.focus),
-                is_ignored: matches(&self.ignore),
-                is_root: root.is_empty() || matches(&self.root),
-                is_base: base.iter().any(|name| name == group),
-                is_split_root: frame.kind.is_split_root(),
-                is_hidden: matches(&self.hide),
-                merges_runs: !frame.kind.is_split_root()
-                    && (*collapse_recursion || matches!(group_by, GroupBy::File | GroupBy::Module)),
-            })
-        };
-        old.names.ids().map(plan).collect()
-    }
-
-    /// What patterns match besides the name of the frame's group, if there are groups.
-    fn own_name<'a>(&self, name: &'a str) -> Result<Option<Cow<'a, str>>> {
-        (self.options.group_by != GroupBy::Function).then(|| self.renames.name(name)).transpose()
-    }
-
-    /// The patterns of `focus` and `root` that match no frame.
-    fn unmatched(
+    /// Matches and groups one distinct frame, and removes the patterns that it matches from `unused`.
+    fn plan(
         &self,
+        functions: Option<&Functions>,
         old: &FrameTable,
-        new: &FrameTable,
-        plans: &[FramePlan],
-    ) -> Result<Vec<String>> {
-        let (mut focus, mut root) = (self.focus.clone(), self.root.clone());
-        for (label, plan) in old.names.ids().zip(plans) {
-            for (patterns, may_match) in [(&mut focus, plan.is_focused), (&mut root, plan.is_root)]
-            {
-                if may_match && !patterns.is_empty() {
-                    patterns.remove_matching(new.names.text(plan.label));
-                    self.own_name(old.names.text(label))?
-                        .inspect(|it| patterns.remove_matching(it));
-                }
-            }
+        label: u32,
+        new: &mut FrameTable,
+        unused: &mut [Patterns; 2],
+    ) -> Result<FramePlan> {
+        let Options { group_by, focus, root, base, collapse_recursion, .. } = &self.options;
+        let frame = old.get(label);
+        let function = functions.and_then(|it| it.of(old, label));
+        let named = function.as_ref().map_or(frame, |it| it.frame(*group_by));
+        let group = match grouping::regroup(*group_by, named, new)? {
+            Some(group) => group,
+            None if function.is_some() => new.intern_parts(named.name.as_bytes(), &named.into())?,
+            None => new.adopt_one(old, label)?,
+        };
+        let label = self.renames.frame(group, new)?;
+        let group = new.names.text(label);
+
+        // What patterns match besides the name that is shown.
+        let mut others = Vec::from_iter(function.iter().flat_map(|it| it.names()));
+        others.extend((function.is_some() || *group_by != GroupBy::Function).then_some(frame.name));
+        let others = others.iter().map(|it| self.renames.name(it)).collect::<Result<Vec<_>>>()?;
+        let names = || [group].into_iter().chain(others.iter().map(|it| &**it));
+        let matches = |patterns: &Patterns| names().any(|name| patterns.is_match(name));
+        for patterns in unused {
+            names().for_each(|name| patterns.remove_matching(name));
         }
-        Ok(focus.into_texts().chain(root.into_texts()).collect())
+        let is_base = |name: &String| match group_by {
+            GroupBy::Function => names().any(|it| it == name),
+            _ => name == group,
+        };
+        Ok(FramePlan {
+            label,
+            is_focused: focus.is_empty() || matches(&self.focus),
+            is_ignored: matches(&self.ignore),
+            is_root: root.is_empty() || matches(&self.root),
+            is_base: base.iter().any(is_base),
+            is_split_root: frame.kind.is_split_root(),
+            is_hidden: matches(&self.hide),
+            merges_runs: !frame.kind.is_split_root()
+                && (*collapse_recursion || matches!(group_by, GroupBy::File | GroupBy::Module)),
+        })
     }
 
     /// For the reports that list rows and build no tree: whether `focus` and `ignore` keep a stack.

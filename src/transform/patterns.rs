@@ -1,7 +1,7 @@
 //! The patterns of one filter.
 
 use crate::diagnostics::{Error, ErrorKind, Result};
-use crate::scan::pattern::{Pattern, required_text};
+use crate::scan::pattern::{Pattern, literal, required_text};
 
 /// Matches if any of its patterns does. Each comes with text that a match must hold, since looking
 /// for that is many times quicker.
@@ -10,7 +10,10 @@ pub(crate) struct Patterns(Vec<Entry>);
 
 pub(super) fn compile(pattern: &str) -> Result<Pattern> {
     Pattern::new(pattern).map_err(|error| {
-        let cause = format!("bad regular expression {pattern:?}: {error}");
+        let cause = format!(
+            "bad regular expression {pattern:?}: {error}; as plain text it is {}",
+            literal(pattern).replace(char::is_control, ".")
+        );
         Error::from(ErrorKind::InvalidOption(cause)).caused_by(error)
     })
 }
@@ -22,8 +25,9 @@ struct Entry {
     pattern: Pattern,
 }
 
-fn matches(Entry { required, pattern, .. }: &Entry, name: &str) -> bool {
-    name.contains(required) && pattern.is_match(name)
+/// A name that was copied from a report matches itself, whatever brackets it has.
+fn matches(Entry { text, required, pattern }: &Entry, name: &str) -> bool {
+    name == text || (name.contains(required) && pattern.is_match(name))
 }
 
 impl Patterns {
@@ -36,10 +40,6 @@ impl Patterns {
 
     pub fn is_match(&self, name: &str) -> bool {
         self.0.iter().any(|pattern| matches(pattern, name))
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     pub(super) fn remove_matching(&mut self, name: &str) {

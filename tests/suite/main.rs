@@ -9,6 +9,8 @@ mod cli;
 mod conformance;
 mod context;
 mod core_formats;
+#[cfg(all(feature = "cli", feature = "json", feature = "regex"))]
+mod functions;
 #[path = "../../benches/generate/mod.rs"]
 mod generate;
 mod growth;

@@ -100,12 +100,18 @@ impl Query {
         Patterns::new(&[pattern.to_owned()]).map(Self)
     }
 
+    /// `^run$` finds `run (a.js)` too, since such a place is added only if there happens to be a namesake.
+    fn is_match(&self, name: &str) -> bool {
+        let without_place = name.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+        self.0.is_match(name) || without_place.is_some_and(|it| self.0.is_match(it.0))
+    }
+
     /// The matching frames that have weight, heaviest first.
     pub fn frames<'a>(&self, stacks: &'a Occurrences) -> Vec<Frame<'a>> {
         let view = stacks.view();
         let (first_of_name, name_of) =
             (view.first_of_each_name(), |id| view.frame_name(id as usize));
-        let is_match = |(id, &first): (u32, _)| first == id && self.0.is_match(name_of(id));
+        let is_match = |(id, &first): (u32, _)| first == id && self.is_match(name_of(id));
         let is_match = Vec::from_iter((0..).zip(&first_of_name).map(is_match));
         let sums = sum(&view, &first_of_name, &is_match);
 
