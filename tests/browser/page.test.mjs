@@ -56,7 +56,7 @@ test("callers and callees are those of callers, with the file and line", async (
     }
   }
   const page = await view(t, [GHC], "#view=table");
-  await page.locator('#table button[title="Data.Edit.twoGos.go"]').click();
+  await page.locator('#table button[title="Data.Edit.twoGos.go (Edit.hs:17)"]').click();
   assert.match(await text(page, "details"), /Edit\.hs:17.*Data\.Edit/);
 });
 
@@ -93,11 +93,12 @@ test("frames have the colours of the flame graph", async (t) => {
   const names = ["main", "app`run", "geo::Box::fill", "合é", "jit_[j]", "read_[k]", "[unknown]"];
   const [before, after] = [file("m;same 5\nm;less 9\n"), file("m;same 5\nm;less 1\n")];
   const folded = file(`${names.join(";")} 1\n`);
+  const spelled = ["--group-by", "name"];
   // One name in two modules.
   const perf = file("app 1 1.0: 5 cycles:\n\t1 f (/lib/a.so)\n\t2 f (/lib/b.so)\n\n");
   for (const [ofPage, ofPicture, path] of [
-    [[folded], ["flamegraph", folded], names],
-    [[perf], ["flamegraph", perf], ["app", "f", "f"]],
+    [[folded, ...spelled], ["flamegraph", folded, ...spelled], names],
+    [[perf, ...spelled], ["flamegraph", perf, ...spelled], ["app", "f", "f"]],
     [[after, "--base", before], ["diff", before, after], ["m", "less"]],
     [[before, "--base", after], ["diff", after, before], ["m", "less"]],
     [[before, "--base", before], ["diff", before, before], ["m"]],
