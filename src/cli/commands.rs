@@ -97,7 +97,7 @@ fn flame_graph(
 fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome {
     let kind = extension::of(reading.common.output.as_deref());
     let is_picture = graphviz::IMAGE_KINDS.contains(&kind.as_str());
-    let mut request = reading.request();
+    let mut request = reading.function_request();
     request.count_calls = true;
     let (profile, output) = read::profile(inputs, reading, request)?;
     let mut options = graph::Options::default();
@@ -113,7 +113,7 @@ fn call_graph(inputs: &Inputs, reading: &Reading, node_count: usize) -> Outcome 
 
 fn diff(Diff { before, after, flags, reading, picture }: &Diff) -> Outcome {
     let is_picture = extension::of(reading.common.output.as_deref()) == "svg";
-    let request = reading.request();
+    let request = if is_picture { reading.function_request() } else { reading.request() };
     let ([earlier, later], output) = read::pair([before, after], reading, request)?;
     let options = differential::Options { normalize: flags.normalize, strip_hex: flags.strip_hex };
     let diff = differential::Diff::new(earlier.stacks, later.stacks, options)
