@@ -158,6 +158,9 @@ fn gantt(rows: &Rows) -> Outcome {
     read::report_notes(gantt.notes(), None, &rows.common)?;
     match extension::of(rows.common.output.as_deref()).as_str() {
         "svg" => output.write(|out| gantt.write_svg(out)),
-        _ => output.write(|out| gantt.write_csv(out)),
+        _ => {
+            gantt.scope().inspect(|scope| log::warn!("this is {scope}"));
+            output.write(|out| gantt.write_csv(out))
+        }
     }
 }

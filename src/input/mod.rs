@@ -2,6 +2,7 @@
 //! access as lines, as blocks, as raw bytes, or as a file that can seek.
 
 mod block;
+mod broken_row;
 mod decode;
 mod decompress;
 mod head;
@@ -22,6 +23,7 @@ mod tokens;
 mod wrapping;
 
 pub(crate) use block::Block;
+pub(crate) use broken_row::RowJoiner;
 pub use head::Head;
 pub use line::Line;
 pub use listing::SourceOptions;

@@ -1,12 +1,12 @@
 //! An input's bytes as they are, for binary formats.
 
-use std::io::{self, BufRead, Read, Seek};
+use std::io::{self, BufRead, Read, Seek, Write};
 use std::sync::Arc;
 
 use super::plain_file::{Counted, PlainFile};
 use super::reader::Input;
 use super::text::TextSource;
-use crate::diagnostics::{ErrorKind, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 
 struct RawBytes<'a, 'r>(&'a mut TextSource<'r>);
 
@@ -50,8 +50,18 @@ impl Input<'_> {
                 Counted(file, progress)
             }
             _ => {
-                let mut spool = tempfile::tempfile()?;
-                io::copy(&mut self.raw_bytes()?, &mut spool)?;
+                let in_spool = |error| {
+                    Error::from(error).in_file(format_args!(
+                        "a temporary file in {} (set TMPDIR to move it)",
+                        std::env::temp_dir().display()
+                    ))
+                };
+                let (mut spool, mut bytes) =
+                    (tempfile::tempfile().map_err(in_spool)?, self.raw_bytes()?);
+                let mut buffer = vec![0; 256 << 10];
+                while let length @ 1.. = bytes.read(&mut buffer)? {
+                    spool.write_all(&buffer[..length]).map_err(in_spool)?;
+                }
                 Counted(Arc::new(spool), None)
             }
         };

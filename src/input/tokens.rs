@@ -47,11 +47,6 @@ impl Input<'_> {
     /// Passes over all that follows the end of a profile.
     pub(crate) fn skip_rest(&mut self, notes: &mut Notes) -> Result<()> {
         notes.end_profile();
-        self.pass_over_rest(notes)
-    }
-
-    /// As `skip_rest`, where other views of the same profile may follow.
-    pub(crate) fn pass_over_rest(&mut self, notes: &mut Notes) -> Result<()> {
         // Clean text has no NUL.
         self.pass_over_to(0, notes).map(drop)
     }

@@ -18,6 +18,8 @@ pub struct Profile {
     pub(crate) unmatched: Vec<String>,
     /// Those of one build, if they were asked for.
     pub(crate) jobs: Vec<Job>,
+    /// How many more the input has, from earlier builds.
+    pub(crate) earlier_jobs: usize,
     /// If the default metric has no weight and another has: the refusal that says so.
     pub(crate) why_empty: Option<String>,
 }

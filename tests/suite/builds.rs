@@ -67,22 +67,35 @@ fn gcc_names_a_file_only_if_the_log_leaves_no_doubt() {
     assert!(error.to_string().contains("only wall time"));
 }
 
+const GCC_REPORT: &str =
+    "Time variable  wall  GGC\n expand : 0.02 (100%)  9k (100%)\n TOTAL : 0.02  9k\n";
+
 #[test]
-fn a_later_ninja_build_shows_in_the_files_times_but_a_stale_file_is_none() {
-    let row = |start: u64, end: u64, ms: u64, name: &str| {
-        format!("{start}\t{end}\t{}\t{name}\t{name}\n", ms * 1_000_000)
+fn gcc_names_no_file_of_a_command_that_compiles_several() {
+    let log =
+        format!("gcc -c a.c b.c\n{GCC_REPORT}{GCC_REPORT}gcc -c c.c -MF d.c -o e.c\n{GCC_REPORT}");
+    assert_eq!(fold(log), "c.c;expand 20000000\nexpand 40000000\n");
+}
+
+#[test]
+fn gcc_skips_a_report_whose_timer_wrapped_and_sees_a_cut_command() {
+    for wrapped in ["18446744070.90", "18446744073.71"] {
+        let log = GCC_REPORT.replace("0.02", wrapped) + GCC_REPORT;
+        assert_eq!(fold_warned(log, 1, "wrapped"), "expand 20000000\n");
+    }
+    fold_warned(format!("{GCC_REPORT}[2/5] gcc -O1"), 4, "cut");
+}
+
+#[test]
+fn ghc_counts_a_phase_once_if_it_prints_both_kinds_of_line() {
+    let phase = |name| {
+        format!(
+            "*** {name} [A]:\n!!! {name} [A]: finished in 1.23 milliseconds, allocated 1.000 megabytes\n{name} [A]: alloc=1048570 time=1.234\n"
+        )
     };
-    let first = format!("# ninja log v5\n{}{}", row(0, 10, 50_010, "a"), row(10, 30, 50_030, "b"));
-    assert_eq!(fold(first.clone() + &row(0, 90, 99_090, "c")), "c 90000000\n");
-    assert_eq!(fold(first + &row(30, 90, 7, "c") + &row(90, 99, 50_099, "d")).lines().count(), 4);
-    let same_names = format!(
-        "# ninja log v5\n{}{}{}",
-        row(0, 1, 0, "a/a"),
-        row(1, 3, 0, "b/a/a"),
-        row(3, 6, 0, "a/b")
-    );
-    assert_eq!(fold(same_names), "a;a 1000000\na;b 3000000\nb;a;a 2000000\n");
-    assert!(refusal("# ninja log v4\n0\t1\t0\ta\tcc\n").contains("version 5"));
+    assert_eq!(fold(phase("Parser") + &phase("Desugar")), "A;Desugar 1234000\nA;Parser 1234000\n");
+    let interface = "CodeGen [Data.Tree]: alloc=1 time=1.0\nWriteIface [Out/Data/Tree.dyn_hi]: alloc=1 time=2.0\n";
+    assert_eq!(fold(interface), "Data.Tree;CodeGen 1000000\nData.Tree;WriteIface 2000000\n");
 }
 
 #[test]

@@ -34,6 +34,25 @@ fn vtune_quotes() {
 }
 
 #[test]
+fn a_quoted_cell_may_have_line_breaks_but_a_stray_quote_swallows_no_row() {
+    assert_eq!(fold("pass name,time\n\"a\n\nb\",1s\nc,2s\n"), "a  b 1000000000\nc 2000000000\n");
+    let stray = format!("{VTUNE}main,0,m\n \"a\n \"b, c\",1,m\n d,2,m\n");
+    assert_eq!(
+        fold_warned(stray, 3, "skipped"),
+        "m`main;m`b, c 1000000000\nm`main;m`d 2000000000\n"
+    );
+}
+
+#[test]
+fn vtune_says_what_to_run_in_place_of_gprof_cc() {
+    for separator in ["  ", ","] {
+        let header =
+            ["Index", "% CPU Time:Total", "CPU Time:Self", "CPU Time:Children", "Name", "Index\n"];
+        assert!(refusal(header.join(separator)).contains("-report top-down"));
+    }
+}
+
+#[test]
 fn vtune_does_not_misread_an_unquoted_decimal_comma() {
     assert!(refusal(format!("{VTUNE}main,0,250000,app\n")).contains("decimal comma"));
 }

@@ -147,3 +147,10 @@ proptest! {
         prop_assert_eq!(fold(trace), fold_plainly(&instants));
     }
 }
+
+#[test]
+fn a_heap_is_exported_as_live_memory() {
+    let mut pprof = Vec::new();
+    export::pprof(&read(fixture("ghc-heap/types.hp")).unwrap(), &mut pprof).unwrap();
+    assert_eq!(read(pprof).unwrap().notes.metrics, ["inuse_space"]);
+}

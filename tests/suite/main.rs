@@ -24,6 +24,7 @@ mod jfr;
 mod layout;
 mod metrics;
 mod mutations;
+mod ninja;
 mod occurrences;
 mod own_formats;
 mod parts;

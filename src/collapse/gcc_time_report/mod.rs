@@ -25,7 +25,7 @@ use crate::model::{Metric, Quantity};
 use crate::scan::bytes::contains;
 use crate::scan::number::BadNumber;
 use report::Report;
-use row::{Columns, Kind};
+use row::Kind;
 use sources::Sources;
 
 declare_format! {
@@ -51,12 +51,12 @@ declare_options! {
     pub phases: bool,
 }
 
-const WALL_ONLY: &str = "from version 15 on, GCC reports only wall time";
+const WALL_ONLY: &str = "on MinGW, and from version 15 on, GCC reports only wall time";
 const TIME_AND_ALLOC: [usize; 2] = [0, 3];
 
 fn sniff(head: &Head<'_>) -> Verdict {
     let is_likely = row::HEADINGS.iter().any(|it| contains(head.text(), it));
-    let mut after_heading = head.lines().skip_while(|line| Columns::of_heading(line).is_none());
+    let mut after_heading = head.lines().skip_while(|line| !row::is_heading(line));
     let is_row = |line| row::split(line).is_some_and(|(_, cells)| cells.contains(&b'%'));
     Verdict::from_signature(is_likely && after_heading.any(is_row), head)
 }
@@ -65,32 +65,38 @@ fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Res
     out.offer(INFO.metrics)?;
     let (mut report, mut sources) = (Report::new(), Sources::default());
     let wanted = if options.phases { Kind::Phase } else { Kind::Pass };
-    let (mut columns, mut has_report, mut is_wall_only) = (None, false, false);
+    let (mut is_in_report, mut has_report, mut is_wall_only) = (false, false, false);
     while let Some(line) = input.next_line()? {
-        let row = columns.zip(row::split(line.bytes));
-        if let Some((known, (name, cells))) = row {
-            line.warn_if_unterminated(&mut out.notes);
-            match Kind::of(name) {
-                kind if kind != wanted && kind != Kind::Total => {}
-                kind => match (row::values(cells, known), kind) {
-                    (Ok(values), Kind::Total) => {
-                        columns = report.end(Some(values), out).map(|()| None)?
-                    }
-                    (Ok(values), _) => report.add(name, values, out)?,
-                    (Err(BadNumber::TooLarge), _) => return Err(Limit::Sum.into()),
-                    _ => line.skip(&mut out.notes, "expected a number for each column"),
-                },
+        line.warn_if_unterminated(&mut out.notes);
+        if let Some((name, cells)) = row::split(line.bytes).filter(|_| is_in_report) {
+            let kind = Kind::of(name);
+            if kind != wanted && kind != Kind::Total {
+                continue;
             }
-        } else if let Some(found) = Columns::of_heading(line.bytes) {
-            if columns.replace(found).is_some() {
+            let values = match row::values(cells) {
+                Ok(values) => values,
+                Err(BadNumber::TooLarge) => return Err(Limit::Sum.into()),
+                Err(BadNumber::Junk) => {
+                    line.skip(&mut out.notes, "expected a number for each column");
+                    continue;
+                }
+            };
+            if !values.has_user_and_system && !std::mem::replace(&mut is_wall_only, true) {
+                out.choose(TIME_AND_ALLOC).map_err(|error| error.at_line(line.number))?;
+            }
+            report.has_wrapped |= values.has_wrapped;
+            is_in_report = kind != Kind::Total;
+            match is_in_report {
+                true => report.add(name, values.by_metric, out)?,
+                false => report.end(Some(values.by_metric), out)?,
+            }
+        } else if row::is_heading(line.bytes) {
+            if std::mem::replace(&mut is_in_report, true) {
                 report.end(None, out)?;
             }
             has_report = true;
-            if found == Columns::WallOnly && !std::mem::replace(&mut is_wall_only, true) {
-                out.choose(TIME_AND_ALLOC).map_err(|error| error.at_line(line.number))?;
-            }
             report.start(sources.take(), line.number, &mut out.stacks)?;
-        } else if columns.is_none()
+        } else if !is_in_report
             && row::split(line.bytes).is_some_and(|row| Kind::of(row.0) == Kind::Total)
         {
             let message =
@@ -104,7 +110,7 @@ fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Res
         return Err(Error::malformed(
             "found no `Time variable` heading; compile with -ftime-report",
         ));
-    } else if columns.is_some() {
+    } else if is_in_report {
         report.end(None, out)?;
     }
 

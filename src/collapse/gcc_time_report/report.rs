@@ -6,12 +6,15 @@ use crate::model::{NodeId, Parts};
 
 /// GCC leaves out the rows that would show as 0.
 const REST: &[u8] = b"[other]";
+const ALLOC: usize = 3;
 /// The most by which GCC rounds a figure of each metric.
 const ROUNDING: [u64; 4] = [5_000_000, 5_000_000, 5_000_000, 1 << 20];
 /// Far more than GCC has timers, so a report whose total never comes is not held for ever.
 const MOST_ROWS: usize = 10_000;
 
 pub(super) struct Report {
+    /// A timer went below zero, and the true times are not in the report.
+    pub has_wrapped: bool,
     line: u64,
     file: Vec<u8>,
     root: NodeId,
@@ -20,7 +23,7 @@ pub(super) struct Report {
 
 impl Report {
     pub fn new() -> Self {
-        Self { line: 0, file: Vec::new(), root: NodeId::ROOT, rows: Vec::new() }
+        Self { has_wrapped: false, line: 0, file: Vec::new(), root: NodeId::ROOT, rows: Vec::new() }
     }
 
     #[inline]
@@ -56,9 +59,15 @@ impl Report {
                 "this report has no TOTAL row; kept the rows that it has",
             );
         }
+        let has_wrapped = std::mem::take(&mut self.has_wrapped);
+        if has_wrapped && !out.is_main(ALLOC) {
+            let message =
+                "skipped this report: a timer wrapped below zero, so its times are not known";
+            out.notes.skip(WarningKind::BadWeight, self.line, message);
+        }
         let rest = self.node(REST, &mut out.stacks)?;
         for (metric, rounding) in ROUNDING.into_iter().enumerate() {
-            if out.wants(metric) {
+            if out.wants(metric) && (!has_wrapped || metric == ALLOC) {
                 let rows = self.rows.iter().map(|(node, values)| (*node, values[metric]));
                 let (total, rounding) =
                     (totals.map(|totals| totals[metric]), rounding * (self.rows.len() as u64 + 1));

@@ -3,22 +3,33 @@
 
 use crate::scan::bytes::{contains, is_digits, rsplit_once, split_once, words};
 
-const EXTENSIONS: [&[u8]; 12] =
-    [b"c", b"cc", b"cpp", b"cxx", b"c++", b"C", b"m", b"mm", b"f", b"f90", b"F90", b"adb"];
+const EXTENSIONS: &str =
+    "c cc cp cpp cxx c++ C cppm ixx i ii m mm f F f90 F90 f95 f03 f08 adb S sx";
+/// What follows one of these is no file to compile.
+const OPTIONS_WITH_A_PATH: [&[u8]; 5] = [b"-o", b"-MF", b"-MT", b"-MQ", b"-include"];
 
 #[derive(Default)]
 pub(super) struct Sources {
     latest: Vec<u8>,
     /// The compilers that have started and not reported.
     running: usize,
-    /// Several ran at once, as under `make -j`, and some still do.
+    /// Several were started at once, by `make -j` or by one command, and some have not reported.
     is_in_doubt: bool,
     /// CMake has described a step, whose command may come next.
     is_described: bool,
 }
 
 fn is_source(word: &[u8]) -> bool {
-    rsplit_once(word, b'.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
+    let extension = rsplit_once(word, b'.').filter(|_| !word.starts_with(b"-")).map(|it| it.1);
+    EXTENSIONS.split(' ').any(|known| Some(known.as_bytes()) == extension)
+}
+
+/// The last file that a command compiles, and how many it does.
+fn sources_in(command: &[u8]) -> Option<(&[u8], usize)> {
+    let pairs = words(command).zip(words(command).skip(1));
+    let sources =
+        pairs.filter(|(before, word)| !OPTIONS_WITH_A_PATH.contains(before) && is_source(word));
+    sources.map(|it| it.1).zip(1..).last()
 }
 
 /// `[3/20] `. ninja prints that line together with the step's output.
@@ -32,18 +43,19 @@ impl Sources {
     pub fn see(&mut self, line: &[u8]) -> bool {
         let is_description = contains(line, "Building ") && contains(line, " object ");
         let source = match is_description {
-            true => {
-                words(line).next_back().map(|it| rsplit_once(it, b'.').map_or(it, |parts| parts.0))
-            }
-            false if contains(line, " -c ") => words(line).rfind(|word| is_source(word)),
+            true => words(line)
+                .next_back()
+                .map(|it| rsplit_once(it, b'.').map_or(it, |parts| parts.0))
+                .zip(Some(1)),
+            false if contains(line, " -c ") => sources_in(line),
             false => None,
         };
-        let Some(source) = source else { return false };
+        let Some((source, count)) = source else { return false };
         let was_described = std::mem::replace(&mut self.is_described, is_description);
         if is_from_ninja(line) {
-            (self.running, self.is_in_doubt) = (1, false);
+            (self.running, self.is_in_doubt) = (count, count > 1);
         } else if is_description || !was_described {
-            self.running += 1;
+            self.running += count;
             self.is_in_doubt |= self.running > 1;
         }
         source.clone_into(&mut self.latest);

@@ -21,21 +21,24 @@ fn split_source(source: &[u8]) -> Option<(&[u8], Start)> {
     }
 }
 
+#[inline(always)]
+pub(crate) fn parts([module, label, source]: [&[u8]; 3]) -> Parts<'_> {
+    let (file, start) = split_source(source).unzip();
+    let (file, [line, _]) = (file.unwrap_or_default(), start.unwrap_or_default());
+    let kind = match (module, label) {
+        (b"GC", b"GC") => FrameKind::Collector,
+        (b"IDLE", b"IDLE") => FrameKind::Idle,
+        _ => FrameKind::Code,
+    };
+    Parts { function: label, module, file, line, kind, start, ..Parts::default() }
+}
+
 /// Interns `Module.label`.
 #[inline(always)]
 pub(crate) fn intern(
-    [module, label, source]: [&[u8]; 3],
+    texts @ [module, label, _]: [&[u8]; 3],
     scratch: &mut Vec<u8>,
     stacks: &mut Stacks,
 ) -> Result<NameId> {
-    stacks.intern_with(join(module, b'.', label, scratch), || {
-        let (file, start) = split_source(source).unzip();
-        let (file, [line, _]) = (file.unwrap_or_default(), start.unwrap_or_default());
-        let kind = match (module, label) {
-            (b"GC", b"GC") => FrameKind::Collector,
-            (b"IDLE", b"IDLE") => FrameKind::Idle,
-            _ => FrameKind::Code,
-        };
-        Parts { function: label, module, file, line, kind, start, ..Parts::default() }
-    })
+    stacks.intern_with(join(module, b'.', label, scratch), || parts(texts))
 }

@@ -1,4 +1,5 @@
-//! The last build in a `.ninja_log`, versions 5 and later.
+//! A `.ninja_log`, versions 5 and later. Each output counts with its latest row, so the sum is the cost
+//! of a whole build.
 //!
 //! ```
 //! use collapse_any::collapse::{Collapse, ninja_log};
@@ -10,16 +11,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod builds;
+mod edges;
+mod last_build;
 mod outputs;
 
-use crate::diagnostics::{Error, Limit, Result, WarningKind};
+use std::ops::Range;
+
+use crate::diagnostics::{Error, Limit, Result};
 use crate::engine::{Builder, Omission, Time, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Job, Metric, Quantity};
 use crate::scan::bytes::{contains, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber, Parsed};
-use builds::{LastBuild, LogRow};
+use edges::{Edge, LatestRows};
 use outputs::Outputs;
 
 const HEADING: &str = "# ninja log v";
@@ -38,6 +42,20 @@ declare_format! {
 declare_options! {
     /// `time`, the only one.
     metric,
+}
+
+struct LogRow<'a> {
+    span_ns: Range<i64>,
+    modified: i64,
+    output: &'a [u8],
+    hash: &'a [u8],
+}
+
+/// The value of up to 16 hexadecimal digits.
+fn hexadecimal(digits: &[u8]) -> u64 {
+    digits
+        .iter()
+        .fold(0, |value, &digit| value.rotate_left(4) ^ u64::from((digit & 15) + 9 * (digit >> 6)))
 }
 
 /// The start and the end in milliseconds, the output's time, the output, and the command's hash.
@@ -63,18 +81,32 @@ fn split(line: &[u8]) -> Parsed<LogRow<'_>> {
     }
 }
 
-fn fold(build: &LastBuild, out: &mut Builder<'_>) -> Result<()> {
-    let parents = if out.request().keep_jobs { out.stacks.tree().parents() } else { Vec::new() };
-    out.start_clock(&Time::At(0));
-    for (node, span_ns) in build.edges() {
+fn list_jobs(edges: &[&Edge], out: &mut Builder<'_>) {
+    let parents = out.stacks.tree().parents();
+    for edge in edges {
         out.job(|stacks| {
-            let mut path =
-                Vec::from_iter(node.ancestry(&parents).map(|it| stacks.name(stacks.leaf(it))));
+            let path = edge.output.ancestry(&parents).map(|it| stacks.name(stacks.leaf(it)));
+            let mut path = Vec::from_iter(path);
             let extension = rsplit_once(path[0], b'.').map_or(&b"no extension"[..], |it| it.1);
             path.reverse();
-            Job::new(&path.join(&b'/'), extension, span_ns.clone())
+            Job::new(&path.join(&b'/'), extension, edge.span_ns.clone())
         });
-        out.add_span(node, TIME, span_ns)?;
+    }
+}
+
+fn fold(rows: LatestRows, version: u64, out: &mut Builder<'_>) -> Result<()> {
+    let (last_replaced, mut replaced_ns) = (rows.last_replaced, rows.total_ns);
+    let edges = rows.into_edges();
+    out.start_clock(&Time::At(0));
+    for edge in &edges {
+        out.add_span(edge.output, TIME, edge.span_ns.clone())?;
+        replaced_ns -= i128::from(edge.length_ns());
+    }
+    out.omit(Omission::CountedElsewhere, TIME, replaced_ns);
+    if out.request().keep_jobs {
+        let last = last_build::last_build(&edges, last_replaced, version);
+        list_jobs(&last, out);
+        out.earlier_jobs = edges.len() - last.len();
     }
     Ok(())
 }
@@ -86,17 +118,15 @@ fn sniff(head: &Head<'_>) -> Verdict {
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     out.offer(INFO.metrics)?;
-    let (mut build, mut outputs, mut has_heading) =
-        (LastBuild::default(), Outputs::default(), false);
+    let (mut rows, mut outputs, mut version) = (LatestRows::default(), Outputs::default(), None);
     let Builder { stacks, notes, .. } = out;
     while let Some(line) = input.next_line()? {
-        if let Some(version) = line.bytes.strip_prefix(HEADING.as_bytes()) {
-            if !number::unsigned(version.trim_ascii()).is_ok_and(|it| it >= FIRST_VERSION) {
-                return Err(line.expected("a log of version 5 or later"));
-            } else if std::mem::replace(&mut has_heading, true) {
-                let message = "a second log starts here, and only its last build is kept; give each its own file";
-                notes.warn(WarningKind::MissingWeight, line.number, message);
-                build.start_anew();
+        if let Some(stated) = line.bytes.strip_prefix(HEADING.as_bytes()) {
+            let stated =
+                number::unsigned(stated.trim_ascii()).ok().filter(|&it| it >= FIRST_VERSION);
+            let stated = stated.ok_or_else(|| line.expected("a log of version 5 or later"))?;
+            if version.replace(stated).is_some() {
+                return Err(Error::second_profile(INFO.name, line.number));
             }
             continue;
         }
@@ -104,23 +134,28 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
             Ok(row) => {
                 line.warn_if_unterminated(notes);
                 notes.records_read += 1;
-                let output = outputs.node(row.output, stacks)?;
-                build.add(row, output);
+                rows.add(Edge {
+                    output: outputs.node(row.output, stacks)?,
+                    is_absolute: matches!(row.output, [b'/', ..] | [_, b':', ..]),
+                    span_ns: row.span_ns,
+                    modified: row.modified,
+                    command: hexadecimal(row.hash),
+                    row: 1,
+                    stretch: 0,
+                });
             }
             Err(BadNumber::TooLarge) => return Err(Limit::Sum.into()),
-            Err(_) if !has_heading || line.is_blank() => notes.pass_over(line.bytes, line.number),
+            Err(_) if version.is_none() || line.is_blank() => {
+                notes.pass_over(line.bytes, line.number)
+            }
             Err(_) => line.skip(
                 notes,
                 "expected a start, an end, a time, an output and a hash, with tabs between",
             ),
         }
     }
-    if !has_heading && notes.records_read == 0 {
+    if version.is_none() && notes.records_read == 0 {
         return Err(Error::malformed("found no `# ninja log` heading, and no row"));
-    } else if build.seems_reordered() {
-        let message = "ninja seems to have compacted this log, which mixes its builds; delete it and build again";
-        notes.warn(WarningKind::MissingWeight, None, message);
     }
-    out.omit(Omission::CountedElsewhere, TIME, build.earlier_ns);
-    fold(&build, out)
+    fold(rows, version.unwrap_or(FIRST_VERSION), out)
 }

@@ -11,6 +11,7 @@ use crate::diagnostics::{Error, Notes, Result, WarningKind};
 use crate::engine::skip_row;
 use crate::input::{Input, Line};
 use crate::model::Interner;
+use crate::model::UNKNOWN;
 use crate::scan::bytes::{is_digits, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, DELIMITERS, Splitter};
 use crate::scan::number;
@@ -161,12 +162,16 @@ impl Reader {
     ) -> Result<()> {
         match tag_of(cells.cell(0)) {
             Tag::Info => {
-                let Some(id) = self.read_info(cells, line, notes)? else { return Ok(()) };
+                let Some((id, is_whole)) = self.read_info(cells, line, notes)? else {
+                    return Ok(());
+                };
                 self.end_run(visit)?;
-                self.start_run(
-                    id,
-                    (5..cells.filled_len()).map(|at| cells.untrimmed(at).unwrap_or_default()),
-                );
+                let pieces =
+                    (5..cells.filled_len()).map(|at| cells.untrimmed(at).unwrap_or_default());
+                match is_whole {
+                    true => self.start_run(id, pieces),
+                    false => self.start_run(id, [UNKNOWN.as_bytes()].into_iter()),
+                }
             }
             Tag::Header => line.warn_if_unterminated(notes),
             Tag::Main | Tag::Background if !self.is_in_run => {
@@ -227,24 +232,28 @@ impl Reader {
         Ok(())
     }
 
-    /// Returns the run's id, or `None` if the line was skipped.
+    /// Returns the run's id, if that can be read, and whether the line has its output directory too.
     fn read_info(
         &mut self,
         cells: Cells<'_>,
         line: &Line<'_>,
         notes: &mut Notes,
-    ) -> Result<Option<i64>> {
+    ) -> Result<Option<(i64, bool)>> {
         let (Ok(id), 3..) = (number::signed(cells.cell(1)), cells.len()) else {
             line.skip(notes, "expected `info`, a run's id and a version");
             return Ok(None);
         };
         let says = |at, word: &str| cells.cell(at).eq_ignore_ascii_case(word.as_bytes());
+        let is_half_written = match says(2, "version") {
+            true => says(3, "2") || number::unsigned(cells.cell(3)).is_err(),
+            false => self.is_in_run || b"version".starts_with(cells.cell(2)),
+        };
         if says(2, "version") && says(3, "2") && says(4, "output") {
             line.warn_if_unterminated(notes);
-            Ok(Some(id))
-        } else if !line.is_terminated && self.is_in_run {
+            Ok(Some((id, true)))
+        } else if is_half_written {
             line.skip(notes, "expected `version, 2, output`");
-            Ok(None)
+            Ok(Some((id, false)).filter(|_| line.is_terminated))
         } else {
             Err(line.expected("`version, 2, output`: only version 2 of this layout can be read"))
         }

@@ -64,8 +64,10 @@ fn parse(options: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Res
     let (table, line) = loop {
         let Some(line) = input.next_line()? else {
             return Err(match search.saw_flat_table {
-                true => refusal("this is a flat VTune table (hotspots, callstacks or bottom-up)")
-                    .into_no_profile(),
+                true => refusal(
+                    "this is a flat VTune table (hotspots, callstacks, bottom-up or gprof-cc)",
+                )
+                .into_no_profile(),
                 false => refusal("found no VTune call tree, which starts with `Function Stack`"),
             });
         };

@@ -6,7 +6,7 @@ use super::tokeniser::{RowTokeniser, Settings};
 use crate::diagnostics::{Error, Notes, Result, Warning, WarningKind};
 use crate::engine::rows::Run;
 use crate::engine::{Builder, Stacks, TreeReader, read_tree};
-use crate::input::{Input, Line};
+use crate::input::{Input, Line, RowJoiner};
 use crate::model::{Detail, NameId, NodeId, Parts};
 use crate::scan::bytes::{is_digits, join, leading_spaces};
 use crate::scan::csv::Cells;
@@ -67,6 +67,7 @@ struct Reader {
     follows_blank: bool,
     last_cell_above: usize,
     has_ended: bool,
+    joiner: RowJoiner,
 }
 
 #[inline(always)]
@@ -192,19 +193,26 @@ impl TreeReader for Reader {
     type Tokeniser = RowTokeniser;
 
     fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-        while !self.has_ended
-            && let Some(line) = input.next_line()?
-        {
-            self.read_line(&line, out)?;
-        }
-        if self.has_ended { input.pass_over_rest(&mut out.notes) } else { Ok(()) }
+        let (mut joiner, shape) = (std::mem::take(&mut self.joiner), self.table.shape());
+        joiner.read_rows(input, shape, |line| match self.has_ended {
+            true => {
+                out.notes.pass_over(line.bytes, line.number);
+                Ok(None)
+            }
+            false => self.read_line(line, out).map(|()| shape),
+        })?;
+        self.joiner = joiner;
+        Ok(())
     }
 
     fn settings(&self, out: &Builder<'_>) -> Option<Settings> {
         let (columns, width) = (self.columns, self.table.width());
         let needs_sources =
             out.stacks.detail() == Detail::Lines && columns.file.or(columns.line).is_some();
-        let is_plain = self.shape.step == Some(1) && !needs_sources && !self.has_ended;
+        let is_plain = self.shape.step == Some(1)
+            && !needs_sources
+            && !self.has_ended
+            && !self.joiner.is_holding();
         Some(Settings {
             delimiter: self.table.plain_delimiter().filter(|_| is_plain)?,
             width,
@@ -254,6 +262,7 @@ pub(super) fn fold(
         follows_blank: false,
         last_cell_above: usize::MAX,
         has_ended: false,
+        joiner: RowJoiner::default(),
     };
     read_tree(&mut reader, input, out)?;
     let notes = &mut out.notes;

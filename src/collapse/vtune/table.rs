@@ -72,6 +72,11 @@ impl HeaderSearch {
         } else if let ([header], [b' ', ..]) = (&above[..], line) {
             self.above_ruler = vec![header.clone(), line.to_vec()];
         }
+        // `-report gprof-cc` lists each function with its callers and callees, and has no stacks either.
+        self.saw_flat_table |= starts_with_ignoring_case(
+            line.strip_prefix(b"\"").unwrap_or(line).trim_ascii_start(),
+            "Index",
+        ) && find_ignoring_case(line, "Time:Children").is_some();
         find_ignoring_case(line, "function")?;
         let mut names = TREE_COLUMNS.iter().chain(&FLAT_COLUMNS);
         let splitter = names
@@ -151,6 +156,11 @@ impl Table {
     /// The delimiter, if there is one and the names come first.
     pub fn plain_delimiter(&self) -> Option<u8> {
         (self.starts.is_empty() && self.function == 0).then_some(self.splitter.delimiter)
+    }
+
+    /// The delimiter and the number of cells, unless it is aligned text.
+    pub fn shape(&self) -> Option<(u8, usize)> {
+        self.starts.is_empty().then_some((self.splitter.delimiter, self.width()))
     }
 
     pub fn width(&self) -> usize {

@@ -58,6 +58,7 @@ impl Builder<'_> {
             notes: std::mem::take(&mut self.notes),
             recording: self.recording.take(),
             jobs: std::mem::take(&mut self.jobs),
+            earlier_jobs: self.earlier_jobs,
             ..Profile::default()
         })
     }

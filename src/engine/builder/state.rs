@@ -51,6 +51,8 @@ pub struct Builder<'a> {
     pub(super) fractions_in_order: ahash::HashMap<usize, i128>,
     pub(super) has_settled_decimals: bool,
     pub(super) jobs: Vec<Job>,
+    /// Jobs of earlier builds, which are not listed.
+    pub(crate) earlier_jobs: usize,
     pub(crate) recording: Option<Recording>,
 }
 
@@ -73,6 +75,7 @@ impl<'a> Builder<'a> {
             fractions_in_order: Default::default(),
             has_settled_decimals: false,
             jobs: Vec::new(),
+            earlier_jobs: 0,
             recording: None,
         }
     }

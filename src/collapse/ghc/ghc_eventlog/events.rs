@@ -3,13 +3,14 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 
 pub(super) const MAGIC: &[u8] = b"hdrbhetb";
 const END_OF_DATA: u16 = 0xffff;
 /// As a declared size: each event then states its own.
 const VARIABLE: u16 = 0xffff;
 
+#[derive(Clone, Copy)]
 pub(super) struct Event<'a> {
     pub kind: u16,
     pub time_ns: u64,
@@ -82,6 +83,10 @@ impl<R: Read> Events<R> {
         events.expect(b"datb").map(|()| events)
     }
 
+    pub fn declares(&self, kind: u16) -> bool {
+        self.sizes.get(usize::from(kind)).is_some_and(Option::is_some)
+    }
+
     #[inline]
     pub fn next(&mut self) -> Result<Option<Event<'_>>> {
         let kind = u16::from_be_bytes(self.bytes()?);
@@ -90,7 +95,13 @@ impl<R: Read> Events<R> {
             return if is_at_end {
                 Ok(None)
             } else {
-                Err(self.error("ignored what follows the end of the eventlog"))
+                match self.reader.fill_buf()?.starts_with(&MAGIC[..4]) {
+                    true => Err(ErrorKind::Joined(
+                        "a second eventlog follows; give each its own file".into(),
+                    )
+                    .into()),
+                    false => Err(self.error("ignored what follows the end of the eventlog")),
+                }
             };
         }
         let Some(&Some(size)) = self.sizes.get(usize::from(kind)) else {

@@ -9,6 +9,8 @@ pub(super) struct Phase<'a> {
     pub name: &'a [u8],
     /// Empty if it has none. `[expr]` and `[Ghci1]` of a splice are none, and stay in the name.
     pub module: &'a [u8],
+    /// The file that it wrote, which some phases name in place of their module.
+    pub interface: &'a [u8],
 }
 
 pub(super) enum Entry<'a> {
@@ -22,25 +24,34 @@ pub(super) enum Entry<'a> {
     Other,
 }
 
+/// GHC makes up a module for each splice: `Ghci1`, or from 9.10 on such as `GhciI2Wg`.
+fn is_of_splice(phase: &[u8], module: &[u8]) -> bool {
+    module.strip_prefix(b"Ghci").is_some_and(|rest| {
+        is_digits(rest) || (rest.starts_with(b"I") && contains(phase, "ByteCode"))
+    })
+}
+
 impl<'a> Phase<'a> {
     #[inline]
-    fn of(text: &'a [u8]) -> Self {
+    pub fn of(text: &'a [u8]) -> Self {
         let parts = text.strip_suffix(b"]").and_then(|text| rsplit_once(text, b'['));
         match parts {
-            Some((name, module @ [first, ..]))
-                if !first.is_ascii_lowercase()
-                    && !module.strip_prefix(b"Ghci").is_some_and(is_digits) =>
-            {
-                Self { name: name.trim_ascii_end(), module }
+            Some((name, interface)) if name == b"WriteIface " => {
+                Self { name: name.trim_ascii_end(), module: b"", interface }
             }
-            _ => Self { name: text, module: b"" },
+            Some((name, module @ [first, ..]))
+                if !first.is_ascii_lowercase() && !is_of_splice(name, module) =>
+            {
+                Self { name: name.trim_ascii_end(), module, interface: b"" }
+            }
+            _ => Self { name: text, module: b"", interface: b"" },
         }
     }
 }
 
 /// Stack puts `package> ` before each line.
 #[inline]
-fn without_package(line: &[u8]) -> &[u8] {
+pub(super) fn without_package(line: &[u8]) -> &[u8] {
     let name =
         line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'-').count();
     line[name..].trim_ascii_start().strip_prefix(b"> ").filter(|_| name > 0).unwrap_or(line)

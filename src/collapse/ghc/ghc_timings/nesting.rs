@@ -1,17 +1,19 @@
 //! Which phase ran inside which. A row's figures include those of the phases inside it.
 //!
 //! A log marks the start of each phase, though with `-j` those of several modules are mixed. A
-//! `.dump-timings` file marks none, so there the two known cases are inferred: splices run inside the
-//! type checker, and preprocessors inside the search for dependencies.
+//! `.dump-timings` file marks none, so there the known cases are inferred: splices and the
+//! check of type families run inside the type checker, and preprocessors inside the search for dependencies.
 
 use super::line::Phase;
 
 use crate::diagnostics::{Limit, Result};
 use crate::engine::{Builder, Callees, Stacks};
 use crate::model::{NameId, NodeId, Parts};
+use crate::scan::bytes::rsplit_once;
 
 const PARSER: &[u8] = b"Parser";
 const TYPE_CHECKER: &[u8] = b"Renamer/typechecker";
+const CONSISTENCY_CHECK: &[u8] = b"ConsistencyCheck";
 const DEPENDENCIES: &[u8] = b"Chasing dependencies";
 const PREPROCESSORS: [&[u8]; 3] = [b"systool:cpp", b"systool:unlit", b"systool:pp"];
 /// These follow a module's last phase.
@@ -55,9 +57,31 @@ fn add_to(sums: &mut [u64; 2], weights: [u64; 2]) {
     *sums = [0, 1].map(|at| sums[at].saturating_add(weights[at]));
 }
 
+/// The module of `dist/Data/Tree.hi`. The last one seen tells where its name starts, and is all there
+/// is to go on for a `Main` in a file of any name.
+fn module_of_interface(path: &[u8], last: &[u8]) -> Vec<u8> {
+    let stem = rsplit_once(path, b'.').map_or(path, |it| it.0);
+    let parts = stem.rsplit(|byte| b"/\\".contains(byte));
+    let mut names =
+        Vec::from_iter(parts.take_while(|it| it.first().is_some_and(u8::is_ascii_uppercase)));
+    names.reverse();
+    let whole = names.join(&b'.');
+    let is_last = whole.strip_suffix(last).is_some_and(|before| before.ends_with(b"."));
+    if is_last || whole.is_empty() || last == b"Main" { last.to_vec() } else { whole }
+}
+
 impl Phases {
     #[inline]
-    fn key(&mut self, Phase { name, module }: Phase<'_>, stacks: &mut Stacks) -> Result<Key> {
+    fn key(
+        &mut self,
+        Phase { name, mut module, interface }: Phase<'_>,
+        stacks: &mut Stacks,
+    ) -> Result<Key> {
+        let written;
+        if !interface.is_empty() {
+            written = module_of_interface(interface, self.module.map_or(b"", |it| stacks.name(it)));
+            module = &written;
+        }
         let is = |id: Option<NameId>, text| id.map_or(&b""[..], |it| stacks.name(it)) == text;
         if let Some(last) =
             self.last.filter(|last| is(Some(last.name), name) && is(last.module, module))
@@ -75,7 +99,10 @@ impl Phases {
     fn outer_of(&self, phase: Phase<'_>, key: Key, stacks: &Stacks) -> Option<NodeId> {
         let is_assembler = ASSEMBLERS.contains(&phase.name);
         let can_hold = |outer: &&Open| match (key.module, stacks.name(outer.key.name)) {
-            (Some(_), _) => key.module == outer.key.module && outer.line.is_some(),
+            (Some(_), _) => {
+                key.module == outer.key.module
+                    && (outer.line.is_some() || phase.name == CONSISTENCY_CHECK)
+            }
             (None, TYPE_CHECKER | b"Desugar") => !is_assembler,
             (None, b"CodeGen") => !self.is_parallel,
             // With -v, GHC announces tools in the same way, and never their end.

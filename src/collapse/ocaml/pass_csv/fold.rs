@@ -68,7 +68,7 @@ impl TreeReader for Passes {
 
     fn settings(&self, out: &Builder<'_>) -> Option<Settings> {
         let Self { reader, metrics } = self;
-        metrics.is_settled(out).then(|| Settings {
+        (metrics.is_settled(out) && !reader.joiner.is_holding()).then(|| Settings {
             header: reader.header,
             counters: metrics.are_counters_wanted(out.request()).then(|| metrics.counters.clone()),
             keeps_files: out.stacks.detail() == Detail::Lines,

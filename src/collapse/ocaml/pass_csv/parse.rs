@@ -3,7 +3,7 @@
 use crate::collapse::ocaml::cells::{self, Counters, Measurements, Size};
 use crate::diagnostics::{Error, Limit, Notes, Result};
 use crate::engine::{Unreadable, skip_row};
-use crate::input::{Input, Line};
+use crate::input::{Input, Line, RowJoiner};
 use crate::scan::bytes::{matches_in, starts_with_ignoring_case};
 use crate::scan::csv::{Cells, Splitter};
 use crate::scan::number::BadNumber;
@@ -158,6 +158,7 @@ pub(crate) fn read_rows(
 pub(super) struct Reader {
     pub header: Header,
     pub present: Present,
+    pub joiner: RowJoiner,
     splitter: Splitter,
 }
 
@@ -175,7 +176,12 @@ impl Reader {
         };
         let mut present = Present::default();
         present.add(&header);
-        Ok(Self { header, present, splitter: Splitter::new(header.delimiter) })
+        Ok(Self {
+            header,
+            present,
+            joiner: RowJoiner::default(),
+            splitter: Splitter::new(header.delimiter),
+        })
     }
 
     pub fn read<S: AsMut<Notes>>(
@@ -184,8 +190,9 @@ impl Reader {
         sink: &mut S,
         mut visit: impl FnMut(&PassRow<'_>, &mut S) -> Result<()>,
     ) -> Result<()> {
-        let Self { header, present, splitter } = self;
-        while let Some(line) = input.next_line()? {
+        let Self { header, present, joiner, splitter } = self;
+        let shape = |header: &Header| Some((header.delimiter, header.width));
+        joiner.read_rows(input, shape(header), |line| {
             let (cells, notes) = (splitter.split(line.bytes), sink.as_mut());
             let row = header.row(cells, line.number);
             let may_be_header = match &row {
@@ -195,7 +202,7 @@ impl Reader {
             if may_be_header && let Some(later) = Header::parse(line.bytes) {
                 (*header, splitter.delimiter) = (later, later.delimiter);
                 present.add(header);
-                continue;
+                return Ok(shape(header));
             }
             match row {
                 Ok(row) => {
@@ -206,9 +213,9 @@ impl Reader {
                     visit(&row, sink)?;
                 }
                 Err(_) if cells.filled_len() == 0 => {}
-                Err(fault) => fault.report(&line, notes)?,
+                Err(fault) => fault.report(line, notes)?,
             }
-        }
-        Ok(())
+            Ok(shape(header))
+        })
     }
 }

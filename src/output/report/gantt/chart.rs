@@ -99,7 +99,7 @@ fn legend(kinds: &[(&str, u64)], top: f64, out: &mut dyn Write) -> io::Result<()
     Ok(())
 }
 
-pub(super) fn draw(lanes: &[Lane], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn draw(lanes: &[Lane], scope: Option<String>, out: &mut dyn Write) -> io::Result<()> {
     let has_several = lanes.iter().filter(|lane| lane.number == 1).count() > 1;
     let label = |lane: &Lane| {
         let input = lane.input.rsplit(['/', '\\']).next().filter(|_| has_several);
@@ -123,6 +123,7 @@ pub(super) fn draw(lanes: &[Lane], out: &mut dyn Write) -> io::Result<()> {
         counted(lanes.len(), "lane"),
         busy(lanes)
     );
+    let summary = summary + &scope.map(|it| format!("; {it}")).unwrap_or_default();
     svg::heading(out, TITLE, &summary)?;
     let tops = || (0..).map(|row| LANES_TOP + f64::from(row) * ROW_HEIGHT);
     for (label, y) in labels.iter().zip(tops()) {

@@ -19,7 +19,7 @@ pub use crate::model::Job;
 pub use lanes::Lane;
 
 use super::csv::{CsvWriter, Terminator};
-use super::quantity::percent;
+use super::quantity::{counted, grouped, percent};
 use super::rows::{self, RowOptions};
 use super::scala::ScalaRuns;
 use crate::detect::guess::read_detected;
@@ -35,6 +35,7 @@ pub struct Gantt {
     notes: Notes,
     scala: Option<ScalaRuns>,
     lanes: Vec<Lane>,
+    earlier_jobs: usize,
 }
 
 /// The formats that have one of these properties, as `a, b or c`.
@@ -53,6 +54,7 @@ impl Gantt {
             Request { metric: Some("time".into()), keep_jobs: true, ..Request::default() };
         let (folder, filter) = (rows::folder_for(options.format.as_deref()), options.filter()?);
         let (mut notes, mut scala, mut lanes) = (Notes::default(), None, Vec::new());
+        let mut earlier_jobs = 0;
         // The first input decides which kind the others must be.
         let mut kinds = vec![Property::HasRuns, Property::HasJobs];
         let can_use = |format: &str| kinds.iter().any(|&it| registry::is_one_with(&[format], it));
@@ -72,6 +74,7 @@ impl Gantt {
                 let profile = read_detected(format, &request, input)?;
                 let more = lanes::lanes_of(profile.jobs, &source.name(), &filter);
                 notes = profile.notes;
+                earlier_jobs += profile.earlier_jobs;
                 if more.iter().all(|lane| lane.jobs.is_empty()) && !notes.has(WarningKind::NoWeight)
                 {
                     notes.warn_of_file(
@@ -85,7 +88,7 @@ impl Gantt {
             all.merge(notes);
             Ok(())
         })?;
-        Ok(Self { notes, scala, lanes })
+        Ok(Self { notes, scala, lanes, earlier_jobs })
     }
 
     /// Warnings and counts.
@@ -96,6 +99,14 @@ impl Gantt {
     /// The lanes of each build. Scala's runs have none.
     pub fn lanes(&self) -> &[Lane] {
         &self.lanes
+    }
+
+    /// If a log also has jobs that are not known to be of its last build: how much of it the lanes hold.
+    pub fn scope(&self) -> Option<String> {
+        let shown: usize = self.lanes.iter().map(|lane| lane.jobs.len()).sum();
+        let all = counted(shown + self.earlier_jobs, "job");
+        (self.earlier_jobs > 0)
+            .then(|| format!("only the last build, with {} of {all}", grouped(shown as u64)))
     }
 
     /// Writes a row for each job, with times in nanoseconds; or as [`ScalaRuns::write_gantt_csv`].
@@ -127,7 +138,7 @@ impl Gantt {
             return runs.write_gantt_svg(writer);
         }
         let mut out = BufWriter::new(writer);
-        chart::draw(&self.lanes, &mut out)?;
+        chart::draw(&self.lanes, self.scope(), &mut out)?;
         out.flush()
     }
 }
