@@ -133,6 +133,12 @@ impl<'a> Builder<'a> {
         (column.unit, column.quantity) = (unit, quantity);
     }
 
+    /// For a metric that turns out to measure something else. `choose` must follow.
+    #[cfg(feature = "jfr")]
+    pub(crate) fn redeclare(&mut self, metric: usize, column: Column) {
+        self.offer.declared[metric].column = column;
+    }
+
     /// For an input whose default is not the first of its metrics.
     #[cfg(feature = "pprof")]
     pub(crate) fn set_default(&mut self, metric: usize) {
