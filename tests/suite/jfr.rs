@@ -1,5 +1,7 @@
 //! Java Flight Recorder files: what the fixtures and `.ci/check-jfr` cannot show.
 
+mod events;
+
 use collapse_any::collapse::{Detail, SplitBy};
 use collapse_any::view::FrameKind;
 use collapse_any::{ErrorKind, Limit, Profile, WarningKind};
@@ -489,7 +491,7 @@ fn any_bytes_in_a_recording_give_a_result_or_an_error() {
     let (whole, byte) = (small(), prop_oneof![0..24u8, any::<u8>(), Just(0xff)]);
     let edits =
         prop::collection::vec((any::<Index>(), byte, prop_oneof![Just(1), 1..10usize]), 1..4);
-    proptest!(seeded(5000), |(edits in edits, metric in 0..14u8, kept: u8)| {
+    proptest!(seeded(5000), |(edits in edits, metric in 0..18u8, kept: u8)| {
         let mut bytes = whole.clone();
         for (place, byte, count) in edits {
             bytes.iter_mut().skip(place.index(whole.len())).take(count).for_each(|it| *it = byte);

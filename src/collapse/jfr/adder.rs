@@ -1,19 +1,22 @@
 //! Adds the weight of one chunk's events to their stacks.
 
-use super::events::{EVENTS, Found, NATIVE_SAMPLE, RUNNING, SAMPLES, WALL, Weight};
+use super::events::{NATIVE_SAMPLE, RUNNING, SAMPLES, WALL, Weight};
 use super::losses::Losses;
+use super::metrics::Metrics;
+use super::overlaps::{Overlaps, Span};
 use super::running::Share;
-use super::stacks::Traces;
+use super::sample::{Sample, Weighing};
+use super::stacks::{Stack, Traces};
 use crate::diagnostics::{Notes, Result, WarningKind};
-use crate::engine::{Builder, Omission, Time};
+use crate::engine::{Builder, Omission};
 use crate::model::StackEnd;
 use crate::recording::jfr::chunks::Chunk;
 use crate::recording::jfr::contents::{Contents, records};
-use crate::recording::jfr::cursor::{Cursor, Decoded, Fault};
-use crate::recording::jfr::schema::{KnownEvent, Role, Schema, Type};
+use crate::recording::jfr::cursor::Fault;
+use crate::recording::jfr::schema::Schema;
 use crate::recording::jfr::value::Value;
 
-/// What is done with the events of one type.
+/// What is done with an event.
 #[derive(Clone, Copy)]
 pub(super) enum Action {
     /// To a metric.
@@ -26,8 +29,8 @@ pub(super) enum Action {
 
 /// What is done with the events of one chunk.
 pub(super) struct Plan {
-    /// For each of `EVENTS`; `None` if it is not wanted.
-    pub actions: [Option<Action>; EVENTS.len()],
+    /// By the index of their type.
+    pub steps: Vec<Vec<(Action, Weighing)>>,
     pub wall_samples: WallSamples,
     /// Of its samples in `running`, in order. Without any, each weighs 1.
     pub shares: Vec<Share>,
@@ -42,29 +45,18 @@ pub(super) enum WallSamples {
     All,
 }
 
-struct Sample {
-    weight: u64,
-    time: Time,
-    trace: Value,
-    /// Its thread, that thread's state, and the class that it is about.
-    context: [Value; 3],
-    /// Its last frame is to be marked as native code.
-    is_marked: bool,
-    is_idle: bool,
-    /// Another metric has counted it as a record.
-    is_counted: bool,
-}
-
 pub(super) struct Adder<'a> {
     chunk: &'a Chunk<'a>,
     gap: Option<Fault>,
     schema: &'a Schema,
     traces: Traces<'a>,
-
     /// Constants were lost, so an event whose stack is undefined is left out.
     is_incomplete: bool,
     left_out: u64,
+    /// No metric has counted the current event as a record yet.
+    is_new_record: bool,
     losses: &'a mut Losses,
+    overlaps: &'a mut Overlaps,
 }
 
 impl<'a> Adder<'a> {
@@ -72,125 +64,187 @@ impl<'a> Adder<'a> {
         chunk: &'a Chunk<'a>,
         gap: Option<Fault>,
         contents: &'a Contents<'a>,
-
         losses: &'a mut Losses,
+        overlaps: &'a mut Overlaps,
     ) -> Self {
         let traces = Traces::new(&contents.constants, chunk.bytes.len());
         let is_incomplete = gap.is_some() || contents.has_lost_constants;
-        let schema = contents.constants.schema;
-        Self { chunk, gap, schema, traces, is_incomplete, left_out: 0, losses }
+        let (schema, left_out, is_new_record) = (contents.constants.schema, 0, true);
+        Self {
+            chunk,
+            gap,
+            schema,
+            traces,
+            is_incomplete,
+            left_out,
+            is_new_record,
+            losses,
+            overlaps,
+        }
     }
 
-    pub fn add_all(mut self, plan: Plan, found: &mut Found, out: &mut Builder<'_>) -> Result<()> {
-        let Plan { actions, wall_samples, shares } = plan;
-        let mut shares = shares.into_iter();
+    pub fn add_all(
+        mut self,
+        plan: Plan,
+        metrics: &mut Metrics,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        let Plan { steps, wall_samples, shares } = plan;
+        let (mut shares, clock) = (shares.into_iter(), &self.chunk.clock);
         let count = |sum: &mut u64, sample: Sample| *sum = sum.saturating_add(sample.weight);
         for (type_id, body) in records(self.chunk) {
-            let Some(of @ &Type { event: Some(KnownEvent { number: event, .. }), .. }) =
-                self.schema.get(type_id)
-            else {
-                continue;
-            };
-            let Some(action) = actions[event] else { continue };
-            match (self.read(of, EVENTS[event].weight, body, out.wants_times()), action) {
-                (Ok(sample), Action::Add(metric)) => self.add(&sample, metric, out)?,
-                (Ok(sample), Action::AddSample(metric)) => {
-                    let share = shares.next().unwrap_or(Share { weight: 1, is_idle: false });
-                    let is_wall = match wall_samples {
-                        WallSamples::Unless(state) => sample.context[1] != state,
-                        all_or_none => all_or_none == WallSamples::All,
-                    };
-                    let metric = if is_wall && metric == SAMPLES { WALL } else { metric };
-                    let Share { weight, is_idle } = share;
-                    let (is_marked, is_counted) = (event == NATIVE_SAMPLE, out.keeps(metric));
-                    found[metric] = true;
-                    found[RUNNING] |= metric != WALL && !is_idle;
-                    if is_counted {
-                        self.add(&sample, metric, out)?;
+            let Some(of) = self.schema.get(type_id) else { continue };
+            self.is_new_record = true;
+            for (action, weighing) in &steps[of.index] {
+                let sample = match weighing.read(self.schema, of, body, clock, out.wants_times()) {
+                    Ok(sample) => sample,
+                    Err(fault) => {
+                        let fault = fault.in_input(self.chunk.offset);
+                        let message = format_args!("{fault}; skipped an event");
+                        out.notes.skip(WarningKind::BadRecord, None, message);
+                        break;
                     }
-                    if metric != WALL && out.keeps(RUNNING) {
-                        let sample = Sample { weight, is_marked, is_idle, is_counted, ..sample };
-                        self.add(&sample, RUNNING, out)?;
+                };
+                match *action {
+                    Action::Add(metric) => self.add_event(&sample, weighing.weight, metric, out)?,
+                    Action::AddSample(metric) => {
+                        let share = shares.next().unwrap_or(Share { weight: 1, is_idle: false });
+                        let is_wall = match wall_samples {
+                            WallSamples::Unless(state) => sample.context[1] != state,
+                            all_or_none => all_or_none == WallSamples::All,
+                        };
+                        let metric = if is_wall && metric == SAMPLES { WALL } else { metric };
+                        metrics.find(metric);
+                        if out.keeps(metric) {
+                            self.add(&sample, metric, false, out)?;
+                        }
+                        if metric != WALL {
+                            let is_native = of.event.is_some_and(|it| it.number == NATIVE_SAMPLE);
+                            self.add_running(sample, share, is_native, metrics, out)?;
+                        }
                     }
-                }
-                (Ok(sample), Action::CountLostBytes) => count(&mut self.losses.bytes, sample),
-                (Ok(sample), Action::CountLostCpuSamples) => {
-                    count(&mut self.losses.cpu_samples, sample)
-                }
-                (Err(fault), _) => {
-                    let message =
-                        format_args!("{}; skipped an event", fault.in_input(self.chunk.offset));
-                    out.notes.skip(WarningKind::BadRecord, None, message);
+                    Action::CountLostBytes => count(&mut self.losses.bytes, sample),
+                    Action::CountLostCpuSamples => count(&mut self.losses.cpu_samples, sample),
                 }
             }
         }
         self.warn_of_gap(&mut out.notes);
+        self.overlaps.end_chunk(out)
+    }
+
+    #[inline(always)]
+    fn add_running(
+        &mut self,
+        mut sample: Sample,
+        share: Share,
+        is_native: bool,
+        metrics: &mut Metrics,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        sample.weight = share.weight;
+        if !share.is_idle {
+            metrics.find(RUNNING);
+        }
+        match (out.keeps(RUNNING), share.is_idle) {
+            (false, _) => {}
+            (true, false) => self.add(&sample, RUNNING, is_native, out)?,
+            (true, true) => {
+                let (_, kept) = self.start(&sample, RUNNING, out)?;
+                out.omit(Omission::Idle, RUNNING, kept);
+                out.notes.records_read += self.count_record();
+            }
+        }
         Ok(())
     }
 
-    #[inline]
-    fn read(
-        &self,
-        of: &Type,
-        weighing: Weight,
-        mut body: Cursor<'_>,
-        wants_times: bool,
-    ) -> Decoded<Sample> {
-        let unreadable = body.fault("a weight is negative or missing");
-        let roles =
-            [Role::Weight, Role::Time, Role::Stack, Role::Thread, Role::State, Role::Subject];
-        let [stated, time, trace, context @ ..] = self.schema.pick(of, roles, &mut body)?;
-        let clock = &self.chunk.clock;
-        let weight = match (weighing, stated) {
-            (Weight::One, _) => 1,
-            (Weight::Amount(_), Value::Number(_)) => stated.number(),
-            (_, Value::Number(_)) => clock.length_ns(stated.number()),
-            _ => return Err(unreadable),
-        };
-        let weight = u64::try_from(weight).map_err(|_| unreadable)?;
-        let time = match (wants_times.then(|| clock.instant_ns(time.number())), weighing) {
-            (None, _) => Time::Unknown,
-            (Some(start_ns), Weight::Duration) => {
-                Time::During(start_ns..start_ns.saturating_add_unsigned(weight))
+    #[inline(never)]
+    fn add_event(
+        &mut self,
+        sample: &Sample,
+        weight: Weight,
+        metric: usize,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        // The constructor of `Throwable` has reported it already.
+        if weight == Weight::Throwable && self.traces.ends_in_error(sample.trace)? {
+            out.omit(Omission::CountedElsewhere, metric, sample.weight);
+            out.notes.records_read += self.count_record();
+            return Ok(());
+        }
+        let Some((stack, kept)) = self.place(sample, metric, false, out)? else { return Ok(()) };
+        match weight {
+            Weight::Nested | Weight::Call => {
+                let node = match weight {
+                    Weight::Call => self.traces.call(stack, sample.method, &mut out.stacks)?,
+                    _ => stack.node,
+                };
+                let span = Span { ticks: sample.ticks, weight: kept };
+                self.overlaps.add_span(metric, sample.context[0], node, span);
             }
-            (Some(start_ns), _) => Time::At(start_ns),
-        };
-        Ok(Sample {
-            weight,
-            time,
-            trace,
-            context,
-            is_marked: false,
-            is_idle: false,
-            is_counted: false,
-        })
+            Weight::Census => self.overlaps.add_to_census(metric, stack.node, kept),
+            _ => out.add(stack.node, metric, kept)?,
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn add(&mut self, sample: &Sample, metric: usize, out: &mut Builder<'_>) -> Result<()> {
+    #[inline(always)]
+    fn add(
+        &mut self,
+        sample: &Sample,
+        metric: usize,
+        is_native: bool,
+        out: &mut Builder<'_>,
+    ) -> Result<()> {
+        match self.place(sample, metric, is_native, out)? {
+            Some((stack, kept)) => out.add(stack.node, metric, kept),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn count_record(&mut self) -> u64 {
+        std::mem::take(&mut self.is_new_record).into()
+    }
+
+    /// A sample's root, and its weight in the time range.
+    #[inline(always)]
+    fn start(
+        &mut self,
+        sample: &Sample,
+        metric: usize,
+        out: &mut Builder<'_>,
+    ) -> Result<(StackEnd, u64)> {
         let root = match out.request().splits_samples() {
             true => self.traces.root(sample.context, out)?,
             false => StackEnd::ROOT,
         };
-        let records = u64::from(!sample.is_counted);
-        match out.trim(metric, sample.weight, &sample.time, None) {
-            Some(kept) if sample.is_idle => out.omit(Omission::Idle, metric, kept),
-            Some(kept @ 1..) => {
-                let stack =
-                    self.traces.follow(root, sample.trace, sample.is_marked, &mut out.stacks)?;
-                if stack.is_undefined && self.is_incomplete {
-                    self.left_out += records;
-                    out.omit(Omission::Damaged, metric, kept);
-                    return Ok(());
-                }
-                self.losses.truncated += records * u64::from(stack.is_truncated);
-                self.losses.undefined += records * u64::from(stack.is_undefined);
-                out.add(stack.node, metric, kept)?;
-            }
-            _ => {}
+        Ok((root, if out.wants_times() { sample.trim(metric, out) } else { sample.weight }))
+    }
+
+    /// The stack and weight of a sample, unless it has none to add.
+    #[inline]
+    fn place(
+        &mut self,
+        sample: &Sample,
+        metric: usize,
+        is_native: bool,
+        out: &mut Builder<'_>,
+    ) -> Result<Option<(Stack, u64)>> {
+        let ((root, kept), records) = (self.start(sample, metric, out)?, self.count_record());
+        if kept == 0 {
+            out.notes.records_read += records;
+            return Ok(None);
         }
+        let stack = self.traces.follow(root, sample.trace, is_native, &mut out.stacks)?;
+        if stack.is_undefined && self.is_incomplete {
+            self.left_out += records;
+            out.omit(Omission::Damaged, metric, kept);
+            return Ok(None);
+        }
+        self.losses.truncated += records * u64::from(stack.is_truncated);
+        self.losses.undefined += records * u64::from(stack.is_undefined);
         out.notes.records_read += records;
-        Ok(())
+        Ok(Some((stack, kept)))
     }
 
     fn warn_of_gap(&self, notes: &mut Notes) {

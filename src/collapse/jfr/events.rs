@@ -1,9 +1,9 @@
-//! The events that are read, and the metrics that they make.
+//! The events that are known, and the metrics that they make.
 
 use crate::model::{Metric, Quantity};
 use crate::recording::jfr::schema::KnownEvent;
 
-pub(super) const METRICS: [Metric; 13] = [
+pub(super) const METRICS: [Metric; 17] = [
     Metric::new("running", "samples").of(Quantity::CpuTime),
     Metric::new("samples", "samples").of(Quantity::CpuTime),
     Metric::new("alloc", "bytes").of(Quantity::Allocated),
@@ -17,12 +17,16 @@ pub(super) const METRICS: [Metric; 13] = [
     Metric::new("wall", "samples").of(Quantity::WallTime),
     Metric::new("malloc", "bytes").of(Quantity::Allocated),
     Metric::new("live", "bytes").of(Quantity::Live),
+    Metric::new("native-lock", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("pinned", "nanoseconds").of(Quantity::Waiting),
+    Metric::new("trace", "nanoseconds").of(Quantity::WallTime),
+    Metric::new("exceptions", "events"),
 ];
 pub(super) const RUNNING: usize = 0;
 pub(super) const SAMPLES: usize = 1;
 pub(super) const ALLOC: usize = 2;
-const LOCK: usize = 3;
-const PARK: usize = 4;
+pub(super) const LOCK: usize = 3;
+pub(super) const PARK: usize = 4;
 const WAIT: usize = 5;
 const SLEEP: usize = 6;
 const IO: usize = 7;
@@ -31,28 +35,53 @@ const NATIVE: usize = 9;
 pub(super) const WALL: usize = 10;
 const MALLOC: usize = 11;
 const LIVE: usize = 12;
-
-/// Which of `METRICS` have an event.
-pub(super) type Found = [bool; METRICS.len()];
+const NATIVE_LOCK: usize = 13;
+const PINNED: usize = 14;
+const TRACE: usize = 15;
+const EXCEPTIONS: usize = 16;
 
 /// What an event weighs, by the name of the field that says so.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Weight {
     One,
+    /// One, unless it repeats another event.
+    Throwable,
     Amount(&'static str),
+    /// The number of events that a sampled one stands for, if it says so.
+    Scale,
+    /// An amount, times that.
+    Scaled(&'static str),
+    /// A scaled size. Each chunk lists all live objects anew, so only the last list counts.
+    Census,
+    /// Samples at equal intervals.
+    Batch,
     /// A time that counts whole at the event's start.
     Ticks(&'static str),
     /// The event lasts, so a time range may hold a part of it.
     Duration,
+    /// A duration that includes those of its thread's events of the same type within it.
+    Nested,
+    /// A nested duration of a method, which the event names.
+    Call,
 }
 
 impl Weight {
-    pub fn field(self) -> Option<&'static str> {
+    fn field(self) -> Option<&'static str> {
         match self {
-            Self::One => None,
-            Self::Amount(field) | Self::Ticks(field) => Some(field),
-            Self::Duration => Some("duration"),
+            Self::Amount(field) | Self::Scaled(field) | Self::Ticks(field) => Some(field),
+            Self::Census => Some("size"),
+            Self::Batch => Some("samples"),
+            _ => None,
         }
+    }
+
+    pub fn is_duration(self) -> bool {
+        matches!(self, Self::Duration | Self::Nested | Self::Call)
+    }
+
+    /// Whether it makes up for the events that were not recorded.
+    pub fn is_estimate(self) -> bool {
+        !matches!(self, Self::One | Self::Throwable) && !self.is_duration()
     }
 }
 
@@ -74,11 +103,12 @@ pub(super) enum Allocations {
 }
 
 pub(super) struct Event {
-    name: &'static str,
+    pub name: &'static str,
     pub meaning: Meaning,
     pub weight: Weight,
 }
 
+pub(super) const WALL_CLOCK_SAMPLE: &str = "profiler.WallClockSample";
 const NEW_BUFFER: &str = "jdk.ObjectAllocationInNewTLAB";
 const OUTSIDE_BUFFER: &str = "jdk.ObjectAllocationOutsideTLAB";
 const ALLOCATION_SAMPLE: &str = "jdk.ObjectAllocationSample";
@@ -92,7 +122,7 @@ pub(super) const EXECUTION_SAMPLE: usize = 0;
 pub(super) const NATIVE_SAMPLE: usize = 1;
 pub(super) const ACTIVE_SETTING: usize = 2;
 
-pub(super) const EVENTS: [Event; 21] = [
+pub(super) const EVENTS: [Event; 29] = [
     weighs("jdk.ExecutionSample", SAMPLES, Weight::One),
     weighs("jdk.NativeMethodSample", NATIVE, Weight::One),
     Event { name: "jdk.ActiveSetting", meaning: Meaning::Setting, weight: Weight::One },
@@ -111,9 +141,17 @@ pub(super) const EVENTS: [Event; 21] = [
     weighs("jdk.SocketWrite", IO, Weight::Duration),
     weighs("jdk.CPUTimeSample", CPU, Weight::Ticks("samplingPeriod")),
     // One event stands for a run of samples of a thread that did not move.
-    weighs("profiler.WallClockSample", WALL, Weight::Amount("samples")),
-    weighs("profiler.Malloc", MALLOC, Weight::Amount("size")),
+    weighs(WALL_CLOCK_SAMPLE, WALL, Weight::Batch),
+    weighs("profiler.Malloc", MALLOC, Weight::Scaled("size")),
     weighs("profiler.LiveObject", LIVE, Weight::Amount("allocationSize")),
+    weighs("profiler.NativeLock", NATIVE_LOCK, Weight::Duration),
+    weighs("jdk.VirtualThreadPinned", PINNED, Weight::Duration),
+    weighs("jdk.MethodTrace", TRACE, Weight::Call),
+    weighs("jdk.JavaExceptionThrow", EXCEPTIONS, Weight::Throwable),
+    weighs("datadog.ExecutionSample", SAMPLES, Weight::Scale),
+    weighs("datadog.MethodSample", WALL, Weight::Scale),
+    weighs("datadog.ObjectSample", ALLOC, Weight::Scaled("size")),
+    weighs("datadog.HeapLiveObject", LIVE, Weight::Census),
     Event { name: "jdk.DataLoss", meaning: Meaning::LostBytes, weight: Weight::Amount("amount") },
     Event {
         name: "jdk.CPUTimeSamplesLost",
@@ -129,6 +167,11 @@ pub(super) fn find(name: &[u8]) -> Option<KnownEvent> {
 }
 
 impl Event {
+    /// Whether a limit on its rate loses weight. The limit of a sampler is its rate of sampling.
+    pub fn can_be_throttled(&self) -> bool {
+        !matches!(self.weight, Weight::Ticks(_))
+    }
+
     pub fn allocations(&self) -> Option<Allocations> {
         match self.name {
             NEW_BUFFER | OUTSIDE_BUFFER => Some(Allocations::Buffers),

@@ -2,21 +2,24 @@
 
 use super::adder::{Action, Adder, Plan, WallSamples};
 use super::events::{
-    self, ACTIVE_SETTING, ALLOC, Allocations, CPU, EVENTS, EXECUTION_SAMPLE, Found, METRICS,
-    Meaning, NATIVE_SAMPLE, Present, RUNNING, SAMPLES,
+    self, ACTIVE_SETTING, ALLOC, Allocations, CPU, EVENTS, EXECUTION_SAMPLE, Event, Meaning,
+    NATIVE_SAMPLE, Present, RUNNING, SAMPLES, WALL_CLOCK_SAMPLE, Weight,
 };
 use super::losses::Losses;
+use super::metrics::Metrics;
+use super::overlaps::Overlaps;
 use super::running::Running;
+use super::sample::Weighing;
 use super::settings::Settings;
+use super::throttle::Throttles;
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Builder, Time};
 use crate::recording::jfr::chunks::{Chunk, Clock};
 use crate::recording::jfr::constants::Constants;
 use crate::recording::jfr::contents::{Contents, Outline};
-use crate::recording::jfr::schema::{Role, Schema};
+use crate::recording::jfr::schema::{Role, Schema, Type};
 
 /// What lasts from one chunk to the next.
-#[derive(Default)]
 pub(super) struct Folding {
     has_begun: bool,
     /// Of the last chunk that could be read.
@@ -25,7 +28,9 @@ pub(super) struct Folding {
     losses: Losses,
     settings: Settings,
     running: Running,
-    found: Found,
+    metrics: Metrics,
+    overlaps: Overlaps,
+    throttles: Throttles,
 }
 
 /// async-profiler gives its CPU samples a state that the JVM does not have. Before it had that
@@ -34,14 +39,27 @@ fn find_wall_samples(constants: &Constants<'_>, settings: &Settings) -> WallSamp
     let states = constants.schema.type_of_field(EXECUTION_SAMPLE, Role::State);
     match states.and_then(|states| constants.find_named(states, b"STATE_DEFAULT")) {
         Some(state) => WallSamples::Unless(state),
-        None if settings.samples_wall_clock => WallSamples::All,
+        None if settings.profiler.samples_wall_clock => WallSamples::All,
         None => WallSamples::None,
     }
 }
 
 impl Folding {
     pub fn new(out: &mut Builder<'_>) -> Result<Self> {
-        out.offer(&METRICS).map(|()| Self::default())
+        let (has_begun, last, allocations, losses, settings, running, overlaps, throttles) =
+            Default::default();
+        let metrics = Metrics::new(out)?;
+        Ok(Self {
+            has_begun,
+            last,
+            allocations,
+            losses,
+            settings,
+            running,
+            metrics,
+            overlaps,
+            throttles,
+        })
     }
 
     /// Whether any chunk could be read.
@@ -52,6 +70,12 @@ impl Folding {
     /// JDK 11 writes the metadata last, so a cut chunk may need that of the chunk before.
     fn schema_of(&mut self, chunk: &Chunk<'_>, outline: &Outline<'_>) -> Result<Schema> {
         let last = self.last.take().filter(|(_, clock)| chunk.clock.continues(clock));
+        if last.is_none() {
+            // Another process or profiler wrote it.
+            self.settings.profiler = Default::default();
+            self.overlaps.forget_spans();
+            self.throttles = Throttles::default();
+        }
         match (outline.metadata, outline.gap, last) {
             (Some(metadata), ..) => {
                 Schema::read(metadata, events::find).map_err(|it| it.into_error(chunk.offset))
@@ -74,9 +98,13 @@ impl Folding {
     }
 
     fn plan(&mut self, chunk: &Chunk<'_>, contents: &Contents<'_>, out: &mut Builder<'_>) -> Plan {
-        let present: &Present = &std::array::from_fn(|at| contents.present.contains(&at));
+        let present: &mut Present = &mut [false; EVENTS.len()];
+        contents
+            .present
+            .iter()
+            .filter_map(|it| it.0.event)
+            .for_each(|it| present[it.number] = true);
         let constants = &contents.constants;
-        self.settings.samples_wall_clock = false;
         if present[ACTIVE_SETTING] {
             self.settings.read(chunk, constants);
         }
@@ -87,29 +115,77 @@ impl Folding {
             false => Vec::new(),
         };
         out.notes.seeks_idle |= present[NATIVE_SAMPLE] && out.is_main(RUNNING);
-        Plan { actions: self.actions(present, out), wall_samples, shares }
-    }
-
-    fn actions(&mut self, present: &Present, out: &Builder<'_>) -> [Option<Action>; EVENTS.len()] {
         let allocations = events::choose_allocations(present, self.allocations);
         let has_changed =
             allocations.zip(self.allocations).is_some_and(|(now, before)| now != before);
         self.losses.has_mixed_allocations |= has_changed && out.keeps(ALLOC);
         self.allocations = allocations.or(self.allocations);
-        std::array::from_fn(|at| match EVENTS[at].meaning {
-            _ if !present[at] => None,
-            _ if EVENTS[at].allocations().is_some_and(|it| Some(it) != allocations) => None,
-            Meaning::Weighs(metric) if matches!(at, EXECUTION_SAMPLE | NATIVE_SAMPLE) => {
-                Some(Action::AddSample(metric))
+
+        let is_of_profiler = constants.schema.types().any(|it| it.name == WALL_CLOCK_SAMPLE);
+        let mut steps = vec![Vec::new(); constants.schema.type_count];
+        for &(of, _) in &contents.present {
+            let mut actions =
+                Vec::from_iter(self.metrics.of_type(of).map(|it| (Action::Add(it.0), it.1)));
+            if let Some(event) = of.event.map(|it| &EVENTS[it.number])
+                && event.allocations().is_none_or(|it| Some(it) == allocations)
+            {
+                actions.splice(..0, self.actions(of, event, out));
+            }
+            self.check_limit(chunk, contents, of, &actions);
+            steps[of.index].extend(actions.into_iter().map(|(action, mut weight)| {
+                // The JVM's stack ends in the caller of a traced method, and async-profiler's does not.
+                if weight == Weight::Call && is_of_profiler {
+                    weight = Weight::Nested;
+                }
+                (action, Weighing::new(of, weight, &self.settings.profiler))
+            }));
+        }
+        Plan { steps, wall_samples, shares }
+    }
+
+    /// What a known event adds to the metrics that every recording may have.
+    fn actions(&mut self, of: &Type, event: &Event, out: &Builder<'_>) -> Vec<(Action, Weight)> {
+        let number = of.event.map(|it| it.number);
+        let actions = match event.meaning {
+            Meaning::Weighs(metric) if matches!(number, Some(EXECUTION_SAMPLE | NATIVE_SAMPLE)) => {
+                self.metrics.see_source(metric, event);
+                self.metrics.see_source(RUNNING, event);
+                vec![Action::AddSample(metric)]
             }
             Meaning::Weighs(metric) => {
-                self.found[metric] = true;
-                out.keeps(metric).then_some(Action::Add(metric))
+                let metrics = [Some(metric), (metric == SAMPLES).then_some(RUNNING)];
+                let metrics = metrics.into_iter().flatten().inspect(|&metric| {
+                    self.metrics.see_source(metric, event);
+                    self.metrics.find(metric);
+                });
+                metrics.filter(|&it| out.keeps(it)).map(Action::Add).collect()
             }
-            Meaning::Setting => None,
-            Meaning::LostBytes => Some(Action::CountLostBytes),
-            Meaning::LostCpuSamples => out.keeps(CPU).then_some(Action::CountLostCpuSamples),
-        })
+            Meaning::LostBytes => vec![Action::CountLostBytes],
+            Meaning::LostCpuSamples if out.keeps(CPU) => vec![Action::CountLostCpuSamples],
+            Meaning::LostCpuSamples | Meaning::Setting => Vec::new(),
+        };
+        actions.into_iter().map(|action| (action, event.weight)).collect()
+    }
+
+    /// Marks the metrics that lack weight if a type has reached the limit on its rate.
+    fn check_limit(
+        &mut self,
+        chunk: &Chunk<'_>,
+        contents: &Contents<'_>,
+        of: &Type,
+        actions: &[(Action, Weight)],
+    ) {
+        let metrics = Vec::from_iter(actions.iter().filter_map(|it| match *it {
+            (Action::Add(metric), weight) if !weight.is_estimate() => Some(metric),
+            _ => None,
+        }));
+        if !metrics.is_empty()
+            && of.event.is_none_or(|it| EVENTS[it.number].can_be_throttled())
+            && let Some(limit) = self.settings.limit_of(of)
+            && self.throttles.reaches(limit, chunk, contents.constants.schema, of)
+        {
+            metrics.into_iter().for_each(|it| self.metrics.mark_throttled(it, &of.name));
+        }
     }
 
     /// It is `Malformed` only if nothing of the chunk was added.
@@ -119,41 +195,31 @@ impl Folding {
         self.has_begun = true;
         out.start_clock(&Time::At(chunk.clock.start_ns));
         let contents = Contents::of(chunk, &schema, &mut out.notes);
+        if out.request().all_metrics {
+            self.metrics.survey(chunk, &contents, out);
+        }
         let plan = self.plan(chunk, &contents, out);
-        Adder::new(chunk, outline.gap, &contents, &mut self.losses).add_all(
-            plan,
-            &mut self.found,
-            out,
-        )?;
+        let adder = Adder::new(chunk, outline.gap, &contents, &mut self.losses, &mut self.overlaps);
+        adder.add_all(plan, &mut self.metrics, out)?;
+        // Only a refusal needs to list the other types.
+        if !out.request().all_metrics && !self.metrics.has_main() {
+            self.metrics.survey(chunk, &contents, out);
+        }
         self.last = Some((schema, chunk.clock));
         Ok(())
     }
 
-    /// Whether a metric's events were being recorded, so that having none is a result: no lock was
-    /// contended. One that was sampled could have its weight in another.
-    fn was_enabled(&self, metric: usize) -> bool {
-        let mut events = EVENTS.iter().zip(self.settings.was_enabled);
-        metric != SAMPLES
-            && events.any(|(event, is_on)| is_on && event.meaning == Meaning::Weighs(metric))
-    }
-
-    /// Offers only the metrics that the recording has.
     pub fn finish(mut self, out: &mut Builder<'_>) -> Result<()> {
         self.losses.warn(&mut out.notes);
+        self.overlaps.finish(out)?;
         if self.running.lacks_periods && out.is_main(RUNNING) {
             return Err(Error::malformed(
                 "without jdk.ActiveSetting events, samples of native code cannot be weighed against \
                  those of Java code; enable them, or fold one kind with --metric samples or native",
             ));
+        } else if self.running.lacks_periods {
+            self.metrics.withdraw(RUNNING);
         }
-        self.found[RUNNING] &= !self.running.lacks_periods;
-        let (found, metrics) = (self.found, 0..METRICS.len());
-        metrics.clone().filter(|&it| found[it]).for_each(|it| out.note_weight_in(it));
-        let may_be_empty = |metric| !found.contains(&true) || self.was_enabled(metric);
-        let offered = Vec::from_iter(
-            metrics.filter(|&it| found[it] || (out.is_main(it) && may_be_empty(it))),
-        );
-        // In a JVM's repository, a short chunk without samples must not stop the others.
-        out.choose(offered).map(drop).map_err(Error::into_no_profile)
+        self.metrics.finish(&self.settings, out)
     }
 }

@@ -20,9 +20,13 @@ mod events;
 mod fold;
 mod laps;
 mod losses;
+mod metrics;
+mod overlaps;
 mod running;
+mod sample;
 mod settings;
 mod stacks;
+mod throttle;
 mod waits;
 
 use crate::diagnostics::{ErrorKind, Result, WarningKind};
@@ -41,7 +45,8 @@ declare_format! {
 
 declare_options! {
     /// `running` (the default), `samples`, `alloc`, `lock`, `park`, `wait`, `sleep`, `io`, `cpu`,
-    /// `native`, `wall`, `malloc` or `live`.
+    /// `native`, `wall`, `malloc`, `live`, `native-lock`, `pinned`, `trace`, `exceptions`, or the name
+    /// of an event type, which `:count` or `:duration` may follow.
     metric,
 }
 

@@ -16,6 +16,16 @@ const FRAME: [Role; 3] = [Role::Method, Role::Line, Role::Type];
 const NATIVE_DESCRIPTORS: [&[u8]; 2] = [b"()L;", b"(Lk;)L;"];
 /// Follows the name of the method in which a thread ran native code.
 const NATIVE_MARK: &[u8] = b" [native]";
+const PRIMITIVES: [(u8, &str); 8] = [
+    (b'B', "byte"),
+    (b'C', "char"),
+    (b'D', "double"),
+    (b'F', "float"),
+    (b'I', "int"),
+    (b'J', "long"),
+    (b'S', "short"),
+    (b'Z', "boolean"),
+];
 /// What a frame takes in the file, roughly.
 const BYTES_PER_ITEM: u64 = 8;
 
@@ -23,6 +33,7 @@ const BYTES_PER_ITEM: u64 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Stack {
     pub node: NodeId,
+    depth: u32,
     /// The JVM kept only the innermost frames.
     pub is_truncated: bool,
     /// It refers to a constant that the chunk does not define.
@@ -38,6 +49,8 @@ pub(super) struct Traces<'a> {
     nodes: HashMap<(NodeId, Value, bool), Stack>,
     /// By the parts of a frame that are wanted, and its mark; `None` if its method is not defined.
     names: HashMap<([Value; 3], bool), Option<NameId>>,
+    /// By stack trace.
+    ends_in_error: HashMap<Value, bool>,
     frames: Vec<[Value; 3]>,
     texts: [Vec<u8>; 4],
 }
@@ -50,14 +63,42 @@ fn dot_class(class: &mut [u8]) -> usize {
     package.unwrap_or(0)
 }
 
+/// Makes `[B` into `byte[]`, and `[[Ljava.lang.String;` into `java.lang.String[][]`.
+fn spell_array(class: &mut Vec<u8>) {
+    let dimensions = class.iter().take_while(|&&byte| byte == b'[').count();
+    let primitive = |code| PRIMITIVES.iter().find(|it| it.0 == code).map(|it| it.1);
+    match class[dimensions..] {
+        _ if dimensions == 0 => return,
+        [b'L', _, .., b';'] => {
+            class.pop();
+            class.drain(..=dimensions);
+        }
+        [code] => match primitive(code) {
+            Some(name) => name.as_bytes().clone_into(class),
+            None => return,
+        },
+        _ => return,
+    }
+    (0..dimensions).for_each(|_| class.extend_from_slice(b"[]"));
+}
+
 fn placeholder(name: &str, stacks: &mut Stacks) -> Result<NameId> {
     stacks.intern_with(name.as_bytes(), || Parts::of_kind(FrameKind::Placeholder))
 }
 
 impl<'a> Traces<'a> {
     pub fn new(constants: &'a Constants<'a>, chunk_bytes: usize) -> Self {
-        let (roots, nodes, names, frames, texts) = Default::default();
-        Self { constants, chunk_bytes: chunk_bytes as u64, roots, nodes, names, frames, texts }
+        let (roots, nodes, names, ends_in_error, frames, texts) = Default::default();
+        Self {
+            constants,
+            chunk_bytes: chunk_bytes as u64,
+            roots,
+            nodes,
+            names,
+            ends_in_error,
+            frames,
+            texts,
+        }
     }
 
     fn check_growth(&self) -> Result<()> {
@@ -89,9 +130,16 @@ impl<'a> Traces<'a> {
                 write!(tid, "{}", os_id.number())?;
             }
         }
+        // Every event has a thread, even if it does not say which.
+        if name.is_empty() && !tid.is_empty() {
+            name.extend(b"[tid=".iter().chain(&*tid).chain(b"]"));
+        } else if name.is_empty() {
+            name.extend_from_slice(b"[unknown thread]");
+        }
         self.constants.append_name(state, state_name);
         self.constants.append_name(subject, class);
         dot_class(class);
+        spell_array(class);
         let labels = [("tid", tid), ("state", state_name), ("class", class)];
         let root = out.root(name, &labels)?;
         self.roots.insert(key, root);
@@ -115,6 +163,33 @@ impl<'a> Traces<'a> {
         Ok(stack)
     }
 
+    /// The node of a method that a stack calls, or the stack's own if that is not defined.
+    pub fn call(&mut self, stack: Stack, method: Value, stacks: &mut Stacks) -> Result<NodeId> {
+        match self.name([method, Value::Absent, Value::Absent], false, stacks)? {
+            Some(name) => {
+                check_depth(stack.depth as usize + 1)?;
+                stacks.child(stack.node, name)
+            }
+            None => Ok(stack.node),
+        }
+    }
+
+    /// Whether the innermost frame is a constructor of `java.lang.Error`.
+    pub fn ends_in_error(&mut self, trace: Value) -> Result<bool> {
+        self.check_growth()?;
+        let Self { constants, ends_in_error, frames, texts: [name, ..], .. } = self;
+        Ok(*ends_in_error.entry(trace).or_insert_with(|| {
+            frames.clear();
+            name.clear();
+            let array = constants.pick(trace, [Role::Frames]);
+            array.and_then(|[array]| constants.pick_each(array, FRAME, 1, frames));
+            let parts =
+                frames.first().and_then(|it| constants.pick(it[0], [Role::Type, Role::Name]));
+            parts.into_iter().flatten().for_each(|part| _ = constants.append_name(part, name));
+            name == b"java/lang/Error<init>"
+        }))
+    }
+
     fn descend(
         &mut self,
         root: StackEnd,
@@ -134,10 +209,13 @@ impl<'a> Traces<'a> {
         let is_null = matches!(trace, Value::Absent | Value::Constant { key: 0, .. });
         let mut stack = Stack {
             node: root.node,
+            depth: 0,
             is_truncated: is_truncated == Some(true),
             is_undefined: is_truncated.is_none() && !is_null,
         };
-        check_depth(root.depth + usize::from(stack.is_truncated) + self.frames.len())?;
+        let depth = root.depth + usize::from(stack.is_truncated) + self.frames.len();
+        check_depth(depth)?;
+        stack.depth = depth as u32;
         if stack.is_truncated {
             let cut = placeholder("[cut]", stacks)?;
             stack.node = stacks.child(stack.node, cut)?;

@@ -15,7 +15,9 @@ impl Schema {
         match encoding {
             Encoding::Number => cursor.number().map(Value::Number),
             Encoding::Byte => cursor.byte().map(|byte| Value::Number(byte.into())),
-            Encoding::Fixed(size) => cursor.take(size.into()).map(|_| Value::Absent),
+            Encoding::Fixed(size) => cursor.take(size.into()).map(|bytes| {
+                bytes.try_into().map_or(Value::Absent, |it| Value::Float(u32::from_be_bytes(it)))
+            }),
             Encoding::String => pass_string(cursor, self.string_id),
             Encoding::Fields => Err(cursor.fault("a value has a type without fields")),
         }

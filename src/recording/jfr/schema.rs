@@ -9,7 +9,10 @@ use super::cursor::{Cursor, Decoded};
 
 use super::value::append_string;
 
-/// An event type that the caller reads.
+/// Any number of types could share one long name.
+const MOST_NAME_BYTES: usize = 256;
+
+/// An event type that the caller knows.
 #[derive(Clone, Copy)]
 pub(crate) struct KnownEvent {
     /// The caller's number for it.
@@ -36,9 +39,13 @@ pub(crate) enum Role {
     Thread,
     Stack,
     State,
-    /// The class that an event allocated or waited for.
+    /// The class that an event allocated, waited for or threw.
     Subject,
     Weight,
+    /// From the event's start to its end, or to the last sample of a batch.
+    Duration,
+    /// How many events a sampled one stands for.
+    Scale,
     Truncated,
     Frames,
     Method,
@@ -62,10 +69,12 @@ impl Role {
     fn of(field: &[u8]) -> Option<Self> {
         Some(match field {
             b"startTime" => Self::Time,
+            b"duration" => Self::Duration,
+            b"weight" => Self::Scale,
             b"sampledThread" | b"eventThread" => Self::Thread,
             b"stackTrace" => Self::Stack,
             b"state" => Self::State,
-            b"objectClass" | b"monitorClass" | b"parkedClass" => Self::Subject,
+            b"objectClass" | b"monitorClass" | b"parkedClass" | b"thrownClass" => Self::Subject,
             b"truncated" => Self::Truncated,
             b"frames" => Self::Frames,
             b"method" => Self::Method,
@@ -94,13 +103,23 @@ pub(crate) struct Field {
 }
 
 pub(crate) struct Type {
+    /// Its place in the schema.
+    pub index: usize,
+    pub name: String,
+    /// The value of its setting `throttle` unless a recording gives another.
+    pub default_throttle: String,
     pub encoding: Encoding,
     pub fields: Vec<Field>,
     pub event: Option<KnownEvent>,
+    has_thread: bool,
+}
+
+fn bounded(text: &[u8]) -> String {
+    String::from_utf8_lossy(&text[..text.len().min(MOST_NAME_BYTES)]).into_owned()
 }
 
 impl Type {
-    fn named(name: &[u8], event: Option<KnownEvent>) -> Self {
+    fn named(index: usize, name: &[u8], event: Option<KnownEvent>) -> Self {
         let encoding = match name {
             b"boolean" | b"byte" => Encoding::Byte,
             b"char" | b"short" | b"int" | b"long" => Encoding::Number,
@@ -109,13 +128,20 @@ impl Type {
             b"java.lang.String" => Encoding::String,
             _ => Encoding::Fields,
         };
-        Self { encoding, fields: Vec::new(), event }
+        let (default_throttle, fields, has_thread) = Default::default();
+        Self { index, name: bounded(name), default_throttle, encoding, fields, event, has_thread }
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.fields.iter().any(|field| field.role == Some(role))
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Schema {
     types: HashMap<u64, Type>,
+    /// Every type's index is below this.
+    pub type_count: usize,
     /// The type whose pool a string may refer to.
     pub string_id: u64,
 }
@@ -125,6 +151,7 @@ pub(crate) struct Schema {
 struct Element<'a> {
     tag: &'a [u8],
     name: &'a [u8],
+    default_value: &'a [u8],
     /// A class's own, or that of a field's class.
     type_id: Option<u64>,
     is_constant: bool,
@@ -164,6 +191,7 @@ fn read_element<'a>(cursor: &mut Cursor<'_>, strings: &'a Strings) -> Decoded<El
     for _ in 0..cursor.number()? {
         match (string(cursor)?, string(cursor)?) {
             (b"name", name) => element.name = name,
+            (b"defaultValue", value) => element.default_value = value,
             (b"id" | b"class", digits) if digits.len() <= 20 => {
                 element.type_id = str::from_utf8(digits).ok().and_then(|it| it.parse().ok())
             }
@@ -189,10 +217,16 @@ impl Schema {
             elements_left = (elements_left - 1).saturating_add(element.children);
             match (element.tag, element.type_id) {
                 (b"class", Some(id)) => {
-                    schema.add_class(id, Type::named(element.name, known(element.name)));
+                    let class = Type::named(schema.type_count, element.name, known(element.name));
+                    schema.add_class(id, class);
                     class_id = id;
                 }
                 (b"field", Some(id)) => schema.add_field(class_id, id, &element),
+                (b"setting", _) if element.name == b"throttle" => {
+                    if let Some(class) = schema.types.get_mut(&class_id) {
+                        class.default_throttle = bounded(element.default_value);
+                    }
+                }
                 (b"class" | b"field", None) => {
                     return Err(cursor.fault("a class or field in the metadata has no type"));
                 }
@@ -208,6 +242,7 @@ impl Schema {
             self.string_id = id;
         }
         self.types.insert(id, class);
+        self.type_count += 1;
     }
 
     fn add_field(&mut self, class_id: u64, type_id: u64, element: &Element<'_>) {
@@ -215,7 +250,15 @@ impl Schema {
         let Element { name, is_constant, is_array, .. } = *element;
         let weight = class.event.and_then(|event| event.weight_field);
         let is_weight = weight.is_some_and(|it| it.as_bytes() == name);
-        let role = if is_weight { Some(Role::Weight) } else { Role::of(name) };
+        let mut role = if is_weight { Some(Role::Weight) } else { Role::of(name) };
+        // Beside the thread that was sampled, that of the event is the sampler's.
+        if name == b"eventThread" && std::mem::replace(&mut class.has_thread, true) {
+            role = None;
+        } else if name == b"sampledThread" {
+            class.has_thread = true;
+        } else if name == b"timeSpan" && class.event.is_some() {
+            role = Some(Role::Duration);
+        }
         class.fields.push(Field { role, type_id, encoding: None, is_constant, is_array });
     }
 
@@ -236,6 +279,10 @@ impl Schema {
         let types = self.types.values().filter(|it| it.event.is_some_and(|it| it.number == event));
         let fields = types.flat_map(|it| &it.fields).filter(|field| field.role == Some(role));
         fields.map(|field| field.type_id).min()
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.types.values()
     }
 
     #[inline]

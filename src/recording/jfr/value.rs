@@ -14,9 +14,19 @@ const LATIN_1: u8 = 5;
 pub(crate) enum Value {
     Absent,
     Number(u64),
-    Constant { type_id: u64, key: u64 },
-    String { at: usize },
-    Array { type_id: u64, at: usize },
+    /// The bits of an `f32`.
+    Float(u32),
+    Constant {
+        type_id: u64,
+        key: u64,
+    },
+    String {
+        at: usize,
+    },
+    Array {
+        type_id: u64,
+        at: usize,
+    },
 }
 
 impl Value {
