@@ -137,7 +137,7 @@ impl Folding {
                 if weight == Weight::Call && is_of_profiler {
                     weight = Weight::Nested;
                 }
-                (action, Weighing::new(of, weight, &self.settings.profiler))
+                (action, Weighing::new(weight, &self.settings.profiler))
             }));
         }
         Plan { steps, wall_samples, shares }

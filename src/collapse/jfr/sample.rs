@@ -1,6 +1,6 @@
 //! Reads one event's weight, time and stack.
 
-use super::events::{EVENTS, Meaning, Weight};
+use super::events::Weight;
 use super::settings::Profiler;
 use crate::engine::{Builder, Time};
 use crate::recording::jfr::chunks::Clock;
@@ -45,7 +45,6 @@ impl Sample {
 #[derive(Clone, Copy)]
 pub(super) struct Weighing {
     pub weight: Weight,
-    least: u64,
     wall_period_ns: u64,
 }
 
@@ -61,12 +60,8 @@ fn scaled(amount: i64, scale: Value) -> Option<i64> {
 }
 
 impl Weighing {
-    pub fn new(of: &Type, weight: Weight, profiler: &Profiler) -> Self {
-        let least = match of.event.map(|it| EVENTS[it.number].meaning) {
-            Some(Meaning::Weighs(metric)) if weight != Weight::One => profiler.least_weight(metric),
-            _ => 0,
-        };
-        Self { weight, least, wall_period_ns: profiler.wall_period_ns() }
+    pub fn new(weight: Weight, profiler: &Profiler) -> Self {
+        Self { weight, wall_period_ns: profiler.wall_period_ns() }
     }
 
     #[inline(always)]
@@ -128,7 +123,7 @@ impl Weighing {
             },
         };
         let weight = weight.and_then(|it| u64::try_from(it).ok()).ok_or(unreadable)?;
-        (sample.weight, sample.method) = (weight.max(self.least), method);
+        (sample.weight, sample.method) = (weight, method);
         sample.ticks[1] = sample.ticks[0].saturating_add(duration.number());
         let Time::At(start_ns) = sample.time else { return Ok(()) };
         if self.weight.is_duration() {

@@ -2,7 +2,7 @@
 
 use ahash::{HashMap, HashSet};
 
-use super::events::{ACTIVE_SETTING, ALLOC, EVENTS, LOCK, PARK};
+use super::events::{ACTIVE_SETTING, EVENTS};
 use super::throttle::Limit;
 use crate::recording::jfr::chunks::Chunk;
 use crate::recording::jfr::constants::Constants;
@@ -43,8 +43,6 @@ pub(super) struct Profiler {
     pub samples_wall_clock: bool,
     interval_ns: u64,
     wall_ns: Option<u64>,
-    lock_ns: u64,
-    alloc_bytes: u64,
 }
 
 impl Profiler {
@@ -55,24 +53,13 @@ impl Profiler {
         }
     }
 
-    /// It records the event with which a running sum passes its interval. So a smaller event is
-    /// recorded in proportion to its size, and stands for a whole interval.
-    pub fn least_weight(&self, metric: usize) -> u64 {
-        match metric {
-            LOCK | PARK => self.lock_ns,
-            ALLOC => self.alloc_bytes,
-            _ => 0,
-        }
-    }
-
     fn set(&mut self, name: &[u8], value: &[u8]) {
         let number = str::from_utf8(value).ok().and_then(|it| it.parse().ok());
         match (name, number) {
             (b"event", _) => self.samples_wall_clock = value == b"wall",
             (b"interval", Some(ns)) => self.interval_ns = ns,
             (b"wall", Some(ns)) => self.wall_ns = Some(ns),
-            (b"lock", Some(ns)) => self.lock_ns = ns,
-            (b"alloc", Some(bytes)) => self.alloc_bytes = bytes,
+
             _ => {}
         }
     }

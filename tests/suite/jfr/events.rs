@@ -175,12 +175,12 @@ fn a_traced_call_leaves_out_those_within_it_on_its_thread() {
 }
 
 #[test]
-fn a_short_wait_that_async_profiler_sampled_stands_for_its_interval() {
+fn async_profilers_waits_are_summed_as_its_converter_sums_them() {
     let mut chunk = chunk_with(&[("jdk.JavaMonitorEnter", TIMED)], &[["lock", "1000"]]);
     chunk
         .event("JavaMonitorEnter", &[0, 10, 1, MAIN])
         .event("JavaMonitorEnter", &[0, 2500, 1, MAIN]);
-    assert_eq!(folded("lock", chunk.finish(0)), "app.Main.main 3500\n");
+    assert_eq!(folded("lock", chunk.finish(0)), "app.Main.main 2510\n");
 }
 
 #[test]
