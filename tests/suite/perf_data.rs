@@ -28,14 +28,14 @@ fn real(name: &str) -> Vec<u8> {
     fixture(&format!("perf-data/{name}.data"))
 }
 
-fn under(root: &Path, change: impl FnOnce(&mut guess::Options)) -> guess::Folder {
+pub fn under(root: &Path, change: impl FnOnce(&mut guess::Options)) -> guess::Folder {
     with(|options| {
         options.flags.push(("symfs".into(), root.to_str().unwrap().into()));
         change(options);
     })
 }
 
-fn read_under(root: &Path, recording: &[u8]) -> Profile {
+pub fn read_under(root: &Path, recording: &[u8]) -> Profile {
     read_with(&under(root, |_| ()), recording).unwrap()
 }
 
@@ -58,7 +58,7 @@ fn started() -> Recording {
 }
 
 /// A directory that has these files, by their paths on the recorded machine.
-fn machine_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+pub fn machine_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     let root = tempfile::tempdir().unwrap();
     for (path, bytes) in files {
         let path = root.path().join(path.trim_start_matches('/'));

@@ -1,7 +1,7 @@
 //! Rules of the sampling profilers' formats that no fixture shows.
 
 use collapse_any::collapse::{Quantity, SplitBy, guess, perf};
-use collapse_any::{Format, Input};
+use collapse_any::{Format, Input, Unit, WarningKind};
 
 use crate::support::*;
 
@@ -130,6 +130,89 @@ fn perf_recordings_of_different_events_are_not_summed() {
     let mut cycles = read(SAMPLE).unwrap();
     assert!(cycles.merge(read(SAMPLE.replace("cycles", "cpu_atom/cycles/P")).unwrap()).is_ok());
     assert!(cycles.merge(read(SAMPLE.replace("cycles", "cpu-clock")).unwrap()).is_err());
+}
+
+#[test]
+fn perf_keeps_the_function_of_an_event_with_colons() {
+    let events = [
+        "INST_RETIRED.ANY_P:pinned",
+        "cycles:u=1",
+        "skl::MEM_LOAD:L3:ldlat=64:precise=2",
+        "mem:0x10:rw",
+    ];
+    for event in events {
+        for frame in ["           401234 f+0x14 (/a)", " ffffffff81000000 f", "401234 f (/a)"] {
+            assert_eq!(fold(format!("app 7 1.5:  9 {event}: {frame}\n")), "app;f 9\n", "{event}");
+        }
+    }
+    let both = sample_of("cycles:u=1:k=0") + &sample_of("cycles:k:pinned:period=9");
+    assert_eq!(fold(both), "app;main;in_cy 200\n");
+}
+
+#[test]
+fn perf_tells_a_payload_from_the_frame_after_it() {
+    let line = "app 7 1.5: workqueue:activate: work ffff88810a2b3c40 function update";
+    assert_eq!(fold(format!("{line}\n")), "app 1\n");
+    assert_eq!(fold(format!("{line} ffffffff81000000 f+0x1 ([kernel.kallsyms])\n")), "app;f 1\n");
+}
+
+#[test]
+fn the_unit_of_a_perf_event_ignores_how_it_was_sampled() {
+    let measure = |event| {
+        let stacks = read(sample_of(event)).unwrap().stacks;
+        (stacks.unit().clone(), stacks.quantity())
+    };
+    for clock in
+        ["cpu-clock/period=1000/", "task-clock/freq=99,call-graph=fp/u", "software/cpu-clock/P"]
+    {
+        assert_eq!(measure(clock), (Unit::Nanoseconds, Quantity::CpuTime), "{clock}");
+    }
+    assert_eq!(measure("offcpu-time"), (Unit::Nanoseconds, Quantity::Waiting));
+    assert_eq!(measure("cpu/cycles,period=9/u"), measure("cycles"));
+    assert_ne!(measure("cycles/cmask=1,inv/"), measure("cycles"));
+    assert_ne!(measure("probe:time"), measure("probe:period"));
+}
+
+#[test]
+fn perf_takes_the_time_of_a_scheduler_tracepoint_from_its_payload() {
+    let header = "sched:sched_stat_runtime: comm=app pid=7 runtime=4000 [ns] vruntime=9 [ns]";
+    let script = SAMPLE.replace("100 cycles: ", header);
+    let stacks = read(&script).unwrap().stacks;
+    assert_eq!((&text(&stacks)[..], stacks.unit()), ("app;main;leaf 4000\n", &Unit::Nanoseconds));
+    let as_inferno = read_with(&with(|it| it.inferno_defaults = true), script).unwrap();
+    assert_eq!(as_inferno.stacks.total(), 1);
+}
+
+#[test]
+fn perf_warns_of_a_cut_at_any_line_inside_a_sample() {
+    for last in [SAMPLE.to_owned(), sample_of("faults")] {
+        for (lines, threads) in (0..=4).flat_map(|lines| [(lines, 1), (lines, 4)]) {
+            let script =
+                SAMPLE.repeat(200) + &String::from_iter(last.split_inclusive('\n').take(lines));
+            let input = Input::new(script.as_bytes()).unwrap().with_read_size(512);
+            let notes = with_threads(threads).read(input).unwrap().notes;
+            let cut = notes.warnings().iter().find(|it| it.kind == WarningKind::Cut);
+            assert_eq!(cut.and_then(|it| it.line), (lines % 4 > 0).then_some(801), "{lines}");
+        }
+    }
+}
+
+#[test]
+fn perf_reads_lost_samples_metrics_and_an_unknown_processor() {
+    let lost = format!("{SAMPLE}app 7 1.6: PERF_RECORD_LOST lost 41\n");
+    assert_eq!(fold_warned(lost, None, "perf lost 41 samples"), "app;main;leaf 100\n");
+    let metric = format!("{SAMPLE}app 7 1.5: \tmetric:    0.50  insn per cycle\n");
+    assert_eq!(fold(metric), "app;main;leaf 100\n");
+    assert_eq!(fold(SAMPLE.replace(" 7 ", " 7 [-01] ")), "app;main;leaf 100\n");
+}
+
+#[test]
+fn a_time_range_is_refused_for_summed_off_cpu_time() {
+    let waited = sample_of("offcpu-time");
+    let script = waited.clone() + &waited.replace("1.5", "18446744069.414584");
+    assert_eq!(fold(&script), "app;main;in_of 200\n");
+    let error = read_with(&with(|it| it.time_range = "0..1".parse().ok()), script).unwrap_err();
+    assert!(error.to_string().contains("--off-cpu-thresh"), "{error}");
 }
 
 #[test]

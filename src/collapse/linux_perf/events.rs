@@ -7,7 +7,9 @@
 
 use std::collections::BTreeMap;
 
-use super::event_names::{clock_rank, is_better_clock, is_helper, is_named_by, key_of};
+use super::event_names::{
+    clock_rank, is_better_clock, is_helper, is_named_by, is_timed_tracepoint, key_of, measure_of,
+};
 use crate::diagnostics::quote::{self, Excerpt};
 use crate::diagnostics::{Account, Error, Notes, Result, Unit, WarningKind};
 use crate::engine::Builder;
@@ -17,6 +19,16 @@ pub(super) const METRICS: [Metric; 2] =
     [Metric::new("period", "EVENT"), Metric::new("samples", "samples")];
 pub(super) const PERIOD: usize = 0;
 pub(super) const SAMPLES: usize = 1;
+
+pub(super) fn warn_of_lost_samples(lost: u64, notes: &mut Notes) {
+    if lost > 0 {
+        let kept = notes.records_read;
+        let message = format_args!(
+            "perf lost {lost} samples while it recorded, and kept {kept}; record with a larger -m or a lower -F"
+        );
+        notes.warn(WarningKind::MissingWeight, None, message);
+    }
+}
 
 /// How the event is chosen.
 #[derive(Clone, Copy)]
@@ -40,8 +52,10 @@ impl<'a> Rule<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Event {
     pub is_kept: bool,
-    /// What follows its name is a payload, not a frame.
-    pub is_tracepoint: bool,
+    /// A payload may follow its name. Breakpoints and libpfm's events are named alike, and have none.
+    pub may_be_tracepoint: bool,
+    /// Its payload gives its period.
+    pub is_timed: bool,
     /// For an event that may yet be chosen, although another came first.
     pub rival: Option<Rival>,
 }
@@ -135,7 +149,12 @@ impl<'a> Events<'a> {
     pub fn count(&mut self, full_name: &[u8]) -> Result<Event> {
         if full_name.is_empty() {
             self.has_unnamed_samples = true;
-            return Ok(Event { is_kept: true, is_tracepoint: false, rival: None });
+            return Ok(Event {
+                is_kept: true,
+                may_be_tracepoint: false,
+                is_timed: false,
+                rival: None,
+            });
         }
         if self.seen.is_empty() || self.names.get(self.last) != full_name {
             self.last = self.place_of(full_name)?;
@@ -177,7 +196,8 @@ impl<'a> Events<'a> {
         let is_rival = seeks_clock && !is_chosen && self.chosen.as_ref().is_some_and(can_win);
         Event {
             is_kept: is_chosen || is_rival,
-            is_tracepoint: key.contains(':'),
+            may_be_tracepoint: key.contains(':'),
+            is_timed: is_timed_tracepoint(key),
             rival: is_rival.then_some(Rival(id)),
         }
     }
@@ -241,11 +261,15 @@ impl<'a> Events<'a> {
             has_periods = self.choose_among_rivals(out)?.unwrap_or(has_periods);
         }
         self.report(&mut out.notes)?;
-        let unit = if has_periods { self.unit() } else { Unit::Samples };
+        let (unit, quantity) =
+            self.chosen.as_deref().map_or((Unit::Unknown, Quantity::Unknown), measure_of);
+        // Only a clock takes its samples at even steps of what it measures.
         let is_clock = self.chosen.as_deref().and_then(clock_rank).is_some();
-        let quantity = if is_clock { Quantity::CpuTime } else { Quantity::Unknown };
+        let of_samples = if is_clock { quantity } else { Quantity::Unknown };
+        let (unit, quantity) =
+            if has_periods { (unit, quantity) } else { (Unit::Samples, of_samples) };
         out.set_unit(PERIOD, unit, quantity);
-        out.set_unit(SAMPLES, Unit::Samples, quantity);
+        out.set_unit(SAMPLES, Unit::Samples, of_samples);
         let main = if out.is_main(PERIOD) { PERIOD } else { SAMPLES };
         match out.notes.records_read {
             0 => out.set_unit(main, Unit::Unknown, Quantity::Unknown),
@@ -253,16 +277,6 @@ impl<'a> Events<'a> {
         }
         out.choose([PERIOD, SAMPLES].into_iter().filter(|&metric| has_periods || metric == main))
             .map(drop)
-    }
-
-    /// What the periods of the chosen event count.
-    fn unit(&self) -> Unit {
-        match self.chosen.as_deref() {
-            None => Unit::Unknown,
-            Some("cpu-clock" | "task-clock") => Unit::Nanoseconds,
-            Some("cpu-cycles") => Unit::named("cycles"),
-            Some(key) => Unit::Count(key.to_owned()),
-        }
     }
 
     /// The events that `is_listed` picks, each with its number of samples.

@@ -3,6 +3,7 @@
 mod event_names;
 mod events;
 mod names;
+mod off_cpu;
 mod options;
 pub mod perf;
 #[cfg(feature = "perf-data")]

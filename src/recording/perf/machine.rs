@@ -83,6 +83,8 @@ impl Machine {
                 }
                 self.threads.insert(tid, child);
             }
+            // Off-CPU time is written at the end of the recording, long after its threads are gone.
+            SideBand::Exited { .. } if description.attributes.iter().any(|it| it.is_off_cpu()) => {}
             SideBand::Exited { tid } => self.exit(tid),
             SideBand::KernelCode { addresses, name: None } => self.kernel_memory.unmap(&addresses),
             SideBand::KernelCode { addresses, name: Some(name) } => {
@@ -117,7 +119,7 @@ impl Machine {
                 memory.borrow_mut().map(self.modules.mapping(mapped, time_ns, description));
             }
             Mode::User => self.thread(mapped.task).memory.borrow_mut().unmap(&mapped.addresses),
-            Mode::Other => {}
+            Mode::Guest | Mode::Other => {}
         }
     }
 

@@ -74,12 +74,15 @@ impl Modules {
         };
         let identity = id.map_or(identity, Identity::Build);
         let start = addresses.start;
+        // Huge pages have the path of a file that only reserves them.
+        let is_anonymous = mapped.has_huge_pages
+            || ANONYMOUS.iter().any(|prefix| path.starts_with(prefix.as_bytes()));
         let (module, shift) = match path {
             _ if mode == Mode::Kernel && path.starts_with(KERNEL_NAME) => {
                 (self.share(KERNEL_NAME, Identity::Unknown, Origin::Kernel), 0)
             }
             _ if mode == Mode::Kernel => (self.make(path, Origin::KernelModule { start }), 0),
-            _ if ANONYMOUS.iter().any(|prefix| path.starts_with(prefix.as_bytes())) => {
+            _ if is_anonymous => {
                 let list = format!("/tmp/perf-{pid}.map");
                 (self.share(list.as_bytes(), Identity::Unknown, Origin::JitMap), 0)
             }

@@ -92,6 +92,13 @@ pub(super) fn frame_in(tail: &[u8]) -> &[u8] {
     &tail[address.from..end.map_or(tail.len(), |word| word.from)]
 }
 
+/// Whether what [`frame_in`] found cannot be a tracepoint's payload, which may well hold a number
+/// of 16 digits and a word. A frame has a module, or more blanks before it.
+pub(super) fn is_surely_frame(text: &[u8], module: Option<&[u8]>) -> bool {
+    matches!(module, Some([b'/' | b'[', ..]))
+        || words(text).next().is_some_and(|word| word.to > ADDRESS_WIDTH)
+}
+
 /// Reads a header with any choice of fields, by taking them off its end. Nearly any line passes for
 /// one, so this is only for a recording in which the usual rules find none.
 pub(super) fn any_header(line: &[u8]) -> Header<'_> {

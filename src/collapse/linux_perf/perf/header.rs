@@ -9,6 +9,7 @@
 
 use super::frame::starts_with_address;
 use crate::scan::bytes::{first_word, is_digits, split_last_word};
+use crate::scan::number;
 
 /// Starts the name of an mmap, comm, switch or lost record.
 pub(super) const SIDE_BAND: &[u8] = b"PERF_RECORD_";
@@ -73,6 +74,8 @@ impl<'a> Header<'a> {
             let (cpu, after_cpu) = match rest.trim_ascii_start() {
                 cpu @ [b'[', ..] => match first_word(cpu) {
                     ([_, number @ .., b']'], after) if is_digits(number) => (number, after),
+                    // The sample does not say.
+                    (b"[-01]", after) => (&b""[..], after),
                     _ => (&b""[..], rest),
                 },
                 _ => (&b""[..], rest),
@@ -152,9 +155,18 @@ impl<'a> Header<'a> {
         self.time.is_empty() && self.event.is_empty()
     }
 
-    /// An mmap, comm, switch or lost record, which is no sample.
+    /// How many samples a line of `--show-lost-events` reports.
+    #[cold]
+    pub fn lost_samples(&self) -> u64 {
+        let count = self.tail.trim_ascii().strip_prefix(b"PERF_RECORD_LOST lost ");
+        count.and_then(|count| number::unsigned(count).ok()).unwrap_or(0)
+    }
+
+    /// An mmap, comm, switch or lost record, or a line of `-F +metric`, which is no sample.
     #[inline]
     pub fn is_side_band(&self) -> bool {
-        self.event.starts_with(SIDE_BAND) || self.tail.trim_ascii_start().starts_with(SIDE_BAND)
+        self.event.starts_with(SIDE_BAND)
+            || self.event == b"metric"
+            || self.tail.trim_ascii_start().starts_with(SIDE_BAND)
     }
 }

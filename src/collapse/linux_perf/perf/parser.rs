@@ -4,8 +4,12 @@ use super::fields::{self, is_source_line};
 use super::frame;
 use super::header::{Header, SIDE_BAND, declared_event};
 use super::sources::SampleLines;
-use crate::collapse::linux_perf::events::{Events, PERIOD, Rival, Rule, SAMPLES};
+use crate::collapse::linux_perf::event_names::period_in;
+use crate::collapse::linux_perf::events::{
+    Events, PERIOD, Rival, Rule, SAMPLES, warn_of_lost_samples,
+};
 use crate::collapse::linux_perf::names::{self, Frame, Namer};
+use crate::collapse::linux_perf::off_cpu;
 use crate::collapse::linux_perf::options::Options;
 use crate::diagnostics::{Error, Result, WarningKind};
 use crate::engine::samples::{
@@ -83,6 +87,13 @@ pub(super) struct Parser<'a> {
     has_bare_headers: Option<bool>,
     /// Until then, such lines without frames could be samples or chatter.
     doubtful: Vec<(Sample, Placement)>,
+    /// The open sample has a line with a frame, even if it is left out.
+    is_in_chain: bool,
+    /// Some sample had no empty line after it, as in a recording without call chains.
+    has_lone_headers: bool,
+    /// The sample that was open when the input ended, and whether it was in its chain.
+    unended: Option<(Sample, bool)>,
+    lost_samples: u64,
 }
 
 impl<'a> Parser<'a> {
@@ -115,6 +126,10 @@ impl<'a> Parser<'a> {
             has_period: false,
             has_bare_headers: None,
             doubtful: Vec::new(),
+            is_in_chain: false,
+            has_lone_headers: false,
+            unended: None,
+            lost_samples: 0,
         }
     }
 
@@ -150,6 +165,7 @@ impl<'a> Parser<'a> {
                 is_tabbed || (sample.own_frame.is_none() && frame.module.is_some())
             };
             if let Some(frame) = Frame::split(text).filter(fits) {
+                self.is_in_chain = true;
                 if sample.weight.is_some() {
                     if self.wanted.sources {
                         if self.frames.is_empty() {
@@ -232,13 +248,27 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn open(&mut self, header: &Header<'_>, line: u64, out: &mut Builder<'_>) -> Result<bool> {
+        self.has_lone_headers |= self.sample.is_some();
         self.close(out)?;
+        self.is_in_chain = false;
         if header.is_side_band() {
+            self.lost_samples = self.lost_samples.saturating_add(header.lost_samples());
             return Ok(false);
         }
         self.has_header = true;
 
         let event = self.events.count(header.event)?;
+        let timed;
+        let header =
+            if event.is_timed && header.period.is_empty() && !out.request().inferno_defaults {
+                timed = Header {
+                    period: period_in(header.tail, header.event).unwrap_or_default(),
+                    ..*header
+                };
+                &timed
+            } else {
+                header
+            };
         let weight = match number::unsigned(header.period) {
             _ if !event.is_kept => None,
             _ if header.period.is_empty() || self.wanted.main == SAMPLES => Some(1),
@@ -256,7 +286,9 @@ impl<'a> Parser<'a> {
         let stacks = &mut out.stacks;
         let is_java = names::is_java(header.comm);
         let tail = fields::frame_in(header.tail);
-        let own_frame = match Frame::split(tail).filter(|_| !event.is_tracepoint) {
+        let is_frame =
+            |it: &Frame<'_>| !event.may_be_tracepoint || fields::is_surely_frame(tail, it.module);
+        let own_frame = match Frame::split(tail).filter(is_frame) {
             Some(frame) => Some(self.namer.frame(&frame, is_java, &mut self.cache, stacks)?),
             None => None,
         };
@@ -294,7 +326,7 @@ impl<'a> Parser<'a> {
         if !is_kept {
             return Ok(());
         }
-
+        off_cpu::check_time(time_ns, out)?;
         let zeros = header.cpu.iter().take_while(|&&digit| digit == b'0').count();
         let cpu = &header.cpu[zeros.min(header.cpu.len().saturating_sub(1))..];
         let labels = [("pid", header.pid), ("tid", header.tid), ("cpu", cpu)];
@@ -473,8 +505,23 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// perf ends each call chain with an empty line. The sample is kept, since an editor or a shell
+    /// may have taken only that line.
+    fn warn_if_cut(&self, out: &mut Builder<'_>) {
+        let Some((sample, is_in_chain)) = self.unended else { return };
+        let others_have_chains = !self.has_lone_headers && out.notes.records_read > 1;
+        let lacks_chain = others_have_chains && sample.own_frame.is_none() && !sample.is_bare;
+        if (is_in_chain || lacks_chain) && !out.notes.has(WarningKind::Cut) {
+            let message = "no empty line ends the last sample, so the input may have been cut, \
+                           and this stack may lack its callers";
+            out.notes.warn(WarningKind::Cut, sample.line, message);
+        }
+    }
+
     pub fn finish(mut self, out: &mut Builder<'_>) -> Result<()> {
         self.settle(true, out)?;
+        self.warn_if_cut(out);
+        warn_of_lost_samples(self.lost_samples, &mut out.notes);
         let notes = &out.notes;
         if !self.has_header && notes.records_skipped > 0 {
             let error = Error::malformed("found no sample; fold the output of `perf script`");
@@ -510,11 +557,13 @@ impl Shard for Parser<'_> {
         if input.lost_its_end() && !self.frames.is_empty() {
             self.drop_sample("a cut", out);
         }
+        self.unended = self.sample.map(|sample| (sample, self.is_in_chain));
         self.close(out)
     }
 
     fn end_record(&mut self, out: &mut Builder<'_>) -> Result<()> {
         self.paragraphs.start_again();
+        self.has_lone_headers |= self.sample.is_some() | self.unended.take().is_some();
         self.close(out)
     }
 
@@ -527,6 +576,8 @@ impl Shard for Parser<'_> {
 
     fn join(&mut self, fork: Self) -> Result<()> {
         self.has_period |= fork.has_period;
+        self.has_lone_headers |= fork.has_lone_headers;
+        self.lost_samples = self.lost_samples.saturating_add(fork.lost_samples);
         self.events.join(&fork.events)
     }
 }

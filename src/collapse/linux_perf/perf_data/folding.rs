@@ -52,7 +52,7 @@ impl Task {
         let mapping = match mode {
             Mode::Kernel => self.moment.kernel.find(value),
             Mode::User => self.moment.user.find(value),
-            Mode::Other => None,
+            Mode::Guest | Mode::Other => None,
         };
         // A kernel's chain also has interrupted addresses, and nothing marks them.
         let role = if mode == Mode::User { role } else { Role::Interrupted };

@@ -105,6 +105,11 @@ pub(super) fn warn_of_changed_files<'a>(
             "did not use files that were replaced or changed since they were recorded",
             "; if they are the same builds, --symfs / uses them",
         ),
+        (
+            Doubt::LacksDebugParts,
+            "inlined functions are missing or unnamed, since a part of the debug information was not found",
+            "; put the .dwo or .dwp files, or the common file of dwz, beside them",
+        ),
     ];
     for (doubt, cause, remedy) in causes {
         let doubted = modules.iter().filter(|module| module.doubt() == Some(doubt));

@@ -6,12 +6,13 @@ use ahash::HashMap;
 
 use super::folding::{Folding, SampleJob, Task};
 use super::gaps::warn_of_changed_files;
-use crate::collapse::linux_perf::events::{Events, PERIOD, Rule};
+use crate::collapse::linux_perf::events::{Events, PERIOD, Rule, SAMPLES, warn_of_lost_samples};
+use crate::collapse::linux_perf::off_cpu::{self, real_time};
 use crate::collapse::linux_perf::options::Options;
 use crate::diagnostics::{Error, Result, WarningKind, quote};
-use crate::engine::{Builder, Scheduler, Time, work_in_order};
+use crate::engine::{Builder, Omission, Scheduler, Time, work_in_order};
 use crate::model::Detail;
-use crate::recording::perf::file::{Record, Sample, SideBand, Stream, kind, refusal};
+use crate::recording::perf::file::{Mode, Record, Sample, SideBand, Stream, kind, refusal};
 use crate::recording::perf::machine::Machine;
 use crate::recording::perf::recording_time::RecordingTime;
 use crate::recording::perf::symbols::{KERNEL_NAME, Kernel, Search};
@@ -34,6 +35,7 @@ struct Replay<'a, 'o, 'r> {
     written: Option<SystemTime>,
     has_periods: bool,
     has_samples: bool,
+    guest_samples: u64,
 
     error: Option<Error>,
 }
@@ -44,9 +46,9 @@ impl<'o> Replay<'_, 'o, '_> {
     fn settle(&mut self, first: &Sample) {
         let description = &self.stream.description;
         description.attributes.iter().for_each(|it| self.events.declare(&it.name));
-        self.search
-            .recorded
-            .get_or_init(|| RecordingTime::new(self.written, description, first.time_ns));
+        self.search.recorded.get_or_init(|| {
+            RecordingTime::new(self.written, description, real_time(first.time_ns))
+        });
         let listed = description.build_ids.get(KERNEL_NAME).copied().flatten();
         self.search.kernel.get_or_init(|| Kernel {
             build_id: self.machine.kernel.build_id.or(listed),
@@ -117,10 +119,16 @@ impl<'o> Replay<'_, 'o, '_> {
         } else if !event.is_kept {
             return Ok(());
         }
-        // `perf script` shows neither a period nor an address for a tracepoint.
-        let period = sample.period.filter(|_| !attribute.is_tracepoint());
-        self.has_periods |= period.is_some();
-        let period = period.unwrap_or(1);
+        let period = sample.period.unwrap_or(1);
+        // A guest's addresses mean nothing on the host, and `perf script` leaves them out too.
+        if sample.mode() == Mode::Guest {
+            self.guest_samples += 1;
+            self.out.omit(Omission::CountedElsewhere, PERIOD, period);
+            self.out.omit(Omission::CountedElsewhere, SAMPLES, 1);
+            return Ok(());
+        }
+        off_cpu::check_time(sample.time_ns, self.out)?;
+        self.has_periods |= sample.period.is_some();
         self.out.notes.records_read += 1;
         if self.out.excludes(&time, &[period, 1]) {
             return Ok(());
@@ -131,6 +139,7 @@ impl<'o> Replay<'_, 'o, '_> {
         if has_stack_dump && processor.is_none() {
             return Err(refusal("DWARF stacks can be unwound only for x86-64 and AArch64"));
         }
+        // `perf script` shows no address for a tracepoint.
         let (moment, has_own_frame) =
             (self.machine.moment(sample.task), !attribute.is_tracepoint());
         tasks.push(Task {
@@ -171,11 +180,16 @@ impl<'o> Replay<'_, 'o, '_> {
         out.join(folded.out)?;
         let total = out.stacks.tree().total();
         let notes = &mut out.notes;
-        if let lost @ 1.. = machine.lost_samples() {
-            let kept = notes.records_read;
-            let message = format_args!(
-                "perf lost {lost} samples while it recorded, and kept {kept}; record with a larger -m or a lower -F"
-            );
+        warn_of_lost_samples(machine.lost_samples(), notes);
+        if let count @ 1.. = self.guest_samples {
+            let remedy =
+                "record inside the guest, or fold the output of `perf script --guestmount DIR`";
+            if notes.records_read == 0 {
+                return Err(Error::malformed(format!(
+                    "all samples are of a virtual machine; {remedy}"
+                )));
+            }
+            let message = format_args!("left out {count} samples of a virtual machine; {remedy}");
             notes.warn(WarningKind::MissingWeight, None, message);
         }
         warn_of_changed_files(machine.modules.all(), notes);
@@ -223,6 +237,7 @@ pub(super) fn fold(
         written,
         has_periods: false,
         has_samples: false,
+        guest_samples: 0,
 
         error: None,
     };

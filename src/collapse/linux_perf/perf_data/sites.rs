@@ -137,8 +137,9 @@ impl<'a> Sites<'a> {
         let (search, module) = (self.search, address.mapping.map(|mapping| &*mapping.module));
         let found = module.zip(address.in_tables(search));
         let function = address.function(search);
-        let mut places =
-            found.map(|(module, at)| module.contents(search).places(at)).unwrap_or_default();
+        let mut places = found
+            .map(|(module, at)| module.contents(search).places(at, search))
+            .unwrap_or_default();
         if !self.options.inline {
             places.truncate(1);
         }

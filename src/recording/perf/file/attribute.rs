@@ -109,6 +109,12 @@ impl Attribute {
         self.flags & USES_CLOCK_ID != 0
     }
 
+    /// Whether it is the event that `perf record --off-cpu` adds.
+    #[inline]
+    pub fn is_off_cpu(&self) -> bool {
+        self.source == SOFTWARE && self.name.starts_with(b"offcpu-time")
+    }
+
     pub fn is_tracepoint(&self) -> bool {
         self.source == TRACEPOINT
     }

@@ -18,6 +18,7 @@ const EVENT_NAMES: u64 = 12;
 const DIRECTORY: u64 = 24;
 const CLOCK_DATA: u64 = 29;
 const NAME_UPDATE: u64 = 2;
+const GUEST_MODES: [u16; 2] = [4, 5];
 const STATES_ID_LENGTH: u16 = 1 << 15;
 
 /// The first 20 bytes of a build id, padded with zeros: all that perf keeps.
@@ -109,6 +110,10 @@ impl Description {
 
     fn add_build_id(&mut self, misc: u16, mut fields: Fields<'_>) -> Option<()> {
         let (_pid, id) = (fields.u32()?, fields.bytes(24)?);
+        // A guest's kernel and files have the same paths as the host's.
+        if GUEST_MODES.contains(&(misc & 7)) {
+            return Some(());
+        }
         let length = if misc & STATES_ID_LENGTH == 0 { 20 } else { id[20].min(20) };
         let id = BuildId::new(&id[..length.into()]);
         let known = self.build_ids.entry(until_nul(fields.0).to_vec()).or_insert(id);

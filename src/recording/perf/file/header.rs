@@ -47,6 +47,8 @@ struct Sections<'a, R> {
     length: u64,
     /// Sections that overlap must not add up to much more than the file.
     budget: u64,
+    /// From the first byte of the events' ids and attributes to their last.
+    setup: Range<u64>,
 }
 
 impl<R: Read + Seek> Sections<'_, R> {
@@ -71,10 +73,14 @@ impl<R: Read + Seek> Sections<'_, R> {
     fn attributes(&mut self, table: Range<u64>, each: u64, into: &mut Description) -> Result<()> {
         let is_whole = |it: &Vec<u8>| !it.is_empty() && (it.len() as u64).is_multiple_of(each);
         let entries = self.read(&table)?.filter(is_whole);
+        self.setup = table.clone();
         for entry in entries.ok_or_else(|| damaged(table.start))?.chunks(each as usize) {
             let (attribute, ids) = entry.split_at(entry.len() - POINTER_BYTES as usize);
             let ids = pointer(&mut Fields(ids)).ok_or_else(|| damaged(table.start))?;
             into.add_attribute(attribute, &self.read(&ids)?.ok_or_else(|| damaged(table.start))?)?;
+            if !ids.is_empty() {
+                self.setup = self.setup.start.min(ids.start)..self.setup.end.max(ids.end);
+            }
         }
         Ok(())
     }
@@ -92,12 +98,14 @@ impl<R: Read + Seek> Sections<'_, R> {
         for &feature in features {
             let range = pointer(&mut table).ok_or_else(|| damaged(start))?;
             end = end.max(range.end);
-            if Description::needs_feature(feature) && range.end <= self.length {
+            // `perf inject` puts the attributes after the records, and over its first sections.
+            let is_overwritten = range.start < self.setup.end && self.setup.start < range.end;
+            if Description::needs_feature(feature) && range.end <= self.length && !is_overwritten {
                 let read = self.read(&range)?.and_then(|it| into.add_feature(feature, Fields(&it)));
                 read.ok_or_else(|| damaged(range.start))?;
             }
         }
-        Ok((end <= self.length).then_some(end))
+        Ok((end <= self.length).then_some(end.max(self.setup.end)))
     }
 }
 
@@ -125,7 +133,7 @@ pub(crate) fn read_header(
     notes: &mut Notes,
 ) -> Result<(Description, Range<u64>)> {
     let length = file.seek(SeekFrom::End(0))?;
-    let mut sections = Sections { file, length, budget: length };
+    let mut sections = Sections { file, length, budget: length, setup: 0..0 };
     let header = sections.read(&(0..HEADER_BYTES))?.and_then(|it| parse(Fields(&it)));
     let Header { each, attributes, mut records, features } = header.ok_or_else(|| damaged(0))?;
     if features.contains(&HARDWARE_TRACE) {

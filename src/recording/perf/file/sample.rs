@@ -25,7 +25,9 @@ const USER_MARKER: u64 = -512i64 as u64;
 pub(crate) enum Mode {
     Kernel,
     User,
-    /// A guest's or a hypervisor's.
+    /// A virtual machine's.
+    Guest,
+    /// Such as a hypervisor's.
     Other,
 }
 
@@ -34,6 +36,7 @@ impl Mode {
         match record.misc & 7 {
             1 => Self::Kernel,
             2 => Self::User,
+            4 | 5 => Self::Guest,
             _ => Self::Other,
         }
     }
@@ -89,11 +92,14 @@ impl Layout<'_> {
         self.words(count.checked_mul(words_per_counter(format))?)
     }
 
-    fn pass_over_raw_data_and_branches(&mut self) -> Option<()> {
-        if self.attribute.has(has::RAW) {
-            let length = self.fields.u32()?;
-            self.fields.bytes(length.into())?;
-        }
+    /// Where the raw data lies.
+    fn raw_data(&mut self) -> Option<Range<usize>> {
+        let length = if self.attribute.has(has::RAW) { self.fields.u32()? } else { 0 };
+        let start = self.length - self.fields.0.len();
+        Some(start..start + self.fields.bytes(length.into())?.len())
+    }
+
+    fn pass_over_branches(&mut self) -> Option<()> {
         if let Some(count) = self.word(has::BRANCHES)? {
             let flag = |flag| u64::from(self.attribute.branch_fields & flag != 0);
             let words = count.checked_mul(3 + flag(BRANCH_COUNTERS))?;
@@ -137,14 +143,15 @@ impl Sample {
         let counters = if attribute.has(has::COUNTERS) { layout.counters()? } else { 0..0 };
         let depth = layout.word(has::CHAIN)?.unwrap_or(0);
         let chain = layout.words(depth)?;
-        layout.pass_over_raw_data_and_branches()?;
+        let raw = layout.raw_data()?;
+        layout.pass_over_branches()?;
         // A thread of the kernel has no user registers.
         let abi = layout.word(has::REGISTERS)?.unwrap_or(0);
         let register_mask = if abi == 0 { 0 } else { attribute.registers };
         let registers = layout.words(register_mask.count_ones().into())?;
         let stack = layout.stack()?;
         let is_64_bit = abi == REGISTERS_OF_64_BITS;
-        Some(Self {
+        let sample = Self {
             record,
             event,
             ip,
@@ -158,7 +165,22 @@ impl Sample {
             chain,
             registers,
             stack,
-        })
+        };
+        match attribute.has(has::RAW) && attribute.is_off_cpu() {
+            true => sample.into_off_cpu(raw, attribute),
+            false => Some(sample),
+        }
+    }
+
+    /// A BPF program writes these samples, and puts the thread that waited, the nanoseconds and
+    /// the chain in the raw data. The usual fields describe that program.
+    fn into_off_cpu(self, raw: Range<usize>, attribute: &Attribute) -> Option<Self> {
+        let fields = Fields(self.record.body().get(raw.clone())?);
+        let mut layout = Layout { attribute, fields, length: raw.end };
+        let task = Some((layout.fields.i32()?, layout.fields.i32()?));
+        let (period, depth) = (Some(layout.fields.u64()?), layout.fields.u64()?);
+        let chain = layout.words(depth)?;
+        Some(Self { ip: None, task, period, chain, register_mask: 0, stack: 0..0, ..self })
     }
 
     #[inline]

@@ -13,6 +13,7 @@ const SPECIAL: u16 = 1 << 13;
 const HAS_BUILD_ID: u16 = 1 << 14;
 const WAS_FILTERED: u16 = 1 << 15;
 const EXECUTABLE: u32 = 4;
+const HUGE_PAGES: u32 = 0x4_0000;
 const UNREGISTERED: u16 = 1;
 
 /// What tells a mapped file from another of the same path.
@@ -30,6 +31,7 @@ pub(crate) struct Mapped<'a> {
     /// In the file. For the kernel, the address of the symbol that ends its path.
     pub offset: u64,
     pub is_code: bool,
+    pub has_huge_pages: bool,
     pub path: &'a [u8],
     pub identity: Identity,
 }
@@ -77,13 +79,15 @@ fn mapped(record: &Record) -> Option<Mapped<'_>> {
     let task = (fields.i32()?, fields.i32()?);
     let (addresses, offset) = (span(fields.u64()?, fields.u64()?), fields.u64()?);
     let (mut file, mut is_code) = (None, record.misc & SPECIAL == 0);
+    let mut has_huge_pages = false;
     if record.kind == kind::MMAP2 {
         file = identity(record.misc, Fields(fields.bytes(24)?));
-        let (protection, _flags) = (fields.u32()?, fields.u32()?);
-        is_code = protection & EXECUTABLE != 0;
+        let (protection, flags) = (fields.u32()?, fields.u32()?);
+        (is_code, has_huge_pages) = (protection & EXECUTABLE != 0, flags & HUGE_PAGES != 0);
     }
     let (mode, identity) = (Mode::of(record), file.unwrap_or(Identity::Unknown));
-    Some(Mapped { mode, task, addresses, offset, is_code, path: until_nul(fields.0), identity })
+    let path = until_nul(fields.0);
+    Some(Mapped { mode, task, addresses, offset, is_code, has_huge_pages, path, identity })
 }
 
 impl<'a> SideBand<'a> {

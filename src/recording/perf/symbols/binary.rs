@@ -6,17 +6,15 @@ use std::path::{Path, PathBuf};
 use super::changes::has_changed;
 use super::contents::{Contents, Doubt};
 use super::elf::Elf;
+use super::files::{as_path, open_regular, read_regular};
 use super::lines::Lines;
-use super::search::{Search, as_path, open_regular, read_regular};
+use super::search::Search;
+use super::split_dwarf::SplitDwarf;
 use super::table::hex;
 use super::{elf_symbols, kernel};
 use crate::recording::perf::file::{BuildId, Identity};
 use crate::recording::perf::unwind::CallFrames;
 use crate::scan::bytes::{first_word, lines, split_once};
-
-fn open(path: &Path) -> Option<Elf> {
-    Elf::open(open_regular(path)?)
-}
 
 /// The error says whether there was another build.
 fn first_with_id(
@@ -48,7 +46,7 @@ pub(crate) fn load_file(
             && !search.has_symfs()
             && has_changed(path, identity, mapped_ns, search.recorded.get())
     };
-    match first_with_id(candidates.iter().filter_map(|path| open(path)), id) {
+    match first_with_id(candidates.iter().filter_map(|path| Elf::open(path)), id) {
         Ok(_) if is_changed() => Contents { doubt: Some(Doubt::Changed), ..Contents::default() },
         Ok(binary) => load(binary, path, search),
         Err(doubt) => Contents { doubt, ..Contents::default() },
@@ -64,14 +62,14 @@ fn own_vdso() -> Option<Elf> {
     let (mut memory, mut image) = (open_regular("/proc/self/mem".as_ref())?, Vec::new());
     memory.seek(SeekFrom::Start(start)).ok()?;
     memory.take(end.checked_sub(start)?).read_to_end(&mut image).ok()?;
-    Elf::open(Cursor::new(image))
+    Elf::parse(Cursor::new(image))
 }
 
 pub(crate) fn load_vdso(id: Option<BuildId>, search: &Search) -> Contents {
     let cached = search.cached(id, "vdso");
     let own =
         std::iter::once_with(|| own_vdso().filter(|_| id.is_some() || kernel::is_running(search)));
-    match first_with_id(cached.iter().map(|path| open(path)).chain(own).flatten(), id) {
+    match first_with_id(cached.iter().map(|path| Elf::open(path)).chain(own).flatten(), id) {
         Ok(vdso) => load(vdso, Path::new(""), search),
         // That of another kernel is no news.
         Err(_) => Contents::default(),
@@ -105,7 +103,7 @@ fn debug_candidates(binary: &Elf, path: &Path, search: &Search) -> Vec<PathBuf> 
 fn debug_file(binary: &Elf, path: &Path, search: &Search) -> Option<Elf> {
     let wanted = if binary.has(".symtab") { ".debug_info" } else { ".symtab" };
     debug_candidates(binary, path, search).iter().find_map(|path| {
-        let mut file = open(path).filter(|file| file.has(wanted))?;
+        let mut file = Elf::open(path).filter(|file| file.has(wanted))?;
         let is_its_own = match (binary.build_id, &binary.debug_link) {
             (Some(id), _) => file.build_id == Some(id),
             (None, link) => file.crc()? == link.as_ref()?.check,
@@ -114,11 +112,17 @@ fn debug_file(binary: &Elf, path: &Path, search: &Search) -> Option<Elf> {
     })
 }
 
+/// A relative link starts at the debug file itself, not at a symbolic link to it.
 fn shared_debug_file(debug: &Elf, search: &Search) -> Option<Elf> {
     let link = debug.shared_link.as_ref().filter(|link| link.check.is_some())?;
-    let paths =
-        [search.installed_debug_files(link.check), search.places(as_path(&link.path)?, true)];
-    first_with_id(paths.iter().flatten().filter_map(|path| open(path)), link.check).ok()
+    let (path, real) = (as_path(&link.path)?, debug.path.canonicalize().unwrap_or_default());
+    let beside = [path.is_relative().then_some(path), path.file_name().map(Path::new)];
+    let paths = [
+        search.installed_debug_files(link.check),
+        search.places(path, true),
+        beside.into_iter().flatten().filter_map(|it| Some(real.parent()?.join(it))).collect(),
+    ];
+    first_with_id(paths.iter().flatten().filter_map(|path| Elf::open(path)), link.check).ok()
 }
 
 fn call_frames(binary: &mut Elf, debug: Option<&mut Elf>) -> CallFrames {
@@ -138,13 +142,14 @@ fn load(mut binary: Elf, path: &Path, search: &Search) -> Contents {
     let debug = debug.as_mut().filter(|debug| debug.has(".debug_info")).unwrap_or(&mut binary);
     let lines = (search.wants_lines && debug.has(".debug_info")).then(|| {
         let shared = shared_debug_file(debug, search);
-        Lines::new(debug, shared)
+        let split = SplitDwarf::new(path, &debug.path);
+        Lines::new(debug, shared, split)
     });
     Contents {
-        symbols,
+        symbols: symbols.into(),
         call_frames,
         lines: lines.flatten(),
         segments: binary.segments,
-        doubt: None,
+        ..Contents::default()
     }
 }

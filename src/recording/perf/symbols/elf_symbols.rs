@@ -1,20 +1,15 @@
 //! The functions of an ELF file: those of its symbol tables, and the stubs that call other modules.
 
+use std::ops::Range;
+
 use ahash::HashMap;
-use object::elf::{self, Rela64, Sym32, Sym64};
-use object::read::elf::{Rela, Sym};
-use object::{Architecture, LittleEndian, Pod};
+use object::elf::{self, Sym32, Sym64};
+use object::read::elf::Sym;
+use object::{Architecture, LittleEndian};
 
-use super::elf::Elf;
+use super::elf::{Elf, entries};
+use super::stubs::{self, Stub};
 use super::table::{Symbol, SymbolTable};
-
-const STUB_BYTES: u64 = 16;
-/// The relocations that have a stub: a jump slot, or a function that is chosen at run time.
-const STUB_RELOCATIONS: [u32; 4] = [7, 37, 1026, 1032];
-
-fn entries<T: Pod>(bytes: &[u8]) -> &[T] {
-    object::slice_from_all_bytes(bytes).unwrap_or_default()
-}
 
 #[derive(Default)]
 struct Collector {
@@ -78,53 +73,30 @@ impl Collector {
         }));
     }
 
-    /// Stubs are in the order of the slots that they jump through.
-    fn add_stubs(
-        &mut self,
-        file: &mut Elf,
-        imports: &[Sym64<LittleEndian>],
-        base: usize,
-    ) -> Option<()> {
-        let header_bytes = match (file.architecture, file.section(".plt.sec")) {
-            (Architecture::X86_64, Some(_)) => 0,
-            (Architecture::X86_64, None) => STUB_BYTES,
-            (Architecture::Aarch64, _) => 2 * STUB_BYTES,
-            _ => return None,
-        };
-        let table = file.read(".rela.plt");
-        let mut slots = Vec::from_iter(entries::<Rela64<LittleEndian>>(&table));
-        let all = slots.len() as u64;
-        slots.retain(|slot| STUB_RELOCATIONS.contains(&slot.r_type(LittleEndian, false).0));
-        slots.sort_by_key(|slot| slot.r_offset(LittleEndian));
-        // Thread-local variables add up to two stubs at the end. Any other size is another layout.
-        let least = header_bytes + STUB_BYTES * slots.len() as u64;
-        let most = least + if all > slots.len() as u64 { 2 * STUB_BYTES } else { 0 };
-        let section = file.section(".plt.sec").or(file.section(".plt"))?;
-        let mut start = section
-            .address
-            .checked_add(header_bytes)
-            .filter(|_| (least..=most).contains(&section.size))?;
-        for slot in slots {
-            let import = imports.get(slot.r_sym(LittleEndian, false) as usize)?;
-            let target = base + import.st_name(LittleEndian) as usize;
-            let (name, end) = (self.text.len(), start.checked_add(STUB_BYTES)?);
-            let length = memchr::memchr(0, self.text.get(target..)?)?;
-            self.text.extend_from_within(target..target + length);
-            self.text.extend_from_slice(b"@plt\0");
-            self.symbols.push(Symbol { start, end, name, has_size: true, rank: 0 });
-            start = end;
-        }
+    /// `base` is where the names of the dynamic symbols start in the text.
+    fn add_stub(&mut self, Stub { addresses, target }: Stub, base: usize) -> Option<()> {
+        let (name, target) = (self.text.len(), base + target as usize);
+        let length = memchr::memchr(0, self.text.get(target..)?)?;
+        self.text.extend_from_within(target..target + length);
+        self.text.extend_from_slice(b"@plt\0");
+        let Range { start, end } = addresses;
+        self.symbols.push(Symbol { start, end, name, has_size: true, rank: 0 });
         Some(())
     }
 }
 
 pub(crate) fn read(binary: &mut Elf, debug: Option<&mut Elf>) -> SymbolTable {
     let mut collector = Collector::default();
-    let full = debug.filter(|debug| debug.has(".symtab")).unwrap_or(binary);
+    let debug = debug.filter(|debug| debug.has(".symtab"));
+    let is_stripped = debug.is_none() && !binary.has(".symtab");
+    let mut embedded = is_stripped.then(|| binary.embedded_symbols()).flatten();
+    let full = debug.or(embedded.as_mut()).unwrap_or(binary);
     let symbols = full.read(".symtab");
     collector.add_table(full, &symbols, ".strtab");
     let symbols = binary.read(".dynsym");
     let base = collector.add_table(binary, &symbols, ".dynstr");
-    collector.add_stubs(binary, entries(&symbols), base);
+    for stub in stubs::find(binary, entries(&symbols)) {
+        collector.add_stub(stub, base);
+    }
     SymbolTable::new(collector.symbols, collector.text)
 }

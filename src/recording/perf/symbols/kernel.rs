@@ -3,37 +3,14 @@
 use std::path::Path;
 
 use super::contents::Contents;
-use super::search::{Kallsyms, Search, read_regular};
-use super::table::{Symbol, SymbolTable, hex};
+use super::files::read_regular;
+use super::kallsyms::{Kallsyms, PAGE_BYTES};
+use super::search::{KernelSymbols, Search};
 use crate::recording::perf::file::BuildId;
-use crate::scan::bytes::{first_word, lines};
 
 pub(crate) const KERNEL_NAME: &[u8] = b"[kernel.kallsyms]";
-const PAGE_BYTES: u64 = 4096;
 /// What follows the length of a build id in the kernel's notes: their type and owner.
 const ID_NOTE: &[u8] = b"\x03\0\0\0GNU\0";
-
-struct Entry<'a> {
-    address: u64,
-    name: &'a [u8],
-    /// Such as `[ext4]`; empty for the kernel proper.
-    module: &'a [u8],
-}
-
-/// The functions among lines of `ADDRESS TYPE NAME [MODULE]`.
-fn entries(text: &[u8]) -> impl Iterator<Item = Entry<'_>> {
-    lines(text).filter_map(|line| {
-        let (address, rest) = first_word(line);
-        let (kind, rest) = first_word(rest);
-        let (name, module) = first_word(rest);
-        let is_function = matches!(kind, [b'T' | b't' | b'W' | b'w']) && !name.starts_with(b"$");
-        Some(Entry {
-            address: hex(address).filter(|_| is_function)?,
-            name,
-            module: module.trim_ascii(),
-        })
-    })
-}
 
 fn id_in(root: &Path) -> Option<BuildId> {
     let notes = read_regular(&root.join("sys/kernel/notes"))?;
@@ -54,15 +31,14 @@ pub(crate) fn is_running(search: &Search) -> bool {
     })
 }
 
-fn find_kallsyms(search: &Search) -> Option<Kallsyms> {
+fn find_kallsyms(search: &Search) -> Option<KernelSymbols> {
     let kernel = search.kernel.get()?;
     let (anchor, recorded) = &kernel.anchor;
     // Without the right to see them, addresses are 0.
     let read = |path: &Path| {
-        let text = read_regular(path).filter(|_| *recorded != 0)?;
-        let listed =
-            entries(&text).find(|it| it.name == anchor).filter(|it| it.address != 0)?.address;
-        Some(Kallsyms { shift: recorded.wrapping_sub(listed), text })
+        let list = (*recorded != 0).then(|| Kallsyms::read(path))??;
+        let listed = list.functions_of(b"")?.start_of(anchor).filter(|&address| address != 0)?;
+        Some(KernelSymbols { shift: recorded.wrapping_sub(listed), list })
     };
     let in_root = |root: &Path| {
         let is_same_build = match (kernel.build_id, id_in(root)) {
@@ -91,25 +67,16 @@ fn listed_name(module: &[u8]) -> Vec<u8> {
 
 /// Loads the kernel proper, or a module given by its name and start.
 pub(crate) fn load(module: Option<(&[u8], u64)>, search: &Search) -> Contents {
-    let Some(Kallsyms { text, shift }) = search.kallsyms.get_or_init(|| find_kallsyms(search))
+    let Some(KernelSymbols { list, shift }) = search.kallsyms.get_or_init(|| find_kallsyms(search))
     else {
         return Contents::default();
     };
     let wanted = module.map(|(name, _)| listed_name(name)).unwrap_or_default();
-    let (mut symbols, mut names) = (Vec::new(), Vec::new());
-    // Of several at one address, perf shows the last.
-    for (entry, rank) in entries(text).filter(|it| it.module == wanted).zip(0..=u32::MAX) {
-        let start = entry.address.wrapping_add(*shift);
-        symbols.push(Symbol { start, end: start, name: names.len(), has_size: false, rank });
-        names.extend_from_slice(entry.name);
-        names.push(0);
-    }
-    let last = symbols.iter().map(|symbol| symbol.start).max().unwrap_or(0);
-    symbols.iter_mut().for_each(|symbol| symbol.end = last.saturating_add(PAGE_BYTES));
+    let Some(symbols) = list.functions_of(&wanted) else { return Contents::default() };
     // A module lies elsewhere each time that it is loaded.
-    let first = symbols.iter().map(|symbol| symbol.start).min().unwrap_or(0);
+    let first = symbols.first_address().unwrap_or(0);
     if module.is_some_and(|(_, start)| *shift != 0 || first.wrapping_sub(start) >= PAGE_BYTES) {
         return Contents::default();
     }
-    Contents { symbols: SymbolTable::new(symbols, names), ..Contents::default() }
+    Contents { symbols: symbols.clone(), shift: *shift, ..Contents::default() }
 }

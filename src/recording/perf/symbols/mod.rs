@@ -7,9 +7,14 @@ mod changes;
 mod contents;
 mod elf;
 mod elf_symbols;
+mod files;
+mod jit_map;
+mod kallsyms;
 mod kernel;
 mod lines;
 mod search;
+mod split_dwarf;
+mod stubs;
 mod table;
 
 use std::sync::{Arc, OnceLock};
@@ -59,7 +64,9 @@ impl Module {
 
     /// `None` if no sample has needed its files.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.contents.get()?.doubt
+        let contents = self.contents.get()?;
+        let lacks_parts = contents.lines.as_ref().is_some_and(|lines| lines.lacks_parts());
+        contents.doubt.or(lacks_parts.then_some(Doubt::LacksDebugParts))
     }
 
     /// Whether a sample has been looked up in a file of its.
@@ -74,7 +81,9 @@ impl Module {
             }
             Origin::Vdso(id) => binary::load_vdso(*id, search),
             Origin::JitMap => match search.jit_map(&self.name) {
-                Some(text) => Contents { symbols: table::of_jit_map(text), ..Contents::default() },
+                Some(text) => {
+                    Contents { symbols: jit_map::read(text).into(), ..Contents::default() }
+                }
                 None => Contents::default(),
             },
             Origin::Kernel => kernel::load(None, search),

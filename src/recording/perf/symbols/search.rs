@@ -1,10 +1,10 @@
 //! Where the recorded machine's files may be found here.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::files::{as_path, read_regular};
+use super::kallsyms::Kallsyms;
 use crate::recording::perf::file::BuildId;
 use crate::recording::perf::recording_time::RecordingTime;
 
@@ -17,8 +17,8 @@ pub(crate) struct Kernel {
     pub anchor: (Vec<u8>, u64),
 }
 
-pub(crate) struct Kallsyms {
-    pub text: Vec<u8>,
+pub(crate) struct KernelSymbols {
+    pub list: Arc<Kallsyms>,
     /// What to add to its addresses.
     pub shift: u64,
 }
@@ -32,24 +32,7 @@ pub(crate) struct Search {
     pub wants_call_frames: OnceLock<bool>,
     pub kernel: OnceLock<Kernel>,
     pub recorded: OnceLock<RecordingTime>,
-    pub(crate) kallsyms: OnceLock<Option<Kallsyms>>,
-}
-
-/// A recording can name any path, and opening a pipe or a device could block or have effects.
-pub(crate) fn open_regular(path: &Path) -> Option<File> {
-    path.metadata().ok().filter(|it| it.is_file()).and_then(|_| File::open(path).ok())
-}
-
-pub(crate) fn read_regular(path: &Path) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open_regular(path)?.read_to_end(&mut bytes).ok().map(|_| bytes)
-}
-
-pub(crate) fn as_path(bytes: &[u8]) -> Option<&Path> {
-    #[cfg(unix)]
-    return Some(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).as_ref());
-    #[cfg(not(unix))]
-    str::from_utf8(bytes).ok().map(Path::new)
+    pub(crate) kallsyms: OnceLock<Option<KernelSymbols>>,
 }
 
 /// `ab/cdef` for the id `abcdef`.

@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ahash::HashMap;
 
-use crate::scan::bytes::{first_word, lines};
-
 /// No name that a linker or a compiler writes is longer, and a damaged table may have no NUL.
 const LONGEST_NAME: usize = 64 << 10;
 
@@ -60,6 +58,15 @@ impl SymbolTable {
         Some((end, name.into()))
     }
 
+    /// Where the first symbol of this name starts.
+    pub fn start_of(&self, name: &[u8]) -> Option<u64> {
+        self.symbols.iter().find(|it| name_in(&self.text, it.name) == name).map(|it| it.start)
+    }
+
+    pub fn first_address(&self) -> Option<u64> {
+        self.symbols.first().map(|symbol| symbol.start)
+    }
+
     /// Whether assembly code has a label here, which is a symbol without a size.
     pub fn has_label_at(&self, address: u64) -> bool {
         let onwards = &self.symbols[self.symbols.partition_point(|it| it.start < address)..];
@@ -83,16 +90,4 @@ impl SymbolTable {
 
 pub(crate) fn hex(word: &[u8]) -> Option<u64> {
     u64::from_str_radix(str::from_utf8(word.strip_prefix(b"0x").unwrap_or(word)).ok()?, 16).ok()
-}
-
-/// Reads lines of `START SIZE NAME`. Code that is compiled later takes an address over.
-pub(crate) fn of_jit_map(text: Vec<u8>) -> SymbolTable {
-    let symbol = |(line, rank): (&[u8], u32)| {
-        let (start, rest) = first_word(line);
-        let (size, name) = first_word(rest);
-        let name = text.element_offset(name.trim_ascii_start().first()?)?;
-        let (start, size) = (hex(start)?, hex(size)?);
-        Some(Symbol { start, end: start.saturating_add(size), name, has_size: true, rank })
-    };
-    SymbolTable::new(lines(&text).zip(0..=u32::MAX).filter_map(symbol).collect(), text)
 }

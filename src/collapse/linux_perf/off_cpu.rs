@@ -1,0 +1,25 @@
+//! `perf record --off-cpu` sums short waits, and writes them last with times that it makes up.
+
+use crate::diagnostics::{Error, Result};
+use crate::engine::Builder;
+
+/// Less a microsecond, since `perf script` rounds down.
+const FIRST_MADE_UP_NS: u64 = (u64::MAX << 32) - 1000;
+
+/// The time of a sample, unless it is made up.
+#[inline]
+pub(super) fn real_time(ns: Option<u64>) -> Option<u64> {
+    ns.filter(|&ns| ns < FIRST_MADE_UP_NS)
+}
+
+/// Refuses a time range for a sample that sums waits from the whole recording.
+#[inline]
+pub(super) fn check_time(ns: Option<u64>, out: &Builder<'_>) -> Result<()> {
+    match out.wants_times() && real_time(ns) != ns {
+        true => Err(Error::malformed(
+            "perf summed some of this off-CPU time, so a time range cannot apply; \
+             leave the range out, or record with --off-cpu-thresh 0",
+        )),
+        false => Ok(()),
+    }
+}
