@@ -30,6 +30,10 @@ mod own_formats;
 mod parts;
 #[cfg(feature = "perf-data")]
 mod perf_data;
+#[cfg(feature = "perf-data")]
+mod perf_records;
+#[cfg(feature = "perf-data")]
+mod perf_symbols;
 mod released_files;
 mod sampled_formats;
 mod spreadsheets;
