@@ -9,7 +9,7 @@
 //! let report = "Function Stack,CPU Time:Self,Module\nmain,0.25,app\n parse,0.042,app\n";
 //! let mut folded = Vec::new();
 //! guess::Folder::default().collapse(report.as_bytes(), &mut folded)?;
-//! assert_eq!(folded, b"app`main 250\napp`main;app`parse 42\n");
+//! assert_eq!(folded, b"app`main 250000000\napp`main;app`parse 42000000\n");
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
@@ -20,7 +20,7 @@
 //!
 //! let report = "Function Stack,CPU Time:Self,Module\nmain,0.25,app\n parse,oops,app\n";
 //! let profile = guess::Folder::default().read(Input::new(report.as_bytes())?)?;
-//! assert_eq!(profile.stacks.total(), 250);
+//! assert_eq!(profile.stacks.total(), 250_000_000);
 //! assert_eq!(profile.notes.warnings()[0].line, Some(3));
 //! # Ok::<(), collapse_any::Error>(())
 //! ```

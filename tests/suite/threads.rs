@@ -183,3 +183,22 @@ fn a_few_small_inputs_start_no_threads() {
     let seen: HashSet<_> = THREADS_SEEN.lock().unwrap().iter().copied().collect();
     assert_eq!(seen, [std::thread::current().id()].into());
 }
+
+#[test]
+#[cfg(feature = "html")]
+fn a_page_does_not_depend_on_the_order_in_which_inputs_were_summed() {
+    use collapse_any::collapse::Detail;
+    let page = |modules: [u32; 3]| {
+        let (folder, mut sum) =
+            (with(|it| it.detail = Detail::Lines), collapse_any::Profile::default());
+        for module in modules {
+            let sample =
+                format!("app 1 1.0: 5 cycles:\n\t1 f (/lib{module}.so)\n\t2 main (/app)\n\n");
+            sum.merge(read_with(&folder, sample).unwrap()).unwrap();
+        }
+        let mut html = Vec::new();
+        collapse_any::report::page::write(&sum, None, &Default::default(), &mut html).unwrap();
+        html
+    };
+    assert!(page([1, 2, 3]) == page([3, 1, 2]));
+}

@@ -55,7 +55,11 @@ impl Outputs {
             }
             self.directory_nodes.push(node);
         }
-        let name = stacks.intern_with(file, || Parts { file: output, ..Parts::default() })?;
+        let name = stacks.intern_with(file, || Parts {
+            file: output,
+            start: Some([0, 0]),
+            ..Parts::default()
+        })?;
         self.child(self.directory_nodes[number], name, stacks)
     }
 }

@@ -246,7 +246,10 @@ impl Reader {
         let says = |at, word: &str| cells.cell(at).eq_ignore_ascii_case(word.as_bytes());
         let is_half_written = match says(2, "version") {
             true => says(3, "2") || number::unsigned(cells.cell(3)).is_err(),
-            false => self.is_in_run || b"version".starts_with(cells.cell(2)),
+            false => {
+                b"version".starts_with(cells.cell(2))
+                    || (self.is_in_run && (cells.filled_len() > 3 || !line.is_terminated))
+            }
         };
         if says(2, "version") && says(3, "2") && says(4, "output") {
             line.warn_if_unterminated(notes);

@@ -172,7 +172,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Warns, and names the metrics that have some. Returns that as a refusal if the user chose none.
+    /// Warns, and names the metrics that have some. Returns that as a refusal if the user chose none,
+    /// unless damage explains it.
     fn judge_if_weightless(&mut self) -> Option<String> {
         if self.stacks.all.total() > 0 || self.notes.has(WarningKind::NoWeight) {
             return None;
@@ -197,6 +198,10 @@ impl Builder<'_> {
         };
         self.notes.warn(WarningKind::NoWeight, None, &message);
         let is_default = self.request.metric.is_none() && !self.request.inferno_defaults;
-        (is_default && has_cost && self.notes.weight_filtered == 0).then_some(message)
+        (is_default
+            && has_cost
+            && self.notes.weight_filtered == 0
+            && self.notes.records_skipped == 0)
+            .then_some(message)
     }
 }

@@ -238,3 +238,13 @@ fn the_walk_through_shows_real_output() {
         assert!(page.contains(&format!("```text\n{}```", run(args).clean())), "{args:?}");
     }
 }
+
+#[test]
+fn outputs_of_one_name_in_two_directories_are_two_rows() {
+    let log = "# ninja log v5\n0\t10\t1\ta/util.o\ta\n1\t11\t1\tb/util.o\tb\n0\t15\t1\tbig.o\tc\n";
+    let frames = parsed(pipe(&["top", "--json", "--limit", "3"], log))["frames"].clone();
+    assert_eq!(
+        [0, 1, 2].map(|at| &frames[at]["name"]),
+        ["big.o", "util.o (a/util.o)", "util.o (b/util.o)"]
+    );
+}

@@ -1,6 +1,7 @@
 //! One figure, before and after.
 
 use super::mann_whitney::{MannWhitney, SIGNIFICANCE};
+use super::sample::Sample;
 
 /// A weight on each side. With several runs it is their median, rounded down.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,19 +17,11 @@ pub struct Change {
     halves: [bool; 2],
 }
 
-/// The median of sorted weights, and whether it lost a half.
-fn median(sorted: &[u64]) -> (u64, bool) {
-    let (low, high) = (sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2]);
-    (low.midpoint(high), (high - low) % 2 == 1)
-}
-
 impl Change {
-    /// Each side must have a weight.
-    pub(super) fn of([before, after]: &mut [Vec<u64>; 2], test: Option<&MannWhitney>) -> Self {
-        before.sort_unstable();
-        after.sort_unstable();
+    /// Each side must have a run.
+    pub(super) fn of([before, after]: &[Sample; 2], test: Option<&MannWhitney>) -> Self {
         let p = test.map(|test| test.p(before, after));
-        let [before, after] = [median(before), median(after)];
+        let [before, after] = [before.median(), after.median()];
         Self { before: before.0, after: after.0, p, halves: [before.1, after.1] }
     }
 

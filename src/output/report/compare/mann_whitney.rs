@@ -1,6 +1,8 @@
 //! The two-sided Mann-Whitney U test, as SciPy's `mannwhitneyu` does it by default: exact if a side
 //! is small and nothing is tied, and otherwise by the normal curve, corrected for ties and continuity.
 
+use super::sample::Sample;
+
 pub(super) const SIGNIFICANCE: f64 = 0.05;
 const MOST_FOR_EXACT: usize = 8;
 
@@ -32,10 +34,11 @@ impl MannWhitney {
         exact.first().is_none_or(|least| 2.0 * least < SIGNIFICANCE).then_some(Self { exact })
     }
 
-    /// The samples must be sorted.
-    pub fn p(&self, mut a: &[u64], mut b: &[u64]) -> f64 {
+    pub fn p(&self, a: &Sample, b: &Sample) -> f64 {
         let (pairs, count) = ((a.len() * b.len()) as f64, (a.len() + b.len()) as f64);
-        let (mut u, mut ties) = (0.0, 0.0);
+        let tied = (a.zeros + b.zeros) as f64;
+        let mut u = a.zeros as f64 * (b.weights.len() as f64 + b.zeros as f64 / 2.0);
+        let (mut ties, mut a, mut b) = (tied * tied * tied - tied, &a.weights[..], &b.weights[..]);
         while let Some(least) = a.first().into_iter().chain(b.first()).min().copied() {
             let [in_a, in_b] = [a, b].map(|side| side.partition_point(|&it| it == least));
             (a, b) = (&a[in_a..], &b[in_b..]);

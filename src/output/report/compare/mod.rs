@@ -17,6 +17,7 @@ mod comparison;
 mod mann_whitney;
 mod roots;
 mod runs;
+mod sample;
 mod text;
 
 pub use change::Change;

@@ -6,19 +6,22 @@ use super::change::Change;
 use super::comparison::{Comparison, Frame};
 use super::mann_whitney::MannWhitney;
 use super::roots::aligning_rename;
+use super::sample::Sample;
 use crate::diagnostics::{ErrorKind, Result, quote};
 use crate::model::{Amount, Interner, Profile};
 use crate::output::report::top::{self, Order};
 
-struct RunSums {
-    amount: Amount,
-    /// Self and total, by the number of the name. It ends at the last name that the run has.
-    frames: Vec<[u64; 2]>,
+/// What one run has of one name.
+struct FrameSums {
+    name: u32,
+    run: u32,
+    own_and_total: [u64; 2],
 }
 
 #[derive(Default)]
 struct Side {
-    runs: Vec<RunSums>,
+    runs: Vec<Amount>,
+    frames: Vec<FrameSums>,
     /// The weight that each name has as a root, by its number.
     as_root: Vec<u64>,
     /// The selecting patterns that have matched in none of its runs.
@@ -66,14 +69,14 @@ impl Runs {
 
         self.loss = self.loss.take().or_else(|| notes.first_loss().map(ToString::to_string));
         self.was_filtered |= notes.weight_filtered > 0;
-        let (side, view, mut frames) = (&mut self.sides[side], stacks.view(), Vec::new());
+        let (side, view) = (&mut self.sides[side], stacks.view());
         match side.runs.is_empty() {
             true => side.unmatched.clone_from(unmatched),
             false => side.unmatched.retain(|it| unmatched.contains(it)),
         }
         for frame in top::sums(&view) {
-            *entry(&mut frames, self.names.intern(frame.name.as_bytes())?) =
-                [frame.own, frame.total];
+            let (name, run) = (self.names.intern(frame.name.as_bytes())?, side.runs.len() as u32);
+            side.frames.push(FrameSums { name, run, own_and_total: [frame.own, frame.total] });
         }
         let roots = match view.is_reversed() {
             true => Vec::from_iter(view.walk_weighted().map(|(node, _)| (node, node.own()))),
@@ -83,7 +86,7 @@ impl Runs {
             let sum = entry(&mut side.as_root, self.names.intern(node.name().as_bytes())?);
             *sum = sum.saturating_add(weight);
         }
-        side.runs.push(RunSums { amount, frames });
+        side.runs.push(amount);
         Ok(())
     }
 
@@ -110,7 +113,7 @@ impl Runs {
         order: Order,
     ) -> Result<Comparison> {
         let has_weight =
-            self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.amount.total > 0));
+            self.sides.each_ref().map(|side| side.runs.iter().any(|run| run.total > 0));
         let [before, after] = &self.sides;
         if let Some(pattern) = before.unmatched.iter().find(|it| after.unmatched.contains(it)) {
             let cause = format!(
@@ -124,25 +127,38 @@ impl Runs {
             )
             .into());
         }
-        let (mut weights, unit) = ([Vec::new(), Vec::new()], &self.largest.metric.unit);
-        // The change, and whether each side has any weight.
-        let mut change = |weight: &dyn Fn(&RunSums) -> u64| {
-            for (weights, side) in weights.iter_mut().zip(&self.sides) {
-                weights.clear();
-                weights.extend(
-                    side.runs
-                        .iter()
-                        .map(|run| run.amount.convert(weight(run), unit).unwrap_or(u64::MAX)),
-                );
-            }
-            (Change::of(&mut weights, test), weights.each_ref().map(|side| side.last() > Some(&0)))
-        };
-        let (total, idle) =
-            (change(&|run| run.amount.total).0, change(&|run| run.amount.metric.idle).0);
-        let frame = |id: u32| {
-            let [(own, _), (total, [was_there, is_there])] = [0, 1].map(|column| {
-                change(&|run| run.frames.get(id as usize).map_or(0, |sums| sums[column]))
+        let (mut samples, unit) = (<[Sample; 2]>::default(), &self.largest.metric.unit);
+        let convert = |run: &Amount, weight| run.convert(weight, unit).unwrap_or(u64::MAX);
+        let [total, idle] =
+            [|run: &Amount| run.total, |run: &Amount| run.metric.idle].map(|weight| {
+                for (sample, Side { runs, .. }) in samples.iter_mut().zip(&self.sides) {
+                    sample.refill(runs.len(), runs.iter().map(|run| convert(run, weight(run))));
+                }
+                Change::of(&samples, test)
             });
+        let by_name = self.sides.each_ref().map(|side| {
+            let mut frames = Vec::from_iter(&side.frames);
+            frames.sort_by_key(|it| it.name);
+            frames
+        });
+        let mut rests = by_name.each_ref().map(Vec::as_slice);
+        let frame = |id: u32| {
+            let sums = rests.each_mut().map(|rest| {
+                let count = rest.iter().take_while(|it| it.name == id).count();
+                rest.split_off(..count).unwrap_or_default()
+            });
+            let [own, total] = [0, 1].map(|column| {
+                for ((sample, Side { runs, .. }), sums) in
+                    samples.iter_mut().zip(&self.sides).zip(sums)
+                {
+                    let weights = sums
+                        .iter()
+                        .map(|it| convert(&runs[it.run as usize], it.own_and_total[column]));
+                    sample.refill(runs.len(), weights);
+                }
+                Change::of(&samples, test)
+            });
+            let [was_there, is_there] = sums.map(|it| !it.is_empty());
             Frame {
                 name: self.names.text(id).into(),
                 own,
@@ -182,7 +198,7 @@ impl Runs {
         let why =
             if self.was_filtered { "the filters match no weight" } else { "there is no weight" };
         self.sides.iter().zip(["earlier", "later"]).find_map(|(side, which)| {
-            let empty = side.runs.iter().filter(|run| run.amount.total == 0).count();
+            let empty = side.runs.iter().filter(|run| run.total == 0).count();
             match side.unmatched.first() {
                 Some(pattern) => Some(format!(
                     "{} matches no frame of the {which} profile",

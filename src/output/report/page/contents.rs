@@ -189,7 +189,18 @@ impl Contents {
         for (index, (&name, weight)) in labels.iter().zip(weights).enumerate() {
             let frame = view.frame_or_inferred(index);
             let rank = Some((frame.file.is_some(), is_profile, weight));
-            if rank > self.origins[name as usize].rank {
+            let known = self.origins[name as usize];
+            // Frames come in an order that depends on the threads, so that must not settle a tie.
+            let text = |number: u32| match number {
+                0 => None,
+                1 => Some(frame.name),
+                _ => Some(self.places.text(number - 2)),
+            };
+            let wins_tie = || {
+                (frame.module, frame.file, frame.line.unwrap_or(0))
+                    < (text(known.module), text(known.file), known.line)
+            };
+            if rank > known.rank || (rank == known.rank && wins_tie()) {
                 let mut number = |text: Option<&str>| match text {
                     None => Ok(0),
                     Some(text) if text == frame.name => Ok(1),

@@ -61,7 +61,26 @@ fn unit_table(unit: &Unit) -> Value {
     json!({ "factor": factor, "steps": steps, "noun": noun(unit), "one": quantity(1, unit) })
 }
 
-fn write_names(contents: &Contents, used: &[u32], out: &mut dyn Write) -> io::Result<()> {
+/// Modules and files in the order of their first use, and the number there of each of `Contents::places`.
+fn used_places<'a>(contents: &'a Contents, used: &[u32]) -> (Vec<&'a str>, Vec<u32>) {
+    let (mut texts, mut numbers) = (Vec::new(), vec![0; contents.places.len() + 2]);
+    numbers[1] = 1;
+    let origins = used.iter().map(|&label| contents.origins[label as usize]);
+    for place in origins.flat_map(|it| [it.module, it.file]).filter(|&it| it > 1) {
+        if numbers[place as usize] == 0 {
+            numbers[place as usize] = texts.len() as u32 + 2;
+            texts.push(contents.places.text(place - 2));
+        }
+    }
+    (texts, numbers)
+}
+
+fn write_names(
+    contents: &Contents,
+    used: &[u32],
+    places: &[u32],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let names = Vec::from_iter(used.iter().map(|&label| contents.names.text(label)));
     let previous = [""].into_iter().chain(names.iter().copied());
     let shared = Vec::from_iter(
@@ -86,16 +105,16 @@ fn write_names(contents: &Contents, used: &[u32], out: &mut dyn Write) -> io::Re
         let colours = used.iter().map(|&label| contents.origins[label as usize].colour);
         section(&Vec::from_iter(colours.map(|it| it.0[channel])), out)?;
     }
-    let parts: [fn(Origin) -> u64; 3] =
-        [|it| it.module.into(), |it| it.file.into(), |it| it.line.into()];
+    let parts: [&dyn Fn(Origin) -> u32; 3] =
+        [&|it| places[it.module as usize], &|it| places[it.file as usize], &|it| it.line];
     for part in parts {
-        numbers(used.iter().map(|&label| part(contents.origins[label as usize])), out)?;
+        numbers(used.iter().map(|&label| part(contents.origins[label as usize]).into()), out)?;
     }
     Ok(())
 }
 
 pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    let Contents { tree, places, metrics, parts, .. } = contents;
+    let Contents { tree, metrics, parts, .. } = contents;
     let nodes = walk(contents);
     // A name is 0 where it is first used, and from then on one more than its place in `used`.
     let (mut used, mut known) = (Vec::new(), vec![0; contents.names.len()]);
@@ -109,6 +128,7 @@ pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> 
     };
     let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
 
+    let (places, place_numbers) = used_places(contents, &used);
     let metric = |MergedMetric { name, unit, idle, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit), "idle": idle });
     let header = json!({
         "nodes": nodes.len(),
@@ -117,11 +137,11 @@ pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> 
         "hasBase": contents.has_base,
         "isReversed": contents.is_reversed,
         "parts": Value::from_iter((1..).zip(&nodes).filter(|it| parts.contains(&it.1.0)).map(|it| it.0)),
-        "places": Value::from_iter(places.ids().map(|id| places.text(id))),
+        "places": places,
         "warnings": contents.warnings,
     });
     section(header.to_string().as_bytes(), out)?;
-    write_names(contents, &used, out)?;
+    write_names(contents, &used, &place_numbers, out)?;
     numbers(nodes.iter().map(|it| it.1.into()), out)?;
     numbers(codes.into_iter(), out)?;
     for side in metrics.iter().flat_map(|metric| &metric.sides) {
