@@ -3,6 +3,8 @@
 
 #[allow(dead_code, reason = "only some of the formats are needed")]
 mod generate;
+#[path = "../src/output/export/sample_encoder.rs"]
+mod sample_encoder;
 #[allow(dead_code, unused_imports, reason = "only some of the tokenisers are compared")]
 #[path = "../src/scan/mod.rs"]
 mod scan;
@@ -11,8 +13,9 @@ use std::hint::black_box;
 use std::io::{BufRead, BufReader};
 use std::time::{Duration, Instant};
 
-use collapse_any::collapse::xml_timings;
+use collapse_any::collapse::{vtune, xml_timings};
 use collapse_any::{Format, Input};
+use prost::Message;
 
 const RUNS: usize = 7;
 
@@ -153,6 +156,49 @@ fn members(text: &[u8]) {
     compare("the members of a trace event", "serde_json", ours, theirs);
 }
 
+fn samples(text: &[u8]) {
+    #[derive(Message)]
+    struct Sample {
+        #[prost(uint64, repeated, tag = "1")]
+        locations: Vec<u64>,
+        #[prost(uint64, repeated, tag = "2")]
+        values: Vec<u64>,
+    }
+    let profile = vtune::Folder::default().read(input(text)).expect("it is a report");
+    let view = profile.stacks.view();
+    let nodes: Vec<_> = view
+        .walk()
+        .filter_map(|(node, depth)| Some((depth, node.frame_index()? as u64 + 1, node.own())))
+        .collect();
+    let ours = || {
+        let (mut encoder, mut bytes) = (sample_encoder::SampleEncoder::default(), Vec::new());
+        let lengths = nodes.iter().map(|&(depth, location, weight)| {
+            bytes.clear();
+            encoder.enter(depth, location);
+            encoder.push([weight].into_iter(), &mut bytes);
+            black_box(&bytes).len() as u64
+        });
+        lengths.sum()
+    };
+    let theirs = || {
+        let (mut stack, mut sample, mut bytes) = (Vec::new(), Sample::default(), Vec::new());
+        let lengths = nodes.iter().map(|&(depth, location, weight)| {
+            bytes.clear();
+            stack.truncate(depth);
+            stack.push(location);
+            if weight > 0 {
+                sample.clear();
+                sample.locations.extend(stack.iter().rev());
+                sample.values.push(weight);
+                prost::encoding::message::encode(2, &sample, &mut bytes);
+            }
+            black_box(&bytes).len() as u64
+        });
+        lengths.sum()
+    };
+    compare("encoding pprof's samples", "prost", ours, theirs);
+}
+
 fn main() {
     let megabytes = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(50);
     let generated = |format| {
@@ -168,4 +214,5 @@ fn main() {
     xml(&generated("xml-timings"));
     json(&generated("vtune"));
     members(&generated("chrome-trace"));
+    samples(&generated("vtune"));
 }

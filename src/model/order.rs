@@ -105,6 +105,12 @@ impl Order {
         Self { has_row: Some(tree.ids().map(has_row).collect()), ranks: ranks(frames) }
     }
 
+    #[cfg(feature = "pprof")]
+    #[inline]
+    pub fn rank_of(&self, label: u32) -> u32 {
+        self.ranks[label as usize].row
+    }
+
     pub fn rows(&self, frames: &FrameTable, tree: &Tree) -> Rows {
         let mut rows = Rows::default();
         rows.open(NodeId::ROOT, self, frames, tree);

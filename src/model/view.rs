@@ -32,12 +32,12 @@ pub struct View<'a> {
     column: usize,
     /// The column that counts calls.
     calls: Option<usize>,
-    totals: Vec<u64>,
+    totals: OnceLock<Vec<u64>>,
     parents: OnceLock<Vec<NodeId>>,
 }
 
 impl Occurrences {
-    /// A view in the main metric. Making it takes one pass over the tree.
+    /// A view in the main metric. The first total that is asked of it takes one pass over the tree.
     pub fn view(&self) -> View<'_> {
         View::new(self, 0)
     }
@@ -61,11 +61,15 @@ impl Occurrences {
 impl<'a> View<'a> {
     pub(crate) fn new(stacks: &'a Occurrences, column: usize) -> Self {
         let calls = stacks.columns.iter().position(|column| !column.is_weight());
-        let mut view = Self { stacks, column, calls, totals: Vec::new(), parents: OnceLock::new() };
-        view.totals = stacks.tree.totals_of(|node| view.own(node));
-        view
+        Self { stacks, column, calls, totals: OnceLock::new(), parents: OnceLock::new() }
     }
 
+    #[inline]
+    fn totals(&self) -> &[u64] {
+        self.totals.get_or_init(|| self.stacks.tree.totals_of(|node| self.own(node)))
+    }
+
+    #[inline]
     fn own(&self, node: NodeId) -> u64 {
         self.stacks.tree.weight_in(self.column, node)
     }
@@ -102,8 +106,9 @@ impl<'a> View<'a> {
 
     /// The node with an [`id`](Node::id) from any view of the same tree, such as the other side
     /// of a [`Diff`](crate::differential::Diff).
+    #[inline]
     pub fn node(&self, id: NodeId) -> Option<Node<'_, 'a>> {
-        (id.index() < self.totals.len()).then_some(Node { view: self, id })
+        (id.index() < self.stacks.tree.len()).then_some(Node { view: self, id })
     }
 
     /// The node at a path of names, outermost first.
@@ -127,8 +132,44 @@ impl<'a> View<'a> {
 
     /// As `walk`, without the subtrees that have no weight.
     pub(crate) fn walk_weighted(&self) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
-        let nodes = self.stacks.tree.depth_first_where(|id| self.totals[id.index()] > 0);
+        let totals = self.totals();
+        let nodes = self.stacks.tree.depth_first_where(move |id| totals[id.index()] > 0);
         nodes.map(|(id, depth)| (Node { view: self, id }, depth))
+    }
+
+    /// By node: whether any of these views of one tree has weight in or below it.
+    #[cfg(any(feature = "html", feature = "pprof"))]
+    pub(crate) fn weighted_in_any(views: &[Self]) -> Vec<bool> {
+        let Some(tree) = views.first().map(|it| &it.stacks.tree) else { return Vec::new() };
+        let mut has_weight = vec![false; tree.len()];
+        for node in tree.ids().rev() {
+            has_weight[node.index()] = views.iter().any(|view| view.own(node) > 0)
+                || tree.children(node).any(|child| has_weight[child.index()]);
+        }
+        has_weight
+    }
+
+    /// As `walk`, with siblings in the order of their frames, and only through the nodes that are wanted.
+    #[cfg(feature = "pprof")]
+    pub(crate) fn walk_in_order(
+        &self,
+        is_wanted: &[bool],
+    ) -> impl Iterator<Item = (Node<'_, 'a>, usize)> {
+        let Occurrences { frames, tree, .. } = self.stacks;
+        let (order, mut pending, mut last) =
+            (Order::of_listed(frames), Vec::new(), (NodeId::ROOT, 0));
+        std::iter::from_fn(move || {
+            let (first, children) = (pending.len(), tree.children(last.0));
+            pending.extend(
+                children
+                    .filter(|it| is_wanted[it.index()])
+                    .map(|it| (order.rank_of(tree.label(it)), it, last.1)),
+            );
+            pending[first..].sort_unstable_by_key(|it| std::cmp::Reverse(it.0));
+            let (_, id, depth) = pending.pop()?;
+            last = (id, depth + 1);
+            Some((Node { view: self, id }, depth))
+        })
     }
 
     /// The distinct frames, in the order of [`Node::frame_index`]. Some may be in no stack.
@@ -167,7 +208,7 @@ impl<'a> View<'a> {
     }
 
     /// The chosen nodes, in the order of folded text.
-    #[cfg(any(feature = "json", feature = "pprof"))]
+    #[cfg(feature = "json")]
     pub(crate) fn nodes_in_order<'v>(
         &'v self,
         is_chosen: impl Fn(Node<'v, 'a>) -> bool,
@@ -250,8 +291,12 @@ impl<'v, 'a> Node<'v, 'a> {
     }
 
     /// Its own weight and that of all below it.
+    #[inline]
     pub fn total(&self) -> u64 {
-        self.view.totals[self.id.index()]
+        match self.id {
+            NodeId::ROOT => self.view.stacks.tree.total_in(self.view.column),
+            id => self.view.totals()[id.index()],
+        }
     }
 
     /// How often the path was entered, if calls were counted.

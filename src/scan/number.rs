@@ -22,7 +22,7 @@ pub(crate) fn is_nonzero(cell: &[u8]) -> bool {
 }
 
 /// Appends a number as LEB128: seven bits to a byte, the lowest first.
-#[cfg(any(feature = "html", feature = "json"))]
+#[cfg(any(feature = "html", feature = "json", feature = "pprof"))]
 #[inline]
 pub(crate) fn push_leb128(mut number: u64, bytes: &mut Vec<u8>) {
     while number >= 0x80 {

@@ -1,4 +1,4 @@
-//! Stacks as lists of frame numbers, which is how both exports store them.
+//! Stacks as lists of frame numbers, which is how speedscope stores them.
 
 use crate::model::view::{Frame, Node, View};
 

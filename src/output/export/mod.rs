@@ -12,9 +12,14 @@
 //! # Ok::<(), collapse_any::Error>(())
 //! ```
 
+#[cfg(feature = "json")]
 mod listing;
 #[cfg(feature = "pprof")]
 mod pprof;
+#[cfg(feature = "pprof")]
+mod pprof_samples;
+#[cfg(feature = "pprof")]
+mod sample_encoder;
 #[cfg(feature = "json")]
 mod speedscope;
 

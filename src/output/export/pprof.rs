@@ -7,10 +7,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
 
-use super::listing::Listing;
-use crate::collapse::pprof::schema::{
-    Function, LENGTH_DELIMITED, Line, Location, Mapping, SAMPLE_FIELD, Sample, Tables, ValueType,
-};
+use super::pprof_samples;
+use crate::collapse::pprof::schema::{Function, Line, Location, Mapping, Tables, ValueType};
 use crate::detect::registry;
 use crate::diagnostics::{Error, Result, Unit};
 use crate::engine::Property;
@@ -159,27 +157,13 @@ pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
     let mut out = BufWriter::new(GzEncoder::new(writer, Compression::fast()));
     out.write_all(&Tables { sample_types, ..Tables::default() }.encode_to_vec())?;
 
-    let values = |id| {
-        types
-            .iter()
-            .map(move |it| it.view.node(id).map_or(0, |node| (node.own() * it.scale()) as i64))
-    };
-    let listing =
-        Listing::new(&types[0].view, |node| values(node.id()).any(|value| value > 0), |_| true);
-    let (mut sample, mut encoded) = (Sample::default(), Vec::new());
-    for &leaf in &listing.leaves {
-        sample.clear();
-        sample.location_ids.extend(listing.numbers(leaf).map(|number| number + 1));
-        sample.values.extend(values(leaf.id()));
-        encoded.clear();
-        encoded.push((SAMPLE_FIELD << 3 | LENGTH_DELIMITED) as u8);
-        sample.encode_length_delimited(&mut encoded).map_err(Error::malformed)?;
-        out.write_all(&encoded)?;
-    }
+    let (views, scales): (Vec<_>, Vec<_>) =
+        types.iter().map(|it| (it.view.clone(), it.scale())).unzip();
+    let frames = pprof_samples::write(&views, &scales, &mut out)?;
 
     // Always there, since detection knows our files by it and by their sample types coming first.
     builder.string(EMPTY_NAME_FILE);
-    listing.frames.iter().for_each(|frame| builder.add_location(frame));
+    frames.iter().for_each(|frame| builder.add_location(frame));
     profile.recording.iter().for_each(|recording| builder.set_recording(recording));
     if let Some(main) = types.iter().find(|it| it.is_default && types.len() > 1) {
         builder.tables.default_sample_type = builder.string(&main.name);

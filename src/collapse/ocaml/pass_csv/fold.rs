@@ -6,18 +6,23 @@ use crate::collapse::ocaml::metrics::{ALLOC, PassMetrics, TIME};
 use crate::diagnostics::{Error, Result};
 use crate::engine::{Builder, Stacks, TreeReader, read_tree};
 use crate::input::Input;
-use crate::model::{Detail, NameId, Parts};
+use crate::model::{Detail, GroupBy, NameId, Parts};
 
 struct Passes {
     reader: Reader,
     metrics: PassMetrics,
+    /// A pass has the file that it ran for, and so is another frame in each. Only grouping needs that.
+    keeps_files: bool,
 }
 
 pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    let mut passes =
-        Passes { metrics: PassMetrics::new(out)?, reader: Reader::new(input, &mut out.notes)? };
+    let mut passes = Passes {
+        metrics: PassMetrics::new(out)?,
+        reader: Reader::new(input, &mut out.notes)?,
+        keeps_files: out.request().group_by != GroupBy::Function,
+    };
     read_tree(&mut passes, input, out)?;
-    let Passes { reader: Reader { present, .. }, metrics } = passes;
+    let Passes { reader: Reader { present, .. }, metrics, .. } = passes;
     let with_metric = match metrics.main {
         TIME => present.time,
         ALLOC => present.alloc,
@@ -33,14 +38,21 @@ pub(super) fn fold(input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
 #[inline]
 fn intern(name: &[u8], file: &[u8], stacks: &mut Stacks) -> Result<NameId> {
     match stacks.detail() {
-        Detail::Lines => stacks.intern_parts(name, Parts { file, ..Parts::default() }),
+        Detail::Lines if !file.is_empty() => {
+            stacks.intern_parts(name, Parts { file, ..Parts::default() })
+        }
         _ => stacks.intern(name),
     }
 }
 
 /// A line spells its whole path, and mostly that of its parent is open already.
 #[inline]
-fn add(row: &PassRow<'_>, metrics: &mut PassMetrics, out: &mut Builder<'_>) -> Result<()> {
+fn add(
+    row: &PassRow<'_>,
+    keeps_files: bool,
+    metrics: &mut PassMetrics,
+    out: &mut Builder<'_>,
+) -> Result<()> {
     let (file, mut is_open) = (row.file.unwrap_or_default(), true);
     let mut names = row.file.into_iter().chain(row.passes()).enumerate().peekable();
     while let Some((depth, name)) = names.next() {
@@ -48,7 +60,8 @@ fn add(row: &PassRow<'_>, metrics: &mut PassMetrics, out: &mut Builder<'_>) -> R
         if depth > 0 && !is_last && open.is_some_and(|open| out.stacks.name(open) == name) {
             continue;
         }
-        let name = intern(name, file, &mut out.stacks)?;
+        let name =
+            intern(name, if keeps_files || depth == 0 { file } else { b"" }, &mut out.stacks)?;
         is_open = open == Some(name);
         if is_last {
             metrics.add_row(depth, name, &row.values, row.line, out)?;
@@ -63,15 +76,15 @@ impl TreeReader for Passes {
     type Tokeniser = PassTokeniser;
 
     fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-        self.reader.read(input, out, |row, out| add(row, &mut self.metrics, out))
+        self.reader.read(input, out, |row, out| add(row, self.keeps_files, &mut self.metrics, out))
     }
 
     fn settings(&self, out: &Builder<'_>) -> Option<Settings> {
-        let Self { reader, metrics } = self;
+        let Self { reader, metrics, .. } = self;
         (metrics.is_settled(out) && !reader.joiner.is_holding()).then(|| Settings {
             header: reader.header,
             counters: metrics.are_counters_wanted(out.request()).then(|| metrics.counters.clone()),
-            keeps_files: out.stacks.detail() == Detail::Lines,
+            keeps_files: self.keeps_files,
         })
     }
 

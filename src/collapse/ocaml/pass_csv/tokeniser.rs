@@ -130,13 +130,13 @@ impl PassTokeniser {
                     break;
                 };
                 let Ok(values) = header.values(cell) else { break };
-                if depth == 0 && settings.keeps_files {
+                if depth == 0 {
                     file = name;
                 }
                 // With files kept, a pass is another frame in each file.
                 let name = match depth == 0 || settings.keeps_files {
                     true => RowName::unique([name, file]),
-                    false => RowName::of([name, file]),
+                    false => RowName::of([name, Span::default()]),
                 };
                 let row = batch.push(depth, name);
                 if put_all(batch, row, &values, settings).is_none() {

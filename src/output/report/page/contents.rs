@@ -1,9 +1,11 @@
-//! What the page holds: one tree of names, with the weights of every metric and both sides.
+//! What the page holds: its sides, their metrics, and what is known of each name.
+
+use std::borrow::Cow;
 
 use super::homes::CommonRoot;
 use crate::diagnostics::{Result, Unit};
 use crate::model::view::View;
-use crate::model::{Amount, Interner, NodeId, Occurrences, Profile, Tree};
+use crate::model::{Amount, Interner, Occurrences, Profile};
 use crate::output::report::palette::Palette;
 use crate::output::report::quantity::idle_left_out;
 use crate::output::report::svg::Rgb;
@@ -14,24 +16,13 @@ pub(super) struct MergedMetric {
     pub unit: Unit,
     /// What the profile says of the idle weight that is left out.
     pub idle: Option<String>,
-    /// Those of the profile, and then those of the base.
-    pub sides: Vec<OwnWeights>,
 }
 
-/// By node of the merged tree. The profile's end before the nodes that only the base has.
-pub(super) struct OwnWeights(Vec<u64>);
-
-impl OwnWeights {
-    /// Node `n` of the view is `places[n]` among the `length` merged nodes.
-    fn new(view: &View<'_>, places: &[NodeId], length: usize) -> Self {
-        let mut weights = vec![0; length];
-        view.nodes().zip(places).for_each(|(node, place)| weights[place.index()] += node.own());
-        Self(weights)
-    }
-
-    pub fn get(&self, node: NodeId) -> u64 {
-        self.0.get(node.index()).copied().unwrap_or(0)
-    }
+/// The profile or its base, with callers first and in the unit of the page.
+pub(super) struct Side<'a> {
+    pub stacks: Cow<'a, Occurrences>,
+    /// The name of each frame.
+    pub labels: Vec<u32>,
 }
 
 /// What is known of a name: of its heaviest frame, where it has several.
@@ -48,17 +39,16 @@ pub(super) struct Origin {
 }
 
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct Contents<'a> {
     pub names: Interner,
     pub origins: Vec<Origin>,
     /// Modules and files.
     pub places: Interner,
-    pub tree: Tree,
+    /// The profile comes first.
+    pub sides: Vec<Side<'a>>,
     /// The main one comes first.
     pub metrics: Vec<MergedMetric>,
-    /// The roots that splitting added.
-    pub parts: ahash::HashSet<NodeId>,
-    pub has_base: bool,
+
     pub is_reversed: bool,
     pub warnings: Vec<String>,
 }
@@ -70,9 +60,9 @@ fn turned_over(stacks: &Occurrences) -> Result<Occurrences> {
     Ok(profile.stacks)
 }
 
-impl Contents {
-    pub fn new(profile: &Profile, base: Option<&Profile>) -> Result<Self> {
-        let mut contents = Self { has_base: base.is_some(), ..Self::default() };
+impl<'a> Contents<'a> {
+    pub fn new(profile: &'a Profile, base: Option<&'a Profile>) -> Result<Self> {
+        let mut contents = Self::default();
         let (ours, theirs) = (&profile.stacks, base.map(|it| &it.stacks));
         let mut unit = ours.unit().clone();
         let mut further = Vec::from_iter(1..ours.columns.len());
@@ -92,12 +82,11 @@ impl Contents {
                     idle: idle_left_out(metric.idle, total, &metric.unit),
                     name: if metric.name.is_empty() { "weight".into() } else { metric.name },
                     unit: if is_converted { unit.clone() } else { metric.unit },
-                    sides: Vec::new(),
                 });
             }
         }
         for (side, Profile { stacks, notes, .. }) in [profile].into_iter().chain(base).enumerate() {
-            contents.add(&*stacks.converted(&unit)?, side == 0)?;
+            contents.add(stacks.converted(&unit)?, side == 0, base.is_none())?;
             // A page is passed on, so it names no directories.
             let file =
                 |file: &str| file.rsplit(['/', '\\']).next().unwrap_or(file).to_owned() + ": ";
@@ -132,51 +121,30 @@ impl Contents {
         })
     }
 
-    fn add(&mut self, stacks: &Occurrences, is_profile: bool) -> Result<()> {
-        let turned;
-        let (mut stacks, mut view) = (stacks, stacks.view());
-        if view.is_reversed() {
+    fn add(
+        &mut self,
+        mut stacks: Cow<'a, Occurrences>,
+        is_profile: bool,
+        is_alone: bool,
+    ) -> Result<()> {
+        if stacks.view().is_reversed() {
             // The page wants callers first, and turns the tree over by itself.
             self.is_reversed |= is_profile;
-            drop(view);
-            turned = turned_over(stacks)?;
-            (stacks, view) = (&turned, turned.view());
+            stacks = Cow::Owned(turned_over(&stacks)?);
         }
+        let view = stacks.view();
         let labels = (0..view.frames().len())
             .map(|index| self.names.intern(view.frame_name(index).as_bytes()))
             .collect::<Result<Vec<_>>>()?;
-        let places = self.add_paths(&view, &labels)?;
+
         self.add_origins(&view, &labels, is_profile)?;
-        if !self.has_base {
+        if is_alone {
             view.for_each_frame_by_name(|index, frame| {
                 self.origins[labels[index] as usize].colour = Palette::default().colour(&frame);
             });
         }
-        // One view at a time, since each holds a total for every node.
-        let mut main = Some(view);
-        for metric in &mut self.metrics {
-            let view = main.take().or_else(|| stacks.view_of(&metric.name));
-            metric.sides.extend(view.map(|view| OwnWeights::new(&view, &places, self.tree.len())));
-        }
+        self.sides.push(Side { stacks, labels });
         Ok(())
-    }
-
-    /// Frame `n` of the view has the name `labels[n]`. Returns where each node went.
-    fn add_paths(&mut self, view: &View<'_>, labels: &[u32]) -> Result<Vec<NodeId>> {
-        let mut places = vec![NodeId::ROOT; view.nodes().len()];
-        for parent in view.nodes() {
-            for child in parent.unsorted_children() {
-                let label = labels[child.frame_index().unwrap_or_default()];
-                places[child.id().index()] = self.tree.child(places[parent.id().index()], label)?;
-            }
-        }
-        let mut pending = vec![view.root()];
-        while let Some(node) = pending.pop() {
-            let first = pending.len();
-            pending.extend(node.unsorted_children().filter(|it| it.frame().kind.is_split_root()));
-            self.parts.extend(pending[first..].iter().map(|it| places[it.id().index()]));
-        }
-        Ok(places)
     }
 
     fn add_origins(&mut self, view: &View<'_>, labels: &[u32], is_profile: bool) -> Result<()> {

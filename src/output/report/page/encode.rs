@@ -3,25 +3,18 @@
 //! It is a row of sections, each after its length. Numbers are LEB128, and each sort has a section of
 //! its own, which compresses best. Nodes come depth first, and names in the order of their first use.
 
-use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
 use super::contents::{Contents, MergedMetric, Origin};
+use super::paths::Paths;
 use crate::diagnostics::Unit;
-use crate::model::NodeId;
+
 use crate::output::report::labels::{Labels, labels};
 use crate::output::report::quantity::{Step, noun, quantity, scale};
 use crate::scan::bytes::common_prefix;
 use crate::scan::number::push_leb128;
-
-fn common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while a > 0 {
-        (a, b) = (b % a, a);
-    }
-    b
-}
 
 fn section(bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
     let mut length = Vec::new();
@@ -35,24 +28,6 @@ fn numbers(numbers: impl Iterator<Item = u64>, out: &mut dyn Write) -> io::Resul
     section(&bytes, out)
 }
 
-/// The nodes that have weight in or below them, with siblings in the order of their names, and how
-/// many levels each lies above a child of the one before it. The root is left out.
-fn walk(Contents { tree, names, metrics, .. }: &Contents) -> Vec<(NodeId, u32)> {
-    let has_weight = |node| metrics.iter().flat_map(|it| &it.sides).any(|side| side.get(node) > 0);
-    let weighted = tree.totals_of(|node| has_weight(node).into());
-    let (mut nodes, mut pending, mut below_last) = (Vec::new(), vec![(NodeId::ROOT, 0)], 0);
-    while let Some((node, depth)) = pending.pop() {
-        nodes.extend((depth > 0).then(|| (node, below_last - depth)));
-        below_last = depth + 1;
-        let first = pending.len();
-        pending.extend(
-            tree.children(node).filter(|it| weighted[it.index()] > 0).map(|it| (it, depth + 1)),
-        );
-        pending[first..].sort_unstable_by_key(|it| Reverse(names.get(tree.label(it.0))));
-    }
-    nodes
-}
-
 /// All that `amounts.js` needs to write a weight.
 fn unit_table(unit: &Unit) -> Value {
     let (factor, steps) = scale(unit);
@@ -62,7 +37,7 @@ fn unit_table(unit: &Unit) -> Value {
 }
 
 /// Modules and files in the order of their first use, and the number there of each of `Contents::places`.
-fn used_places<'a>(contents: &'a Contents, used: &[u32]) -> (Vec<&'a str>, Vec<u32>) {
+fn used_places<'a>(contents: &'a Contents<'_>, used: &[u32]) -> (Vec<&'a str>, Vec<u32>) {
     let (mut texts, mut numbers) = (Vec::new(), vec![0; contents.places.len() + 2]);
     numbers[1] = 1;
     let origins = used.iter().map(|&label| contents.origins[label as usize]);
@@ -76,7 +51,7 @@ fn used_places<'a>(contents: &'a Contents, used: &[u32]) -> (Vec<&'a str>, Vec<u
 }
 
 fn write_names(
-    contents: &Contents,
+    contents: &Contents<'_>,
     used: &[u32],
     places: &[u32],
     out: &mut dyn Write,
@@ -113,42 +88,21 @@ fn write_names(
     Ok(())
 }
 
-pub(super) fn write(contents: &Contents, out: &mut dyn Write) -> io::Result<()> {
-    let Contents { tree, metrics, parts, .. } = contents;
-    let nodes = walk(contents);
-    // A name is 0 where it is first used, and from then on one more than its place in `used`.
-    let (mut used, mut known) = (Vec::new(), vec![0; contents.names.len()]);
-    let mut code = |label: u32| {
-        let code = known[label as usize];
-        if code == 0 {
-            used.push(label);
-            known[label as usize] = used.len() as u64;
-        }
-        code
-    };
-    let codes = Vec::from_iter(nodes.iter().map(|it| code(tree.label(it.0))));
-
+pub(super) fn write(contents: &Contents<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let Paths { count, rises, codes, used, weights, parts } = Paths::new(contents);
     let (places, place_numbers) = used_places(contents, &used);
     let metric = |MergedMetric { name, unit, idle, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit), "idle": idle });
     let header = json!({
-        "nodes": nodes.len(),
+        "nodes": count,
         "names": used.len(),
-        "metrics": Value::from_iter(metrics.iter().map(metric)),
-        "hasBase": contents.has_base,
+        "metrics": Value::from_iter(contents.metrics.iter().map(metric)),
+        "hasBase": contents.sides.len() > 1,
         "isReversed": contents.is_reversed,
-        "parts": Value::from_iter((1..).zip(&nodes).filter(|it| parts.contains(&it.1.0)).map(|it| it.0)),
+        "parts": parts,
         "places": places,
         "warnings": contents.warnings,
     });
     section(header.to_string().as_bytes(), out)?;
     write_names(contents, &used, &place_numbers, out)?;
-    numbers(nodes.iter().map(|it| it.1.into()), out)?;
-    numbers(codes.into_iter(), out)?;
-    for side in metrics.iter().flat_map(|metric| &metric.sides) {
-        // Times are often whole ticks, so the first number is what all were divided by.
-        let weights = || nodes.iter().map(|it| side.get(it.0));
-        let step = weights().fold(0, common_divisor).max(1);
-        numbers([step].into_iter().chain(weights().map(|weight| weight / step)), out)?;
-    }
-    Ok(())
+    [rises, codes].iter().chain(&weights).try_for_each(|bytes| section(bytes, out))
 }

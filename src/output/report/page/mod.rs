@@ -13,6 +13,7 @@
 mod contents;
 mod encode;
 mod homes;
+mod paths;
 
 use std::io::{BufWriter, Write};
 
@@ -94,8 +95,8 @@ pub fn write(
         style = include_str!("style.css"),
     )?;
     write!(out, r#"<script id="data" type="text/plain">"#)?;
-    let mut packer =
-        GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::default());
+    // The default level takes most of the run, for a page that is 2% smaller.
+    let mut packer = GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::new(2));
     encode::write(&contents, &mut packer)?;
     let mut out = packer.finish()?.finish()?;
     writeln!(out, "</script>\n<script>\n{}</script>", script())?;
