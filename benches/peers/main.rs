@@ -7,6 +7,7 @@ mod chart;
 #[path = "../generate/mod.rs"]
 mod generate;
 mod measure;
+mod serial;
 
 use std::error::Error;
 use std::fmt::Write as _;
@@ -15,6 +16,7 @@ use std::io::{BufWriter, Write};
 use std::process::Command;
 
 use measure::best_of_runs;
+use serial::serial_share;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,6 +25,7 @@ const ONE_CORE: &str = "taskset -c 0";
 
 /// The first contests are of the formats that threads read.
 const WITH_THREADS: usize = 7;
+const CORE_FORMATS: usize = 5;
 
 /// A format, the input's usual megabytes, our flags, and the peer's command.
 const CONTESTS: [(&str, usize, &str, &str); 13] = [
@@ -76,13 +79,26 @@ fn on_all_cores(ours: &str) -> Result<String> {
     ))
 }
 
+/// The time and memory of the page and of pprof, as multiples of folding's.
+fn beside_folding() -> Result<String> {
+    let commands = ["", "view", "--to pprof"].map(|it| format!("'{BINARY}' {it} input >/dev/null"));
+    let [folding, others @ ..] = best_of_runs(commands, || ())?;
+    let cells = others.map(|it| {
+        format!("{:.1} | {:.1}", it.wall_s / folding.wall_s, it.peak_mb / folding.peak_mb)
+    });
+    Ok(cells.join(" | "))
+}
+
 fn main() -> Result<()> {
     let megabytes: Option<usize> = std::env::args().find_map(|word| word.parse().ok());
     std::env::set_current_dir(env!("CARGO_TARGET_TMPDIR"))?;
     let mut bars = Vec::new();
     let mut all_cores = String::from(
-        "| Format | Wall time | Share of one thread's | Peak memory | Output | To a file | Only copying | To a pipe | Only copying |\n\
-         |---|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+        "| Format | Wall time | Share of one thread's | Peak memory | Output | To a file | Only copying | To a pipe | Only copying | Serial |\n\
+         |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+    );
+    let mut outputs = String::from(
+        "| Format | `view`, time | Memory | `--to pprof`, time | Memory |\n|---|--:|--:|--:|--:|\n",
     );
     println!(
         "| Format | Input | Peer | Times as fast | CPU time | Times the copy | Peak memory | Peer's |"
@@ -105,10 +121,14 @@ fn main() -> Result<()> {
             eprintln!("{format}: left out, since {program} is not installed");
         }
         if at < WITH_THREADS {
-            writeln!(all_cores, "| {format} | {} |", on_all_cores(&ours)?)?;
+            let serial = 100.0 * serial_share(BINARY, flags)?;
+            writeln!(all_cores, "| {format} | {} | {serial:.0}% |", on_all_cores(&ours)?)?;
+        }
+        if at < CORE_FORMATS {
+            writeln!(outputs, "| {format} | {} |", beside_folding()?)?;
         }
         ["input", "output"].into_iter().try_for_each(fs::remove_file)?;
     }
-    print!("\n{all_cores}");
+    print!("\n{all_cores}\n{outputs}");
     Ok(fs::write("speed.svg", chart::chart(&bars)?)?)
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::Result;
 
-const RUNS: usize = 5;
+pub const RUNS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Cost {

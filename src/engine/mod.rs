@@ -14,6 +14,7 @@ pub(crate) mod rows;
 pub(crate) mod samples;
 mod shards;
 pub(crate) mod signature;
+mod stopwatch;
 pub(crate) mod threads;
 mod trees;
 

@@ -10,6 +10,7 @@ use std::thread;
 
 use crossbeam_channel::unbounded;
 
+use super::stopwatch::Stopwatch;
 use crate::diagnostics::Result;
 
 /// The calling thread does these first jobs alone, so that a small input starts no thread.
@@ -127,6 +128,8 @@ fn schedule(jobs: &mut dyn AnyScheduler<'_>, most_threads: usize) -> Result<()> 
         let mut open: VecDeque<(usize, bool)> = VecDeque::new();
         let mut free = Vec::from_iter((0..=JOBS_PER_THREAD * most_threads).rev());
         let (mut threads, mut has_more) = (1, true);
+        // The rest of this thread's time is serial. `benches/peers` reads the figure.
+        let mut shared = Stopwatch::new("in shared jobs, or waiting for them");
         loop {
             while has_more
                 && open.len() <= JOBS_PER_THREAD * threads
@@ -159,10 +162,10 @@ fn schedule(jobs: &mut dyn AnyScheduler<'_>, most_threads: usize) -> Result<()> 
                     threads +=
                         usize::from(thread::Builder::new().spawn_scoped(scope, work).is_ok());
                 }
-                jobs.work(job);
+                shared.time(|| jobs.work(job));
                 Ok(job)
             } else if !open.is_empty()
-                && let Ok(report) = reports.recv()
+                && let Ok(report) = shared.time(|| reports.recv())
             {
                 report
             } else {
