@@ -15,6 +15,7 @@ pub(crate) mod samples;
 mod shards;
 pub(crate) mod signature;
 mod stopwatch;
+mod text_table;
 pub(crate) mod threads;
 mod trees;
 

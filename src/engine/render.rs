@@ -36,6 +36,7 @@ struct Writer<'a, C> {
     sizes: Vec<u32>,
     /// How many nodes lately made a block.
     budget: usize,
+
     writer: &'a mut dyn Write,
     error: Option<io::Error>,
 }

@@ -67,26 +67,6 @@ impl Interner {
         str::from_utf8(self.get(id)).unwrap_or("\u{FFFD}")
     }
 
-    /// All the strings, one after another.
-    pub fn arena(&self) -> &[u8] {
-        &self.arena
-    }
-
-    pub fn start_of(&self, id: u32) -> usize {
-        self.offsets[id as usize]
-    }
-
-    pub fn byte_size(&self) -> usize {
-        self.arena.len() + self.offsets.len() * 16
-    }
-
-    /// Forgets the strings, and keeps the memory.
-    pub fn clear(&mut self) {
-        self.arena.clear();
-        self.offsets.truncate(1);
-        self.table.clear();
-    }
-
     pub fn ids(&self) -> std::ops::Range<u32> {
         0..self.len() as u32
     }

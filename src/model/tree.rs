@@ -50,11 +50,13 @@ impl Default for StackEnd {
 const NONE: u32 = 0;
 /// The node has a row in the output, even if its weight is 0.
 const LISTED: u32 = 1 << 31;
-/// The node's children are in `Tree::edges`.
+/// The node's children are in `Tree::first_edges` or `Tree::edges`.
 const WIDE: u32 = 1 << 30;
 const LABEL: u32 = WIDE - 1;
 /// Most nodes have a few children, and walking those beats hashing and takes no memory.
 const MOST_CHILDREN_WALKED: usize = 12;
+/// A label may be any number from the input, so only low ones are places in a list.
+const LISTED_LABELS: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, packed(4))] // 20 bytes, not 24: nodes are most of the memory in use
@@ -81,6 +83,8 @@ fn edge_hash(state: &RandomState, parent: u32, label: u32) -> u64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
+    /// By label: its first wide parent, and that one's child. Many labels have no other.
+    first_edges: Vec<[u32; 2]>,
     edges: HashTable<Edge>,
     state: RandomState,
     total: u64,
@@ -90,8 +94,15 @@ pub(crate) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        let (edges, state) = Default::default();
-        Self { nodes: vec![Node::default()], edges, state, total: 0, further: Vec::new() }
+        let (first_edges, edges, state) = Default::default();
+        Self {
+            nodes: vec![Node::default()],
+            first_edges,
+            edges,
+            state,
+            total: 0,
+            further: Vec::new(),
+        }
     }
 }
 
@@ -169,10 +180,18 @@ impl Tree {
     }
 
     fn child_of_wide(&mut self, parent: NodeId, label: u32) -> Result<NodeId> {
-        let hash = edge_hash(&self.state, parent.0, label);
-        let found = self.edges.find(hash, |edge| (edge.parent, edge.label) == (parent.0, label));
-        if let Some(edge) = found {
-            return Ok(NodeId(edge.child));
+        let found = match self.first_edges.get(label as usize) {
+            None | Some([_, NONE]) if label < LISTED_LABELS => None,
+            Some(&[first, child]) if first == parent.0 => Some(child),
+            _ => {
+                let is_wanted = |edge: &Edge| (edge.parent, edge.label) == (parent.0, label);
+                self.edges
+                    .find(edge_hash(&self.state, parent.0, label), is_wanted)
+                    .map(|it| it.child)
+            }
+        };
+        if let Some(child) = found {
+            return Ok(NodeId(child));
         }
         let child = self.push(parent, label)?;
         self.index_edge(parent, child);
@@ -212,6 +231,12 @@ impl Tree {
 
     fn index_edge(&mut self, parent: NodeId, child: NodeId) {
         let edge = Edge { parent: parent.0, label: self.label(child), child: child.0 };
+        if edge.label < LISTED_LABELS {
+            self.first_edges.resize(self.first_edges.len().max(edge.label as usize + 1), [NONE; 2]);
+            if let first @ [_, NONE] = &mut self.first_edges[edge.label as usize] {
+                return *first = [edge.parent, edge.child];
+            }
+        }
         let hash = |edge: &Edge| edge_hash(&self.state, edge.parent, edge.label);
         self.edges.insert_unique(hash(&edge), edge, hash);
     }

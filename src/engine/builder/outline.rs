@@ -6,19 +6,38 @@ use crate::engine::rows::Row;
 use crate::model::{NameId, NodeId, Tree, check_depth};
 
 const MOST_EDGES: usize = 1 << 15;
+const MOST_PROBES: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Level {
     node: NodeId,
+    /// Of the labels down to here. With it, no row's search waits for that of its parent.
+    hash: u32,
     /// Bit `label % 64` is set for each child. A row whose bit is clear needs no search.
     child_labels: u64,
 }
 
 impl Level {
-    /// For a node that may have any children.
-    fn of(node: NodeId) -> Self {
-        Self { node, child_labels: u64::MAX }
+    /// Below it there may be any children.
+    fn root(node: NodeId) -> Self {
+        Self { node, hash: node.index() as u32, child_labels: u64::MAX }
     }
+
+    #[inline(always)]
+    fn hash_below(&self, label: u32) -> u32 {
+        (self.hash.rotate_left(15) ^ label).wrapping_add(1).wrapping_mul(0x9e37_79b1)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    parent: NodeId,
+    label: u32,
+    child: NodeId,
+}
+
+impl Edge {
+    const FREE: Self = Self { parent: NodeId::ROOT, label: u32::MAX, child: NodeId::ROOT };
 }
 
 /// The rows that are open.
@@ -30,8 +49,8 @@ pub(super) struct Outline {
     /// The names of the others. They get nodes only when there is weight, so that subtrees without
     /// any take no memory.
     waiting: Vec<NameId>,
-    /// A parent and a child that was lately found below it, by a hash of the parent and the label.
-    edges: Vec<[NodeId; 2]>,
+    /// Those that were lately found, by the hash of the child's level.
+    edges: Vec<Edge>,
     searches: usize,
     /// Every row gets a node, even one without values.
     pub is_eager: bool,
@@ -42,7 +61,7 @@ impl Default for Outline {
         let (indents, waiting, edges) = Default::default();
         Self {
             indents,
-            path: vec![Level::of(NodeId::ROOT)],
+            path: vec![Level::root(NodeId::ROOT)],
             waiting,
             edges,
             searches: 0,
@@ -55,7 +74,7 @@ impl Outline {
     /// Closes all rows. The next ones go below `root`.
     pub fn restart(&mut self, root: NodeId) {
         self.close_to(0);
-        self.path[0] = Level::of(root);
+        self.path[0] = Level::root(root);
     }
 
     /// Leaves `depth` rows open.
@@ -82,12 +101,13 @@ impl Outline {
     /// The node of the last row.
     #[inline]
     pub fn node(&mut self, tree: &mut Tree) -> Result<NodeId> {
-        let mut node = self.path[self.path.len() - 1].node;
-        for name in self.waiting.drain(..) {
-            node = tree.child(node, name.0)?;
-            self.path.push(Level::of(node));
+        let mut level = self.path[self.path.len() - 1];
+        for NameId(label) in self.waiting.drain(..) {
+            let (node, hash) = (tree.child(level.node, label)?, level.hash_below(label));
+            level = Level { node, hash, child_labels: u64::MAX };
+            self.path.push(level);
         }
-        Ok(node)
+        Ok(level.node)
     }
 
     /// Opens each of `rows` in turn, the first at `first_depth`, and adds their main weights. `outermost`
@@ -112,17 +132,18 @@ impl Outline {
             self.close_to(first_depth);
             self.node(tree)?;
             // Other code may have given these nodes children meanwhile.
-            self.path[outermost..].iter_mut().for_each(|level| *level = Level::of(level.node));
+            self.path[outermost..].iter_mut().for_each(|level| level.child_labels = u64::MAX);
             self.make_room_for_edges(tree);
             for row in with_values {
                 let (depth, bit) = (depth_of(row), 1 << (row.label % 64));
-                let Level { node: parent, child_labels } = self.path[depth];
-                let below = if child_labels & bit == 0 {
-                    self.path[depth].child_labels |= bit;
-                    Level { node: tree.push(parent, row.label)?, child_labels: 0 }
+                let parent = &mut self.path[depth];
+                let (node, hash) = (parent.node, parent.hash_below(row.label));
+                let below = if parent.child_labels & bit == 0 {
+                    parent.child_labels |= bit;
+                    Level { node: tree.push(node, row.label)?, hash, child_labels: 0 }
                 } else {
-                    self.path[depth].child_labels = u64::MAX;
-                    self.search(parent, row.label, tree)?
+                    parent.child_labels = u64::MAX;
+                    self.search(node, row.label, hash, tree)?
                 };
                 match self.path.get_mut(depth + 1) {
                     Some(next) => *next = below,
@@ -150,23 +171,34 @@ impl Outline {
     #[inline]
     fn make_room_for_edges(&mut self, tree: &Tree) {
         if self.edges.len() < self.searches.min(8 * tree.len()).clamp(1, MOST_EDGES) {
-            self.edges = vec![[NodeId::ROOT; 2]; (4 * self.edges.len()).clamp(128, MOST_EDGES)];
+            self.edges = vec![Edge::FREE; (4 * self.edges.len()).clamp(128, MOST_EDGES)];
         }
     }
 
     #[inline(always)]
-    fn search(&mut self, parent: NodeId, label: u32, tree: &mut Tree) -> Result<Level> {
-        let key = (parent.index() as u64) << 32 | u64::from(label);
-        let at = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & (self.edges.len() - 1);
-        let [known_parent, node] = self.edges[at];
-        if known_parent == parent && tree.label(node) == label && node != NodeId::ROOT {
-            return Ok(Level::of(node));
+    fn place(&self, hash: u32, step: usize) -> usize {
+        ((hash >> (u32::BITS - MOST_EDGES.ilog2())) as usize + step) & (self.edges.len() - 1)
+    }
+
+    #[inline(always)]
+    fn search(&mut self, parent: NodeId, label: u32, hash: u32, tree: &mut Tree) -> Result<Level> {
+        let mut place = self.place(hash, 0);
+        for step in 0..MOST_PROBES {
+            let edge = self.edges[self.place(hash, step)];
+            if (edge.parent, edge.label) == (parent, label) {
+                return Ok(Level { node: edge.child, hash, child_labels: u64::MAX });
+            } else if edge.child == NodeId::ROOT {
+                place = self.place(hash, step);
+                break;
+            }
         }
         let old_length = tree.len();
-        let node = tree.child(parent, label)?;
+        let child = tree.child(parent, label)?;
         let is_new = tree.len() > old_length;
-        self.searches += usize::from(!is_new);
-        self.edges[at] = [parent, node];
-        Ok(Level { node, child_labels: if is_new { 0 } else { u64::MAX } })
+        if !is_new {
+            self.searches += 1;
+            self.edges[place] = Edge { parent, label, child };
+        }
+        Ok(Level { node: child, hash, child_labels: if is_new { 0 } else { u64::MAX } })
     }
 }

@@ -4,9 +4,11 @@ use crate::diagnostics::Result;
 use crate::engine::Stacks;
 use crate::model::{Interner, NameId, Parts, StackEnd, check_depth};
 
-/// An entry of a [`FrameCache`].
+/// The label of a frame that is just one name, or `SEVERAL` plus an entry of its [`FrameCache`].
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CachedFrame(u32);
+
+const SEVERAL: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -19,6 +21,8 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct FrameCache {
     keys: Interner,
+    /// By key.
+    frames: Vec<CachedFrame>,
     entries: Vec<Entry>,
     names: Vec<NameId>,
     /// Where a frame that starts a stack is put: below the roots that splitting added.
@@ -54,15 +58,23 @@ impl FrameCache {
         tidy: impl FnOnce(&mut NewNames<'_>) -> Result<()>,
     ) -> Result<CachedFrame> {
         if let Some(id) = self.keys.find(key) {
-            return Ok(CachedFrame(id));
+            return Ok(self.frames[id as usize]);
         }
         let start = self.names.len();
         let mut new = NewNames { names: &mut self.names, stacks, starts_stack: false };
         tidy(&mut new)?;
         let (starts_stack, length) = (new.starts_stack, self.names.len() - start);
         check_depth(length)?;
-        self.entries.push(Entry { start, length: length as u32, starts_stack });
-        self.keys.push(key).map(CachedFrame)
+        self.keys.push(key)?;
+        let frame = match self.names.pop_if(|_| length == 1 && !starts_stack) {
+            Some(NameId(label)) => CachedFrame(label),
+            None => {
+                self.entries.push(Entry { start, length: length as u32, starts_stack });
+                CachedFrame(SEVERAL + self.entries.len() as u32 - 1)
+            }
+        };
+        self.frames.push(frame);
+        Ok(frame)
     }
 
     /// Moves `at` down through a frame's names.
@@ -73,7 +85,10 @@ impl FrameCache {
         frame: CachedFrame,
         stacks: &mut Stacks,
     ) -> Result<()> {
-        let Entry { start, length, starts_stack } = self.entries[frame.0 as usize];
+        let Some(entry) = frame.0.checked_sub(SEVERAL) else {
+            return stacks.descend(*at, NameId(frame.0)).map(|below| *at = below);
+        };
+        let Entry { start, length, starts_stack } = self.entries[entry as usize];
         if starts_stack {
             *at = self.floor;
         }
