@@ -1,6 +1,6 @@
 //! Which files of a directory make up its one measurement. Every command goes by this.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -82,6 +82,18 @@ fn drop_repeated_reports(chosen: &mut Vec<Source>, are_runs: bool) {
     }
     let mut is_kept = is_kept.into_iter();
     chosen.retain(|_| is_kept.next().unwrap_or(true));
+}
+
+/// `gzip -k` leaves a copy, and a log's rotation another run. Their names do not say which.
+fn refuse_compressed_twins(chosen: &[Source]) -> Result<()> {
+    let is_read = |source: &&Source| matches!(source.finding, Some(Finding::Format(..)));
+    let paths: BTreeSet<_> = chosen.iter().filter(is_read).map(path_of).collect();
+    let is_compressed = |path: &Path| path.extension().is_some_and(|it| it == "gz" || it == "zst");
+    let has_twin = |path: &Path| is_compressed(path) && paths.contains(&*path.with_extension(""));
+    let Some(twin) = paths.iter().find(|path| has_twin(path)) else { return Ok(()) };
+    let cause = "it may be a compressed copy of the file beside it, which would then count twice; \
+                 pick one with --include GLOB, or name the files to sum";
+    Err(Error::from(ErrorKind::Unlike(cause.into())).in_file(twin.display()))
 }
 
 fn refuse_several_formats(chosen: &[Source]) -> Result<()> {
@@ -226,6 +238,7 @@ impl Chooser<'_> {
         if first.is_some() {
             drop_repeated_reports(&mut chosen, self.are_runs);
             refuse_several_formats(&chosen)?;
+            refuse_compressed_twins(&chosen)?;
         }
         Ok(chosen)
     }

@@ -255,3 +255,17 @@ fn detect_lists_what_it_knows_beside_what_it_does_not() {
     let expected = serde_json::json!([{ "path": unknown, "format": null }, { "path": known, "format": "vtune" }]);
     assert_eq!(json, expected);
 }
+
+#[test]
+#[cfg(feature = "gzip")]
+fn a_file_is_not_summed_with_its_compressed_copy() {
+    use std::io::Write;
+    let (scratch, report) = (Scratch::new(), fixture("ghcprof/primes-detail.prof"));
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(&report).unwrap();
+    let packed = scratch.file("a.prof.gz", packer.finish().unwrap());
+    let (other, all) = (scratch.file("b.prof", &report), scratch.path(""));
+    assert_eq!(run(&[&all]).clean(), run(&[&packed, &other]).clean());
+    scratch.file("a.prof", &report);
+    run(&[&all]).fails(1, "a.prof.gz: it may be a compressed copy");
+}
