@@ -62,7 +62,9 @@ fn fold(Fold { inputs, to, reading }: &Fold) -> Outcome {
     match target {
         Target::Folded => output.write(|out| profile.stacks.write_on_threads(threads, out)),
         #[cfg(feature = "pprof")]
-        Target::Pprof => output.write(|out| collapse_any::export::pprof(&profile, out)),
+        Target::Pprof => {
+            output.write(|out| collapse_any::export::pprof_on_threads(&profile, threads, out))
+        }
         #[cfg(feature = "json")]
         Target::Speedscope => output.write(|out| collapse_any::export::speedscope(&profile, out)),
         #[cfg(not(all(feature = "pprof", feature = "json")))]

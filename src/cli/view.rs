@@ -32,7 +32,7 @@ pub fn run(View { inputs, base, title, reading }: &View) -> Outcome {
     let mut heading = base.iter().map(|it| name(it) + " → ").collect::<String>() + &name(&paths[0]);
     heading.extend((paths.len() > 1).then(|| format!(" and {} more", paths.len() - 1)));
     let mut options = page::Options::default();
-    options.title = title.clone().or(Some(heading));
+    (options.title, options.nthreads) = (title.clone().or(Some(heading)), request.nthreads);
 
     let (before, profile, output) = match base {
         Some(base) => read::profiles([vec![base.clone()], paths], reading, request)

@@ -40,6 +40,8 @@ pub(super) trait BlockWorker: Send + Sized {
 pub(super) trait BlockReader<'a> {
     type Worker: BlockWorker;
 
+    const MOST_THREADS: usize = usize::MAX;
+
     /// Reads until the input ends or pauses.
     fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'a>) -> Result<()>;
 
@@ -175,7 +177,7 @@ pub(super) fn read_in_blocks<'a, R: BlockReader<'a>>(
         return reader.read(input, out).map(|()| None);
     }
     reader.read(input, out)?;
-    let threads = out.request().nthreads;
+    let threads = out.request().nthreads.min(R::MOST_THREADS);
     let (file, has_threads) = (None, threads > 1);
     // A thread should seldom wait for its next block, and one alone keeps more in its cache.
     let block_size = input.read_size() * if has_threads { 2 } else { 1 };

@@ -7,6 +7,8 @@ mod blocks;
 mod builder;
 mod description;
 mod format;
+#[cfg(any(feature = "html", feature = "pprof"))]
+pub(crate) mod hand_over;
 mod ordered;
 mod render;
 mod request;

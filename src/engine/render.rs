@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::ordered::{Scheduler, Worker, work_in_order};
+use super::threads::{MOST_FOR_ONE_TREE, join};
 use crate::diagnostics::Result;
 use crate::model::folded_text::{BLOCK_BYTES, Lines, Text};
 use crate::model::order::Rows;
@@ -79,11 +80,11 @@ impl Occurrences {
         let (lines, sizes) = std::thread::scope(|scope| {
             let sizes = std::thread::Builder::new().spawn_scoped(scope, || tree.sizes());
             let lines = Lines::new(frames, tree, self.unit(), |node| [tree.weight(node)]);
-            (lines, sizes.map_or_else(|_| tree.sizes(), super::threads::join))
+            (lines, sizes.map_or_else(|_| tree.sizes(), join))
         });
         let (rows, writer) = (lines.rows(), &mut writer);
         let mut writer = Writer { lines: &lines, rows, sizes, budget: 256, writer, error: None };
-        work_in_order(&mut writer, nthreads)?;
+        work_in_order(&mut writer, nthreads.min(MOST_FOR_ONE_TREE))?;
         writer.error.map_or_else(|| writer.writer.flush(), Err)
     }
 }

@@ -1,4 +1,4 @@
-//! Numbers distinct pieces of the input, many at once.
+//! A number for each distinct piece of the input, found for many pieces at once.
 //!
 //! A look-up is two cache misses, one for its slot and one for its text. Each step is taken for a
 //! group of keys before the next, so that their misses overlap. The text is always compared.
@@ -6,22 +6,26 @@
 use crate::scan::marks::Span;
 use crate::scan::vector::{Hasher, Simd, WIDTH, are_equal, prefetch, vectorised};
 
-/// Keys past this get no number.
+/// It takes no more keys once it is this large.
 pub(super) const BUDGET_BYTES: usize = 16 << 20;
 const MOST_PROBES: usize = 8;
 const GROUP_KEYS: usize = 32;
-/// An entry starts with its number and the lengths of its two pieces.
+/// An entry starts with its value and the lengths of its two pieces.
 const HEADER_BYTES: usize = 12;
 
-/// Two pieces of padded text. The second may be empty.
-pub(super) type Key = [Span; 2];
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    /// Of padded text. The second may be empty.
+    pub pieces: [Span; 2],
+    /// `look_up` fills it in.
+    pub hash: u32,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
-    /// Counted from 0.
-    pub number: u32,
+    pub value: u32,
     /// In the table's own text.
-    pub pieces: Key,
+    pub pieces: [Span; 2],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +35,7 @@ struct Slot {
     entry: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct TextTable {
     slots: Vec<Slot>,
     count: usize,
@@ -55,24 +60,25 @@ impl TextTable {
         &self.entries
     }
 
-    /// Calls `found` with the item of each key that has an entry. A new key gets one if its item
-    /// `is_wanted`, and there is room.
+    pub fn is_full(&self) -> bool {
+        self.entries.len() > BUDGET_BYTES
+    }
+
+    /// Calls `found` with the item of each key that it knows.
     #[inline(always)]
     pub fn look_up<T>(
-        &mut self,
+        &self,
         text: &[u8],
-        (keys, items): (&[Key], &mut [T]),
-        is_wanted: impl Fn(&T) -> bool,
+        keys: &mut [Key],
+        items: &mut [T],
         found: impl Fn(&mut T, Entry),
     ) {
         vectorised!(simd => {
-            for (keys, items) in keys.chunks(GROUP_KEYS).zip(items.chunks_mut(GROUP_KEYS)) {
-                let guesses = self.guess(simd, text, keys);
-                for ((&key, item), Slot { hash, entry }) in keys.iter().zip(items).zip(guesses) {
-                    let known = self.entry(entry);
-                    if self.holds(simd, known.pieces, text, key) && entry > 0 {
-                        found(item, known);
-                    } else if is_wanted(item) && let Some(entry) = self.find_or_add(hash, text, key) {
+            for (keys, items) in keys.chunks_mut(GROUP_KEYS).zip(items.chunks_mut(GROUP_KEYS)) {
+                let places = self.guess(simd, text, keys);
+                for ((key, item), place) in keys.iter().zip(items).zip(places) {
+                    let entry = self.entry(place);
+                    if self.holds(simd, entry.pieces, text, key.pieces) && place > 0 {
                         found(item, entry);
                     }
                 }
@@ -80,27 +86,26 @@ impl TextTable {
         });
     }
 
-    /// Each key's hash, and the first entry that has it.
+    /// Fills in the hashes, and returns where the entries that have them are.
     #[inline(always)]
-    fn guess<S: Simd>(&self, simd: S, text: &[u8], keys: &[Key]) -> [Slot; GROUP_KEYS] {
-        let mut guesses = [Slot::default(); GROUP_KEYS];
-        for ([first, second], guess) in keys.iter().zip(&mut guesses) {
+    fn guess<S: Simd>(&self, simd: S, text: &[u8], keys: &mut [Key]) -> [u32; GROUP_KEYS] {
+        for Key { pieces: [first, second], hash } in keys.iter_mut() {
             let mut hasher = Hasher::new(simd);
             hasher.write(text, first.start as usize, first.len());
             if second.len() > 0 {
                 hasher.write(text, second.start as usize, second.len());
             }
-            guess.hash = hasher.finish();
-            prefetch(&self.slots, guess.hash as usize & (self.slots.len() - 1));
+            *hash = hasher.finish();
+            prefetch(&self.slots, *hash as usize & (self.slots.len() - 1));
         }
-        for Slot { hash, entry } in &mut guesses[..keys.len()] {
-            let found = self.probe(*hash, |slot| slot.hash == *hash);
-            *entry = found.map_or(0, |at| self.slots[at].entry);
-            prefetch(&self.entries, *entry as usize);
-            prefetch(&self.entries, *entry as usize + WIDTH);
-            prefetch(&self.entries, *entry as usize + 2 * WIDTH);
+        let mut places = [0; GROUP_KEYS];
+        for (key, place) in keys.iter().zip(&mut places) {
+            *place = self.slots[self.probe(key.hash)].entry;
+            for line in 0..3 {
+                prefetch(&self.entries, *place as usize + line * WIDTH);
+            }
         }
-        guesses
+        places
     }
 
     #[inline(always)]
@@ -109,14 +114,11 @@ impl TextTable {
         let word = |index: usize| u32::from_le_bytes(words[index]);
         let start = at + HEADER_BYTES as u32;
         let (middle, end) = (start + word(1), start + word(1) + word(2));
-        Entry {
-            number: word(0),
-            pieces: [Span { start, end: middle }, Span { start: middle, end }],
-        }
+        Entry { value: word(0), pieces: [Span { start, end: middle }, Span { start: middle, end }] }
     }
 
     #[inline(always)]
-    fn holds<S: Simd>(&self, simd: S, known: Key, text: &[u8], key: Key) -> bool {
+    fn holds<S: Simd>(&self, simd: S, known: [Span; 2], text: &[u8], key: [Span; 2]) -> bool {
         let ours = |piece: usize| (&self.entries[..], known[piece].start as usize);
         let theirs = |piece: usize| (text, key[piece].start as usize);
         (known[0].len(), known[1].len()) == (key[0].len(), key[1].len())
@@ -124,47 +126,61 @@ impl TextTable {
             && (key[1].len() == 0 || are_equal(simd, ours(1), theirs(1), key[1].len()))
     }
 
-    /// The first slot that matches or is free, if one is near.
+    /// The slot that has this hash, or else a free one, or else the last that was tried.
     #[inline(always)]
-    fn probe(&self, hash: u32, matches: impl Fn(Slot) -> bool) -> Option<usize> {
-        let mut places =
-            (0..MOST_PROBES).map(|step| (hash as usize + step) & (self.slots.len() - 1));
-        places.find(|&at| self.slots[at].entry == 0 || matches(self.slots[at]))
+    fn probe(&self, hash: u32) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut at = hash as usize & mask;
+        for _ in 0..MOST_PROBES {
+            if self.slots[at].hash == hash || self.slots[at].entry == 0 {
+                break;
+            }
+            at = (at + 1) & mask;
+        }
+        at
     }
 
-    #[inline(never)]
-    fn find_or_add(&mut self, hash: u32, text: &[u8], key: Key) -> Option<Entry> {
+    /// The plain twin of `look_up`, for a key that has been through that.
+    pub fn get(&self, key: Key, text: &[u8]) -> Option<Entry> {
+        let place = self.slots[self.probe(key.hash)].entry;
+        let entry = self.entry(place);
+        let is_same =
+            entry.pieces.map(|it| it.of(&self.entries)) == key.pieces.map(|it| it.of(text));
+        (place > 0 && is_same).then_some(entry)
+    }
+
+    /// Does nothing if it is full, or if another key has the same hash.
+    pub fn insert(&mut self, key: Key, value: u32, text: &[u8]) -> Option<Entry> {
         if 3 * self.count > self.slots.len() {
             self.grow();
         }
-        let [first, second] = key.map(|piece| piece.of(text));
-        let text_of = |slot: Slot| self.entry(slot.entry).pieces.map(|it| it.of(&self.entries));
-        let at = self.probe(hash, |slot| slot.hash == hash && text_of(slot) == [first, second])?;
-        if self.slots[at].entry == 0 {
-            if self.entries.len() + first.len() + second.len() > BUDGET_BYTES {
-                return None;
-            }
-            let header =
-                [self.count, first.len(), second.len()].map(|it| (it as u32).to_le_bytes());
-            self.entries.truncate(self.entries.len() - WIDTH);
-            self.slots[at] = Slot { hash, entry: self.entries.len() as u32 };
-            for bytes in [header.as_flattened(), first, second, &[0; WIDTH]] {
-                self.entries.extend_from_slice(bytes);
-            }
-            self.count += 1;
+        let (at, [first, second]) = (self.probe(key.hash), key.pieces.map(|piece| piece.of(text)));
+        if self.slots[at].entry > 0 || self.is_full() || first.len() + second.len() > BUDGET_BYTES {
+            return None;
         }
+        let header = [value, first.len() as u32, second.len() as u32].map(u32::to_le_bytes);
+        self.entries.truncate(self.entries.len() - WIDTH);
+        self.slots[at] = Slot { hash: key.hash, entry: self.entries.len() as u32 };
+        for bytes in [header.as_flattened(), first, second, &[0; WIDTH]] {
+            self.entries.extend_from_slice(bytes);
+        }
+        self.count += 1;
         Some(self.entry(self.slots[at].entry))
     }
 
-    /// A key that finds no slot gets another number when it comes again.
+    pub fn learn(&mut self, other: &Self) {
+        for &Slot { hash, entry } in other.slots.iter().filter(|slot| slot.entry > 0) {
+            let Entry { value, pieces } = other.entry(entry);
+            self.insert(Key { pieces, hash }, value, &other.entries);
+        }
+    }
+
     fn grow(&mut self) {
         let larger = vec![Slot::default(); 2 * self.slots.len()];
-        for slot in std::mem::replace(&mut self.slots, larger) {
-            if slot.entry > 0
-                && let Some(at) = self.probe(slot.hash, |_| false)
-            {
-                self.slots[at] = slot;
-            }
+        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|it| it.entry > 0)
+        {
+            let at = self.probe(slot.hash);
+            self.slots[at] = slot;
         }
     }
 }

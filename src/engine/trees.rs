@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use super::blocks::{BlockReader, BlockWorker, Lines, read_in_blocks};
 use super::builder::{Builder, Stacks};
-use super::rows::{Batch, Demand, NameCache, Run, SharedNames};
+use super::rows::{Batch, Demand, Run, SharedNames};
+use super::text_table::TextTable;
+use super::threads::MOST_FOR_ONE_TREE;
 use crate::diagnostics::Result;
 use crate::input::{Block, Input};
 use crate::model::NameId;
@@ -62,7 +64,7 @@ pub(crate) trait TreeReader {
 struct Task<T: Tokeniser> {
     settings: T::Settings,
     demands: Arc<[Demand]>,
-    names: Arc<NameCache>,
+    names: Arc<TextTable>,
 }
 
 struct Tokenised<T: Tokeniser> {
@@ -110,6 +112,8 @@ struct WithNames<'r, R> {
 
 impl<'a, R: TreeReader> BlockReader<'a> for WithNames<'_, R> {
     type Worker = TreeWorker<R::Tokeniser>;
+
+    const MOST_THREADS: usize = MOST_FOR_ONE_TREE;
 
     fn read(&mut self, input: &mut Input<'_>, out: &mut Builder<'a>) -> Result<()> {
         self.reader.read(input, out)

@@ -202,3 +202,19 @@ fn a_page_does_not_depend_on_the_order_in_which_inputs_were_summed() {
     };
     assert!(page([1, 2, 3]) == page([3, 1, 2]));
 }
+
+#[test]
+#[cfg(all(feature = "html", feature = "pprof"))]
+fn the_page_and_pprof_do_not_depend_on_the_threads_that_write_them() {
+    let profile = read(generated("pass-csv")).unwrap();
+    let written = |nthreads| {
+        let (mut options, mut bytes) = (report::page::Options::default(), Vec::new());
+        options.nthreads = nthreads;
+        report::page::write(&profile, None, &options, &mut bytes).unwrap();
+        export::pprof_on_threads(&profile, nthreads, &mut bytes).unwrap();
+        bytes
+    };
+    assert!(written(1) == written(2));
+    let failed = export::pprof_on_threads(&profile, 2, &mut [0; 1000][..]).unwrap_err();
+    assert!(failed.to_string().contains("write zero"), "{failed}");
+}

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::name_cache::{Key, NameCache};
 use super::row::{Demand, Row, RowRange, Rows};
+use crate::engine::text_table::{Key, TextTable};
 use crate::model::NameId;
 use crate::scan::marks::Span;
 
@@ -192,7 +192,11 @@ impl Batch {
         self.runs.push((run, range));
     }
 
-    pub(in crate::engine) fn look_up(&mut self, cache: &NameCache, text: &[u8]) {
-        cache.look_up(text, &mut self.keys, &mut self.rows.list);
+    pub(in crate::engine) fn look_up(&mut self, names: &TextTable, text: &[u8]) {
+        names.look_up(text, &mut self.keys, &mut self.rows.list, |row, entry| {
+            if row.label == Row::LOOK_UP {
+                row.label = entry.value;
+            }
+        });
     }
 }

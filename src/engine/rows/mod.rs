@@ -5,6 +5,6 @@ mod name_cache;
 mod row;
 
 pub(crate) use batch::{Batch, RowName, Run};
-pub(super) use name_cache::{NameCache, SharedNames};
+pub(super) use name_cache::SharedNames;
 pub(crate) use row::Row;
 pub(super) use row::{Demand, RowRange, Rows};

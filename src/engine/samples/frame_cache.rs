@@ -6,7 +6,7 @@ use crate::model::{Interner, NameId, Parts, StackEnd, check_depth};
 
 /// The label of a frame that is just one name, or `SEVERAL` plus an entry of its [`FrameCache`].
 #[derive(Clone, Copy, Default)]
-pub(crate) struct CachedFrame(u32);
+pub(crate) struct CachedFrame(pub(super) u32);
 
 const SEVERAL: u32 = 1 << 31;
 

@@ -8,7 +8,7 @@ use crate::engine::text_table::{self, Entry, Key, TextTable};
 use crate::model::{NodeId, StackEnd};
 use crate::scan::bytes::common_suffix;
 use crate::scan::marks::{Marks, Span};
-use crate::scan::vector::{WIDTH, prefetch};
+use crate::scan::vector::WIDTH;
 
 /// The samples of this many threads can take turns, and each still shares callers with its last.
 const RECENT_BLOCKS: usize = 8;
@@ -22,6 +22,28 @@ pub(crate) enum LineKind {
     Other,
 }
 
+impl LineKind {
+    const IGNORED: u32 = u32::MAX;
+    const OTHER: u32 = u32::MAX - 1;
+
+    fn to_number(self) -> u32 {
+        match self {
+            Self::Frame(CachedFrame(number)) => number,
+            Self::Ignored => Self::IGNORED,
+            Self::Other => Self::OTHER,
+        }
+    }
+
+    #[inline(always)]
+    fn from_number(number: u32) -> Self {
+        match number {
+            Self::IGNORED => Self::Ignored,
+            Self::OTHER => Self::Other,
+            _ => Self::Frame(CachedFrame(number)),
+        }
+    }
+}
+
 /// Reads a line that is not known.
 pub(crate) type ReadLine<'a> =
     dyn FnMut(&[u8], &mut FrameCache, &mut Stacks) -> Result<LineKind> + 'a;
@@ -32,7 +54,7 @@ pub(super) struct Piece(u32);
 
 impl Piece {
     fn new(start: usize, length: usize) -> Self {
-        const { assert!(2 * text_table::BUDGET_BYTES * WIDTH <= u32::MAX as usize) };
+        const { assert!(3 * text_table::BUDGET_BYTES * WIDTH <= u32::MAX as usize) };
         Self((start * WIDTH + length - 1) as u32)
     }
 
@@ -84,10 +106,8 @@ impl RecentBlock {
 
 #[derive(Default)]
 pub(super) struct KnownLines {
-    /// With their line ends.
-    table: TextTable,
-    /// By number; `None` until the line is read.
-    kinds: Vec<Option<LineKind>>,
+    /// The kind of each line, with its line end.
+    pub table: TextTable,
     /// By parent.
     recent: [RecentBlock; RECENT_BLOCKS],
     marks: Marks,
@@ -96,20 +116,6 @@ pub(super) struct KnownLines {
 }
 
 impl KnownLines {
-    pub fn len(&self) -> usize {
-        self.table.len()
-    }
-
-    /// What the pieces lie in. It is padded.
-    #[inline(always)]
-    pub fn text(&self) -> &[u8] {
-        self.table.text()
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.text().len() > text_table::BUDGET_BYTES / 16 * 15
-    }
-
     /// As [`follow_plainly`].
     pub fn follow(
         &mut self,
@@ -119,7 +125,7 @@ impl KnownLines {
         stacks: &mut Stacks,
         read_line: &mut ReadLine<'_>,
     ) -> Result<Option<(StackEnd, u64)>> {
-        let Self { table, kinds, recent, marks, keys, entries } = self;
+        let Self { table, recent, marks, keys, entries } = self;
         let block = &mut recent[parent.node.index() % RECENT_BLOCKS];
         block.replace(parent.node, callers);
         let RecentBlock { text, steps, .. } = block;
@@ -129,27 +135,22 @@ impl KnownLines {
         let (mut start, block_end) = (WIDTH as u32, WIDTH + callers.len());
         keys.clear();
         keys.extend(marks.find(text, WIDTH..block_end - shared, [b'\n']).iter().map(|&at| {
-            [Span { start: std::mem::replace(&mut start, at + 1), end: at + 1 }, Span::default()]
+            let line = Span { start: std::mem::replace(&mut start, at + 1), end: at + 1 };
+            Key { pieces: [line, Span::default()], hash: 0 }
         }));
         entries.clear();
         entries.resize(keys.len(), None);
-        table.look_up(
-            text,
-            (keys, entries),
-            |_| true,
-            |found, entry| {
-                prefetch(kinds, entry.number as usize);
-                *found = Some(entry);
-            },
-        );
-        kinds.resize(table.len(), None);
+        table.look_up(text, keys, entries, |found, entry| *found = Some(entry));
 
-        for ([line, _], entry) in keys.iter().zip(entries).rev() {
-            let unlisted = &mut None;
-            let known = entry.map_or(unlisted, |entry| &mut kinds[entry.number as usize]);
-            let kind = match *known {
-                Some(kind) => kind,
-                None => *known.insert(read_line(without_end(line.of(text)), cache, stacks)?),
+        for (&key, entry) in keys.iter().zip(entries).rev() {
+            let line = key.pieces[0];
+            // It may have come earlier in this block.
+            let (kind, entry) = match entry.or_else(|| table.get(key, text)) {
+                Some(entry) => (LineKind::from_number(entry.value), Some(entry)),
+                None => {
+                    let kind = read_line(without_end(line.of(text)), cache, stacks)?;
+                    (kind, table.insert(key, kind.to_number(), text))
+                }
             };
             if !descend(kind, &mut place, cache, stacks)? {
                 return Ok(None);
@@ -175,7 +176,7 @@ impl KnownLines {
 }
 
 /// Returns false for [`LineKind::Other`].
-#[inline]
+#[inline(always)]
 fn descend(
     kind: LineKind,
     at: &mut StackEnd,

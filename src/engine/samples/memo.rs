@@ -220,7 +220,7 @@ impl CallerMemo {
             prefetch(&self.leaf_keys, (key.start + key.length) as usize);
             stacks.tree().prefetch(node);
         }
-        let (known, mut at, mut differences) = (self.lines.text(), 0, 0);
+        let (known, mut at, mut differences) = (self.lines.table.text(), 0, 0);
         for piece in block.content.of(&self.pieces) {
             let ours = Window::at(simd, known, piece.start());
             differences |=
@@ -265,10 +265,11 @@ impl CallerMemo {
 
     fn keep_to_budget(&mut self) {
         let tables = self.blocks.byte_size() + self.leaves.byte_size();
-        let arenas = self.lines.text().len() + size_of_val(&self.pieces[..]) + self.leaf_keys.len();
-        let is_futile =
-            self.lines.len() >= TRIAL_LINES && 4 * self.lines_seen < 5 * self.lines.len() as u64;
-        if tables + arenas <= BUDGET_BYTES && !self.lines.is_full() && !is_futile {
+        let arenas =
+            self.lines.table.text().len() + size_of_val(&self.pieces[..]) + self.leaf_keys.len();
+        let is_futile = self.lines.table.len() >= TRIAL_LINES
+            && 4 * self.lines_seen < 5 * self.lines.table.len() as u64;
+        if tables + arenas <= BUDGET_BYTES && !self.lines.table.is_full() && !is_futile {
             return;
         }
         if is_futile {

@@ -19,12 +19,8 @@ pub(super) fn ancestry<'v, 'a>(leaf: Node<'v, 'a>) -> impl Iterator<Item = Node<
 
 impl<'v, 'a> Listing<'v, 'a> {
     /// `is_frame` tells the frames of a stack from those that the export shows in another way.
-    pub fn new(
-        view: &'v View<'a>,
-        has_weight: impl Fn(Node<'v, 'a>) -> bool,
-        is_frame: impl Fn(Node<'v, 'a>) -> bool,
-    ) -> Self {
-        let leaves = view.nodes_in_order(has_weight);
+    pub fn new(view: &'v View<'a>, is_frame: impl Fn(Node<'v, 'a>) -> bool) -> Self {
+        let leaves = view.nodes_in_order(|node| node.own() > 0);
         let (mut numbers, mut frames) = (vec![None; view.frames().len()], Vec::new());
         let mut is_seen = vec![false; numbers.len()];
         for node in leaves.iter().flat_map(|&leaf| ancestry(leaf)) {

@@ -24,6 +24,6 @@ mod sample_encoder;
 mod speedscope;
 
 #[cfg(feature = "pprof")]
-pub use pprof::pprof;
+pub use pprof::{pprof, pprof_on_threads};
 #[cfg(feature = "json")]
 pub use speedscope::speedscope;

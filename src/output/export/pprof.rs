@@ -1,6 +1,6 @@
 //! pprof's protobuf.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, Write};
 
 use ahash::HashMap;
 use flate2::Compression;
@@ -12,6 +12,7 @@ use crate::collapse::pprof::schema::{Function, Line, Location, Mapping, Tables, 
 use crate::detect::registry;
 use crate::diagnostics::{Error, Result, Unit};
 use crate::engine::Property;
+use crate::engine::hand_over::make_and_write;
 use crate::model::EMPTY_NAME_FILE;
 use crate::model::view::{Frame, View};
 use crate::model::{Profile, Quantity, Recording};
@@ -137,6 +138,11 @@ impl<'a> TableBuilder<'a> {
 /// It has every metric, module, file and line that was read, and the main metric is its default.
 /// pprof's values are signed, so a total past 2^63 - 1 is refused before anything is written.
 pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
+    pprof_on_threads(profile, 1, writer)
+}
+
+/// As [`pprof`], on at most `nthreads` threads. The bytes never depend on that.
+pub fn pprof_on_threads(profile: &Profile, nthreads: usize, writer: impl Write) -> Result<()> {
     let types = sample_types(profile);
     let fits = |it: &SampleType<'_>| {
         it.view
@@ -148,18 +154,24 @@ pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
     if !types.iter().all(fits) {
         return Err(Error::malformed("the total is past pprof's limit of 2^63 - 1"));
     }
+    let mut packer = GzEncoder::new(writer, Compression::fast());
+    make_and_write(nthreads, |out| encode(profile, &types, out), &mut packer)?;
+    Ok(packer.finish()?.flush()?)
+}
+
+fn encode(profile: &Profile, types: &[SampleType<'_>], out: &mut dyn Write) -> io::Result<()> {
     let mut builder = TableBuilder::default();
     builder.string("");
     let sample_types = types
         .iter()
         .map(|it| ValueType { name: builder.string(&it.name), unit: builder.string(it.unit()) })
         .collect();
-    let mut out = BufWriter::new(GzEncoder::new(writer, Compression::fast()));
+
     out.write_all(&Tables { sample_types, ..Tables::default() }.encode_to_vec())?;
 
     let (views, scales): (Vec<_>, Vec<_>) =
         types.iter().map(|it| (it.view.clone(), it.scale())).unzip();
-    let frames = pprof_samples::write(&views, &scales, &mut out)?;
+    let frames = pprof_samples::write(&views, &scales, out)?;
 
     // Always there, since detection knows our files by it and by their sample types coming first.
     builder.string(EMPTY_NAME_FILE);
@@ -168,6 +180,5 @@ pub fn pprof(profile: &Profile, writer: impl Write) -> Result<()> {
     if let Some(main) = types.iter().find(|it| it.is_default && types.len() > 1) {
         builder.tables.default_sample_type = builder.string(&main.name);
     }
-    out.write_all(&builder.tables.encode_to_vec())?;
-    Ok(out.into_inner().map_err(|failed| failed.into_error())?.finish()?.flush()?)
+    out.write_all(&builder.tables.encode_to_vec())
 }

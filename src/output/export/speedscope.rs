@@ -137,7 +137,7 @@ pub fn speedscope(profile: &Profile, writer: impl Write) -> Result<()> {
         is_root.fill(false);
     }
     let is_root = |node: Node<'_, '_>| node.frame_index().is_some_and(|index| is_root[index]);
-    let listing = Listing::new(&view, |node| node.own() > 0, |node| !is_root(node));
+    let listing = Listing::new(&view, |node| !is_root(node));
 
     let unit = view.unit();
     let one = 10f64.powi(unit.decimals() as i32);

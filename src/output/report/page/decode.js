@@ -110,7 +110,6 @@ export class Profile {
     const sections = new Sections(bytes);
     /** @type {Header} */
     this.header = JSON.parse(UTF8.decode(sections.next()));
-    this.names = new Names(sections, this.header);
     const count = this.header.nodes + 1;
     const climbs = sections.fill(new Uint32Array(count), 1);
     this.labels = sections.fill(new Uint32Array(count), 1);
@@ -129,6 +128,7 @@ export class Profile {
     };
     /** @type {Metric[]} */
     this.metrics = this.header.metrics.map((it) => ({ ...it, after: weights(), before: this.header.hasBase ? weights() : undefined }));
+    this.names = new Names(sections, this.header);
   }
 }
 

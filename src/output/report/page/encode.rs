@@ -103,6 +103,6 @@ pub(super) fn write(contents: &Contents<'_>, out: &mut dyn Write) -> io::Result<
         "warnings": contents.warnings,
     });
     section(header.to_string().as_bytes(), out)?;
-    write_names(contents, &used, &place_numbers, out)?;
-    [rises, codes].iter().chain(&weights).try_for_each(|bytes| section(bytes, out))
+    [rises, codes].iter().chain(&weights).try_for_each(|bytes| section(bytes, out))?;
+    write_names(contents, &used, &place_numbers, out)
 }

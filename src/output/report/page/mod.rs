@@ -26,6 +26,7 @@ use super::palette::{self, colour_of_change, legend_of_change};
 use super::svg::Text;
 use super::{abridge, quantity, script};
 use crate::diagnostics::Result;
+use crate::engine::hand_over::make_and_write;
 use crate::model::Profile;
 use contents::Contents;
 
@@ -73,6 +74,8 @@ fn script() -> String {
 pub struct Options {
     /// The heading, if not `Profile`.
     pub title: Option<String>,
+    /// With two or more, one makes the data while another compresses it. The bytes never depend on that.
+    pub nthreads: usize,
 }
 
 /// Writes the page: of `profile`, or of its change from `base`. Fails if their weights are not
@@ -97,7 +100,7 @@ pub fn write(
     write!(out, r#"<script id="data" type="text/plain">"#)?;
     // The default level takes most of the run, for a page that is 2% smaller.
     let mut packer = GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::new(2));
-    encode::write(&contents, &mut packer)?;
+    make_and_write(options.nthreads, |out| encode::write(&contents, out), &mut packer)?;
     let mut out = packer.finish()?.finish()?;
     writeln!(out, "</script>\n<script>\n{}</script>", script())?;
     Ok(out.flush()?)
