@@ -3,7 +3,7 @@
 //! perf prints an address right-aligned in 16 places, which tells it from a name or a number.
 
 use super::header::{ADDRESS_WIDTH, Header, PERIOD_WIDTH, is_time, thread_ids};
-use crate::scan::bytes::{first_word, is_digits, is_hex, leading_spaces};
+use crate::scan::bytes::{first_word, is_digits, is_hex, leading_spaces, rsplit_once};
 
 const LINES_JUDGED: usize = 40;
 
@@ -55,6 +55,13 @@ pub(super) fn is_trailer(line: &[u8]) -> bool {
         words(line).skip_while(|word| word.width() + 1 >= ADDRESS_WIDTH && is_hex(word.text));
     matches!(line, [b' ', ..] | [b'\t', b' ', b'I', ..])
         && words.next().is_none_or(|word| word.starts_trailer() || word.text.starts_with(b"/"))
+        && !is_full_source_path(line)
+}
+
+/// With `--full-source-path`, a location starts as the name of a cgroup does.
+fn is_full_source_path(line: &[u8]) -> bool {
+    let line_number = rsplit_once(line, b':').map(|it| first_word(it.1).0);
+    line.starts_with(b"  /") && line_number.is_some_and(is_digits)
 }
 
 /// A `-F +srcline` location.
