@@ -57,6 +57,8 @@ pub enum Command {
     Tree(Tree),
     /// List the callers and callees of frames
     Callers(Callers),
+    /// Show the source of functions, with the weight of each line
+    List(List),
     /// List what changed between two profiles; can fail CI
     Compare(Compare),
     /// Write a call graph: DOT, or -o NAME.pdf, .png or .svg
@@ -136,6 +138,9 @@ pub struct View {
     /// The heading [default: the inputs' names]
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
+    /// Put the source of the profile's lines, from this directory, into the page
+    #[arg(long, value_name = "DIR")]
+    pub source: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -194,6 +199,23 @@ pub struct Callers {
     /// List N callers and N callees of each frame; 0 lists all, as JSON does
     #[arg(long, value_name = "N", default_value_t = 50)]
     pub limit: usize,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// The functions: a regular expression that may match anywhere in a name
+    #[arg(value_name = "RE")]
+    pub pattern: String,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Where to find source files; nothing outside it is opened
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub source: PathBuf,
     /// As JSON
     #[arg(long)]
     pub json: bool,
@@ -318,10 +340,10 @@ pub fn parse(mut words: Vec<OsString>) -> clap::error::Result<Command> {
 
 /// It fits a screen, so the rarer commands are only named.
 fn short_grammar() -> clap::Command {
-    const RARER: [&str; 7] =
-        ["graph", "summary", "phases", "gantt", "formats", "completions", "man"];
+    const RARER: [&str; 8] =
+        ["detect", "graph", "summary", "phases", "gantt", "formats", "completions", "man"];
     let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(true));
-    let more = format!("Also {}: see --help", RARER.join(", "));
+    let more = format!("Also {}", RARER.join(", "));
     RARER.into_iter().fold(Cli::command(), hide).after_help(more)
 }
 

@@ -22,6 +22,7 @@ pub fn run(command: Command) -> Outcome {
         Command::Top(args) => tables::top(&args),
         Command::Tree(args) => tables::tree(&args),
         Command::Callers(args) => tables::callers(&args),
+        Command::List(args) => tables::list(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Completions { shell } => {
             Output::default().write(|out| manual::write_completions(shell, out))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::args::{Callers, Command, Compare, Fold, Target, Top, Tree};
+use super::args::{Callers, Command, Compare, Fold, List, Target, Top, Tree};
 use super::failure::{Failure, Outcome};
 
 /// Programs open a file with one of these as a certain format. Any other name may hold anything.
@@ -77,6 +77,7 @@ fn output_of(command: &Command) -> Option<(&Path, Written)> {
         Command::Top(Top { json, reading, .. })
         | Command::Tree(Tree { json, reading, .. })
         | Command::Callers(Callers { json, reading, .. })
+        | Command::List(List { json, reading, .. })
         | Command::Compare(Compare { json, reading, .. }) => (&reading.common.output, table(*json)),
         Command::Graph { reading, .. } => (&reading.common.output, GRAPH),
         Command::Diff(args) => (&args.reading.common.output, DIFF),

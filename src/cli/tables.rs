@@ -1,10 +1,11 @@
-//! The commands that answer with a table, or with JSON: `top`, `tree`, `callers` and `phases`.
+//! The commands that answer with a table, or with JSON: `top`, `tree`, `callers`, `list` and `phases`.
 
 use collapse_any::report::tree::{Row, Tree};
-use collapse_any::report::{PhaseRun, PhaseTotal, ScalaRuns, callers, top};
+use collapse_any::report::{PhaseRun, PhaseTotal, ScalaRuns, SourceDirectory, callers, list, top};
+use collapse_any::transform::GroupBy;
 use serde_json::{Number, Value, json};
 
-use super::args::{self, Callers, Top};
+use super::args::{self, Callers, List, Top};
 use super::failure::{Failure, Outcome};
 use super::output::{self, Output};
 use super::read;
@@ -63,15 +64,53 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
     write_json(&output, &value)
 }
 
+fn no_match(pattern: &str) -> Failure {
+    Failure::Refused(format!(
+        "{pattern:?} matches no frame that has weight; `top --limit 0` lists them"
+    ))
+}
+
+pub fn list(List { pattern, inputs, source, json, reading }: &List) -> Outcome {
+    let (query, directory) = (list::Query::new(pattern)?, SourceDirectory::new(source)?);
+    let mut request = reading.function_request();
+    // So lines are kept, and an input without any is refused.
+    request.group_by = GroupBy::Line;
+    let (profile, output) = read::profile(inputs, reading, request)?;
+    let stacks = &profile.stacks;
+    let functions = query.functions(stacks, &directory);
+    if functions.is_empty() {
+        return Err(no_match(pattern));
+    } else if !json {
+        return output.write(|out| {
+            list::write_listing(&functions, stacks, output::screen(&reading.common), out)
+        });
+    }
+    let line = |it: &list::Line| json!({ "line": it.number, "self": it.own, "total": it.total, "text": it.text });
+    let describe = |function: &list::Function<'_>| {
+        json!({
+            "name": function.name,
+            "file": function.file,
+            "source": function.source,
+            "missing": function.missing,
+            "self": function.own,
+            "total": function.total,
+            "lines": Value::from_iter(function.lines.iter().map(line)),
+        })
+    };
+    let functions = Value::from_iter(functions.iter().map(describe));
+    write_json(
+        &output,
+        &json!({ "unit": stacks.unit().name(), "total": stacks.total(), "idle": stacks.idle(), "functions": functions }),
+    )
+}
+
 pub fn callers(Callers { pattern, inputs, limit, json, reading }: &Callers) -> Outcome {
     let query = callers::Query::new(pattern)?;
     let (profile, output) = read::profile(inputs, reading, reading.function_request())?;
     let (stacks, common) = (&profile.stacks, &reading.common);
     let frames = query.frames(stacks);
     if frames.is_empty() {
-        return Err(Failure::Refused(format!(
-            "{pattern:?} matches no frame that has weight; `top --limit 0` lists them"
-        )));
+        return Err(no_match(pattern));
     } else if !json {
         return output.write(|out| {
             callers::write_table(&frames, stacks, most(*limit), output::screen(common), out)

@@ -132,6 +132,12 @@ impl Unit {
         };
         let target = if self.target.is_empty() { b"lib" } else { &self.target[..] };
         let node = child(child(NodeId::ROOT, &self.name, out)?, target, out)?;
+        out.job(|_| {
+            let name = join(&self.name, b' ', &self.target, &mut Vec::new()).trim_ascii().to_vec();
+            // `app "bin"` and `bin "app"` name the program too.
+            let kind = if target.contains(&b'"') { b"program or test" } else { target };
+            Job::new(&name, kind, start..start + duration)
+        });
         // Time in no section is the target's own. Sections are cut to fit, so the total is the unit's.
         let (mut now, mut name_start) = (0, 0);
         for (name_end, span) in &self.sections {
@@ -140,14 +146,9 @@ impl Unit {
             let section = child(node, &self.section_names[name_start..*name_end], out)?;
             out.add_span(node, TIME, start + now..start + from)?;
             out.add_span(section, TIME, start + from..start + to)?;
+            out.phase(start + from..start + to, |stacks| stacks.name(stacks.leaf(section)));
             (now, name_start) = (to, *name_end);
         }
-        out.job(|_| {
-            let name = join(&self.name, b' ', &self.target, &mut Vec::new()).trim_ascii().to_vec();
-            // `app "bin"` and `bin "app"` name the program too.
-            let kind = if target.contains(&b'"') { b"program or test" } else { target };
-            Job::new(&name, kind, start..start + duration)
-        });
         out.add_span(node, TIME, start + now..start + duration)
     }
 }

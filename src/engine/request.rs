@@ -37,6 +37,8 @@ pub struct Request {
     pub split_by: Vec<SplitBy>,
     /// Keep only this stretch of each input. The rest counts as filtered out.
     pub time_range: Option<TimeRange>,
+    /// Also keep when, and on which thread, each stack got its weight, for the timeline of a page.
+    pub timeline: bool,
     /// Further metrics to keep in the same pass, if every input has them.
     /// [`Occurrences::view_of`](crate::Occurrences::view_of) shows them.
     pub other_metrics: Vec<String>,
@@ -71,6 +73,7 @@ impl Default for Request {
             group_by: GroupBy::Function,
             split_by: Vec::new(),
             time_range: None,
+            timeline: false,
             other_metrics: Vec::new(),
             all_metrics: false,
             keep_order: false,
@@ -105,8 +108,8 @@ impl Request {
     }
 
     /// Whether readers must find each sample's thread and labels.
-    pub(crate) fn splits_samples(&self) -> bool {
-        self.split_by.iter().any(|split| *split != SplitBy::Input)
+    pub(crate) fn wants_threads(&self) -> bool {
+        self.timeline || self.split_by.iter().any(|split| *split != SplitBy::Input)
     }
 
     /// The value of each use of one format's flag.
@@ -150,6 +153,8 @@ pub struct TimeRange {
 }
 
 impl TimeRange {
+    pub(super) const ALL: Self = Self { start_ns: 0, end_ns: u64::MAX };
+
     /// From nanoseconds. The end must come after the start.
     pub fn new(range_ns: Range<u64>) -> Result<Self> {
         if range_ns.is_empty() {

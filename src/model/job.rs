@@ -12,6 +12,8 @@ pub struct Job {
     pub kind: String,
     /// When it ran, in nanoseconds.
     pub span_ns: Range<i64>,
+    /// Its steps in order, each with its span, if the input has any.
+    pub phases: Vec<(String, Range<i64>)>,
 }
 
 /// It is 0 for a span that ends before it starts.
@@ -22,6 +24,14 @@ pub(crate) fn length_ns(span: &Range<i64>) -> u64 {
 impl Job {
     pub(crate) fn new(name: &[u8], kind: &[u8], span_ns: Range<i64>) -> Self {
         let [name, kind] = [name, kind].map(|text| String::from_utf8_lossy(text).into_owned());
-        Self { name, kind, span_ns }
+        Self { name, kind, span_ns, phases: Vec::new() }
+    }
+
+    /// One that follows another of its name lengthens that.
+    pub(crate) fn add_phase(&mut self, name: &[u8], span_ns: Range<i64>) {
+        match self.phases.last_mut().filter(|last| last.0.as_bytes() == name) {
+            Some(last) => last.1.end = span_ns.end,
+            None => self.phases.push((String::from_utf8_lossy(name).into(), span_ns)),
+        }
     }
 }

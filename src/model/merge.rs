@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::amount::Amount;
 use super::metric::{Column, Metric};
 use super::occurrences::Occurrences;
+use super::timeline::MAIN_SERIES;
 use crate::diagnostics::{Error, ErrorKind, Limit, Result, Unit};
 
 impl Occurrences {
@@ -28,6 +29,13 @@ impl Occurrences {
             self.tree.replace_weights(column, |_, weight| convert(weight))?;
             for (_, weight) in self.sequence.iter_mut().flatten().filter(|_| column == 0) {
                 *weight = convert(*weight)?;
+            }
+            let series = self.timeline.iter_mut().flat_map(|it| &mut it.series);
+            for cell in series
+                .filter(|it| column == 0 && it.metric == MAIN_SERIES)
+                .flat_map(|it| &mut it.cells)
+            {
+                cell.weight = convert(cell.weight)?;
             }
             let Column { unit: ours, idle, .. } = &mut self.columns[column];
             (*ours, *idle) = (unit.clone(), convert(*idle)?);

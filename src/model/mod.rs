@@ -15,6 +15,7 @@ pub(crate) mod order;
 mod profile;
 mod rebuild;
 mod recording;
+pub(crate) mod timeline;
 mod tree;
 pub mod view;
 mod weights;

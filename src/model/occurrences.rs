@@ -7,6 +7,7 @@ use super::frame::{Frame, Parts};
 use super::frame_table::FrameTable;
 use super::metric::{Column, Quantity};
 use super::order::Order;
+use super::timeline::Timeline;
 use super::tree::{NodeId, Tree};
 use crate::diagnostics::{Error, ErrorKind, Limit, Result, Unit, limits};
 
@@ -48,12 +49,21 @@ pub struct Occurrences {
     pub(crate) is_reversed: bool,
     /// Each stack with its weight, in the order of the input, if that was asked for and has a meaning.
     pub(crate) sequence: Option<Vec<(NodeId, u64)>>,
+    /// If it was asked for, and the input has times or threads.
+    pub(crate) timeline: Option<Box<Timeline>>,
 }
 
 impl Default for Occurrences {
     fn default() -> Self {
-        let (frames, tree) = Default::default();
-        Self { frames, tree, columns: vec![Column::default()], is_reversed: false, sequence: None }
+        let (frames, tree, sequence, timeline) = Default::default();
+        Self {
+            frames,
+            tree,
+            columns: vec![Column::default()],
+            is_reversed: false,
+            sequence,
+            timeline,
+        }
     }
 }
 
@@ -165,6 +175,11 @@ impl Occurrences {
     /// Whether the order of the stacks was [kept](crate::Request::keep_order).
     pub fn has_order(&self) -> bool {
         self.sequence.is_some()
+    }
+
+    pub(crate) fn timeline_mut(&mut self) -> Result<&mut Timeline> {
+        let timeline = self.timeline.take().map_or_else(Timeline::new, Ok)?;
+        Ok(self.timeline.insert(timeline))
     }
 
     /// The metrics that were read besides the main one, with their units.

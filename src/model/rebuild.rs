@@ -25,7 +25,7 @@ impl Occurrences {
         self.add_further(other, &places, &places).map(|()| places)
     }
 
-    /// Adds the further metrics and the sequence of `other`, whose node `n` is `places[n]` here, if it
+    /// Adds the further metrics, the sequence and the timeline of `other`, whose node `n` is `places[n]` here, if it
     /// is anywhere. Its counts of calls go by `call_places`.
     pub(crate) fn add_further<P>(
         &mut self,
@@ -40,6 +40,9 @@ impl Occurrences {
             let moved =
                 |&(node, weight): &(NodeId, u64)| Some((places[node.index()].into()?, weight));
             ours.extend(theirs.iter().filter_map(moved));
+        }
+        if let Some(theirs) = &other.timeline {
+            self.timeline_mut()?.add_all(theirs, |node| places[node].into().map(NodeId::index))?;
         }
         for (ours, theirs) in self.shared_columns(other) {
             let places = if self.columns[ours].is_weight() { places } else { call_places };

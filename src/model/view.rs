@@ -69,6 +69,11 @@ impl<'a> View<'a> {
         self.totals.get_or_init(|| self.stacks.tree.totals_of(|node| self.own(node)))
     }
 
+    /// By node: the sum of some weight over it and all below it. That must be known to fit.
+    pub(crate) fn totals_of(&self, weight: impl Fn(NodeId) -> u64) -> Vec<u64> {
+        self.stacks.tree.totals_of(weight)
+    }
+
     #[inline]
     fn own(&self, node: NodeId) -> u64 {
         self.stacks.tree.weight_in(self.column, node)
@@ -97,6 +102,11 @@ impl<'a> View<'a> {
     /// Each stack with its weight in the main metric, in the order of the input, if that was kept.
     pub(crate) fn sequence(&self) -> Option<&'a [(NodeId, u64)]> {
         self.stacks.sequence.as_deref()
+    }
+
+    #[cfg(feature = "html")]
+    pub(crate) fn timeline(&self) -> Option<&'a super::timeline::Timeline> {
+        self.stacks.timeline.as_deref()
     }
 
     /// The empty stack, whose total is that of the profile. Its frame has an empty name.

@@ -77,7 +77,7 @@ pub(super) fn reshape(
     // Where each old node's calls go, which needs its frame to remain, and where its weights go.
     let counts_calls = old.columns.iter().any(|column| !column.is_weight());
     let mut call_places = vec![None; if counts_calls { tree.len() } else { 0 }];
-    let has_extras = old.columns.len() > 1 || old.sequence.is_some();
+    let has_extras = old.columns.len() > 1 || old.sequence.is_some() || old.timeline.is_some();
     let mut weight_places = vec![None; if has_extras { tree.len() } else { 0 }];
     for parent in tree.ids() {
         for child in tree.children(parent).filter(|child| fates[child.index()].is_needed) {

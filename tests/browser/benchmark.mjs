@@ -1,5 +1,6 @@
 // Opens one profile in our page and in speedscope, and prints the table of `docs/performance.md`.
 // `node benchmark.mjs [CALL_PATHS]`
+import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -26,6 +27,17 @@ function generate() {
   return lines.join("");
 }
 
+/** The same stacks as the samples of perf's text, from eight threads in a minute. */
+function timed(folded) {
+  const lines = folded.trimEnd().split("\n");
+  const sample = (line, at) => {
+    const [stack, period] = line.split(" ");
+    const frames = stack.split(";").reverse().map((name) => `\t1 ${name} (/app)\n`);
+    return `app ${at % 8} ${((60 * at) / lines.length).toFixed(6)}: ${period} cycles:\n${frames.join("")}\n`;
+  };
+  return lines.map(sample).join("");
+}
+
 const painted = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 async function seconds(page, action) {
@@ -35,30 +47,36 @@ async function seconds(page, action) {
   return (performance.now() - start) / 1000;
 }
 
-/** The best time of each step, in a new tab each time. */
-async function best(browser, steps) {
+/** The best time of each step, in a new tab each time. The URL shows that the clicks hit. */
+async function best(browser, steps, lastState = /./) {
   const times = steps.map(() => Infinity);
   for (let run = 0; run < RUNS; run++) {
     const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
     page.setDefaultTimeout(600_000);
     for (const [at, step] of steps.entries()) times[at] = Math.min(times[at], await seconds(page, () => step(page)));
+    assert.match(await page.evaluate(() => location.href), lastState);
     await page.close();
   }
   return times.map((time) => `${time.toFixed(2)} s`).join(" | ");
 }
 
-const folded = file(generate());
-const ours = written("html", "view", folded);
+const stacks = generate();
+const folded = file(stacks);
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
 const browser = await launch();
-console.log("| Viewer | Open | Zoom | Table | Bottom up | File |\n|---|--:|--:|--:|--:|--:|");
-const ourTimes = await best(browser, [
-  (page) => page.goto(ours).then(() => page.waitForSelector("body[data-ready]")),
-  (page) => page.mouse.click(30, 135),
-  (page) => page.click('[data-view="table"]'),
-  (page) => page.click('[data-view="up"]'),
-]);
-console.log(`| \`view\` | ${ourTimes} | ${megabytes(statSync(fileURLToPath(ours)).size)} |`);
+console.log("| Viewer | Open | Zoom | Table | Bottom up | New range | File |\n|---|--:|--:|--:|--:|--:|--:|");
+for (const hasTimes of [false, true]) {
+  const ours = written("html", "view", hasTimes ? file(timed(stacks)) : folded);
+  // By position and by key, as for speedscope: a selector would add Playwright's own waiting.
+  const times = await best(browser, [
+    (page) => page.goto(ours).then(() => page.waitForSelector("body[data-ready]")),
+    (page) => page.mouse.click(30, hasTimes ? 330 : 135),
+    (page) => page.mouse.click(205, 54),
+    (page) => page.mouse.click(130, 54),
+    ...(hasTimes ? [(page) => page.mouse.click(700, 100)] : []),
+  ], hasTimes ? /view=up&time=.*&zoom=/ : /view=up&zoom=/);
+  console.log(`| \`view\`${hasTimes ? ", with a timeline" : ""} | ${times}${hasTimes ? "" : " | none"} | ${megabytes(statSync(fileURLToPath(ours)).size)} |`);
+}
 const theirTimes = await best(browser, [
   async (page) => {
     await page.goto(SPEEDSCOPE);
@@ -68,5 +86,5 @@ const theirTimes = await best(browser, [
   (page) => page.mouse.dblclick(700, 162),
   (page) => page.keyboard.press("3"),
 ]);
-console.log(`| speedscope | ${theirTimes} | none | ${megabytes(gzipSync(readFileSync(folded)).length)}, gzipped |`);
+console.log(`| speedscope | ${theirTimes} | none | none | ${megabytes(gzipSync(readFileSync(folded)).length)}, gzipped |`);
 await browser.close();

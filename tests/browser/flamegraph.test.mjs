@@ -1,7 +1,8 @@
 // The SVG pictures, in a real browser.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { contrast, file, launch, open, written } from "./support.mjs";
+import { checkComparisonPicture } from "./checks.mjs";
+import { contrast, file, fixture, launch, open, written } from "./support.mjs";
 
 const LONG_NAME = "storage::engine::Compactor<Level, std::allocator<Level>>::merge_sorted_runs";
 const FOLDED = `main;parse;lex 20\nmain;parse;parse 5\nmain;</script>;]]> 45\nmain;${LONG_NAME} 30\n`;
@@ -31,9 +32,9 @@ test("it zooms, searches and resets", async (t) => {
   assert.equal(await frame(page, LONG_NAME).isVisible(), false);
   assert.match(await details(page), /^parse \(25, 25.0%\)/);
 
-  assert.equal(await matched(page, "^(parse|lex)$|]]>"), "Matched: 70.0%");
+  assert.equal(await matched(page, "^(parse|lex)$|]]>"), "Matched: 70.0% of all, 100.0% of the zoomed frame (70)");
   assert.equal(await page.locator(".match").count(), 4);
-  assert.equal(await matched(page, "lex("), "Not a regular expression");
+  assert.equal(await matched(page, "lex("), "Not a regular expression: unterminated group");
   await frame(page, "parse").click();
   await page.locator("#reset").click();
   assert.equal(await widthOf(page, "lex"), 199);
@@ -56,10 +57,10 @@ test("labels fit at any width", async (t) => {
 
 test("a name is found as it is shown", async (t) => {
   const page = await draw(t, "m;hypercall_page_[k] 10\nm;libstdc++ 20\nm;libstdc 35\nm;[unknown] 5\nm;A$B 30\n");
-  assert.equal(await matched(page, "hypercall_page_[k]"), "Matched: 10.0%");
-  assert.equal(await matched(page, "libstdc++"), "Matched: 20.0%");
-  assert.equal(await matched(page, "[unknown]"), "Matched: 5.0%");
-  assert.equal(await matched(page, "A$B"), "Matched: 30.0%");
+  assert.equal(await matched(page, "hypercall_page_[k]"), "Matched: 10.0% (10)");
+  assert.equal(await matched(page, "libstdc++"), "Matched: 20.0% (20)");
+  assert.equal(await matched(page, "[unknown]"), "Matched: 5.0% (5)");
+  assert.equal(await matched(page, "A$B"), "Matched: 30.0% (30)");
 });
 
 test("callees that were left out have a mark, and shares are of the zoomed frame too", async (t) => {
@@ -87,9 +88,44 @@ test("callers and shares can be read in both themes", async (t) => {
 
 test("a comparison names what is gone, and colours by amount", async (t) => {
   const page = await open(t, browser, written("svg", "diff", file("m;a 1\nm;b 1000\nm;old;deep 9\n"), file("m;a 30\nm;b 1600\n")));
-  assert.equal(await page.locator('#gone [data-name="deep"] text').first().textContent(), "deep");
+  assert.equal(await frame(page, "deep").getAttribute("data-amount"), "9 → 0, -9, gone");
   const depth = async (name) => contrast(await frame(page, name).locator("rect").evaluate((it) => getComputedStyle(it).fill), "rgb(255, 255, 255)");
   assert.ok((await depth("b")) > (await depth("a")));
+  assert.equal(await matched(page, "deep"), "Matched: 9 → 0 (gone)");
+});
+
+test("a comparison is compare's", (t) => checkComparisonPicture((url) => open(t, browser, url)));
+
+test("the largest change is the easiest to see, and scaling is stated", async (t) => {
+  const sides = [file("main;parse 50000\nmain;render 40000\nmain;io 10000\n"), file("main;parse 30\nmain;render 41000\nmain;io 9500\n")];
+  const page = await open(t, browser, written("svg", "diff", ...sides));
+  assert.deepEqual([await widthOf(page, "parse"), await frame(page, "parse").locator(".share").textContent()], [332, "-49,970 (-99.9%)"]);
+  const scaled = await open(t, browser, written("svg", "diff", "--normalize", ...["before", "after"].map((it) => fixture(`pprof/words/${it}.pprof`))));
+  assert.match(await scaled.locator("#header").textContent(), /2.80 s before, 8.24 s after · .* scaled by 2.94/);
+});
+
+test("a lower bound rounds down, and a small share is not 0", async (t) => {
+  const page = await draw(t, "m;big 998349\nm;small 1650\nm;thin 1\nm;big;mid 0\n");
+  assert.match(await matched(page, "small"), /^Matched: ≥ 0.1% \(≥ 1,650\)/);
+  const whole = await draw(t, "m;big 9995\nm;small 5\n");
+  assert.match(await frame(whole, "small").locator("title").textContent(), /^small \(5, 0.050%\)/);
+});
+
+test("keys work after a click, and a search neither scrolls nor drops the zoom", async (t) => {
+  const page = await draw(t, `${"deep;".repeat(80)}leaf 100\n${FOLDED}`, ["--width", "2400"]);
+  await frame(page, "parse").evaluate((it) => it.dispatchEvent(new MouseEvent("click", { bubbles: true })));
+  await page.keyboard.press("ArrowUp");
+  assert.match(await details(page), /^lex /);
+  const top = await page.evaluate(() => scrollY);
+  for (const key of ["/", "l", "e", "Escape"]) await page.keyboard.press(key);
+  const box = await page.locator("#search").boundingBox();
+  assert.ok(top > 500 && (await page.evaluate(() => scrollY)) === top && box.y >= 0 && box.x + box.width <= 1024);
+  assert.equal(await widthOf(page, "parse"), 2375);
+  await frame(page, "parse").evaluate((it) => it.dispatchEvent(new MouseEvent("click", { bubbles: true })));
+  await page.keyboard.press("Backspace");
+  assert.deepEqual([await widthOf(page, "parse"), (await details(page)).split(" ")[0]], [593, "main"]);
+  await page.keyboard.press("Escape");
+  assert.equal(await details(page), "");
 });
 
 test("a reversed graph says so, and self is the leaf's", async (t) => {
@@ -131,5 +167,5 @@ test("a Gantt chart gives durations and starts, and counts a shared pause once",
   assert.equal(await page.title(), "Scala compiler phases");
   const tooltips = await page.locator("title").allTextContents();
   assert.ok(tooltips.some((it) => it.endsWith("(main): 800 ns")) && tooltips.includes("GC pause: 100 ns, from 200 ns"));
-  assert.match(await page.locator("g[transform]", { hasText: "GC pause" }).textContent(), /pause100 ns/);
+  assert.match(await page.locator("#kinds").textContent(), /GC pause 100 ns/);
 });

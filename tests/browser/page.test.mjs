@@ -79,7 +79,7 @@ test("the graph of a comparison shows what is gone", async (t) => {
   await clickFrame(page, 0.3, 2);
   assert.equal(await text(page, "status"), "old: 30 → 0, -30 (gone)");
   await page.fill("#search", "old");
-  assert.equal(await text(page, "matched"), "Matched: 30 → 0 (gone)");
+  assert.equal(await text(page, "matched"), "Matched in all: 30 → 0 (gone)");
 });
 
 /** The colour at the left end of a frame, as `#rrggbb`. */
@@ -149,6 +149,54 @@ test("top-down and bottom-up work by keyboard, and the URL keeps the view", asyn
   const reversed = await view(t, [SMALL, "--reverse"]);
   await clickFrame(reversed, 0.1, 1);
   assert.equal(await text(reversed, "status"), "lex: 55, 55.0%, self 55");
+});
+
+test("a comparison bottom up has the same figures at any width", async (t) => {
+  const page = await view(t, [fixture("ghcprof/runs/after.prof"), "--base", GHC], "#view=up&widths=after");
+  await press(page, "ArrowUp");
+  assert.equal(await text(page, "status"), "all: 1.46 s → 514 ms, -946 ms (-64.8%)");
+  const words = await view(t, [AFTER, "--base", BEFORE], "#view=up&widths=before&search=^runtime.acquirem$");
+  await words.locator("#matches button").click();
+  const url = await words.evaluate(() => location.href);
+  await words.goto(`${url}&upZoom=${/frame=(\d+)/.exec(url)[1]}`);
+  assert.match(await text(words, "status"), /^runtime.acquirem: 20.0 ms → 280 ms/);
+});
+
+test("a thin last frame lies beside its neighbour", async (t) => {
+  const page = await view(t, [file("m;wide;inner 9999\nm;thin;own 1\n")], "#zoom=0");
+  await clickFrame(page, 0.999, 3);
+  assert.match(await text(page, "status"), /^own: 1,/);
+});
+
+test("a match leads to its place, and what was chosen stays", async (t) => {
+  const page = await view(t, [file(`main;emit;lex 300\nmain;parse;lex 20\n${Array.from({ length: 500 }, (_, at) => `main;f${at} 1\n`).join("")}`)]);
+  await press(page, "/ l e x Enter");
+  assert.deepEqual([await text(page, "status"), await text(page, "matched")], ["lex: 300, 36.6%, self 300", "39.02% of all matched, 320; 100.0% of the zoomed frame"]);
+  assert.equal(await page.locator("#matches .name").textContent(), "lex");
+  await page.fill("#search", "lex(");
+  assert.match(await text(page, "matched"), /unterminated group/);
+  await page.fill("#search", "");
+  await page.click('[data-view="table"]');
+  await page.click("#table .more");
+  await page.locator("#table .name").nth(300).click();
+  assert.equal(await page.locator("#table .name").count(), 400);
+  await press(page, "Tab Tab");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "close");
+  await page.getByRole("button", { name: "Frame", exact: true }).click();
+  assert.equal(await page.locator("#table").evaluate((it) => it.scrollTop), 0);
+  await page.click("#theme");
+  await page.goBack();
+  await page.click('[data-view="down"]');
+  assert.deepEqual([await text(page, "status"), await page.locator("html").getAttribute("data-theme")], ["lex: 300, 36.6%, self 300", "dark"]);
+});
+
+test("a comparison's table has room for names at any width", async (t) => {
+  const page = await view(t, [AFTER, "--base", BEFORE], "#view=table");
+  for (const width of [770, 900, 1100, 1440]) {
+    await page.setViewportSize({ width, height: 600 });
+    await page.waitForFunction(() => document.querySelector("#table .name").clientWidth >= 190);
+  }
+  assert.equal(await page.locator("#table th:visible").count(), 8);
 });
 
 test("the thinnest frame is a few clicks away, and a search counts it", async (t) => {

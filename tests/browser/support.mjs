@@ -36,6 +36,7 @@ export const launch = () =>
 export async function open(test, browser, url, { width = 1024, height = 600, colorScheme = "light" } = {}) {
   const page = await browser.newPage({ viewport: { width, height }, colorScheme });
   const faults = [];
+  page.setDefaultTimeout(10_000);
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(url.split("#")[0]) || faults.push(request.url()));

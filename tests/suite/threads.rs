@@ -218,3 +218,19 @@ fn the_page_and_pprof_do_not_depend_on_the_threads_that_write_them() {
     let failed = export::pprof_on_threads(&profile, 2, &mut [0; 1000][..]).unwrap_err();
     assert!(failed.to_string().contains("write zero"), "{failed}");
 }
+
+#[test]
+#[cfg(all(feature = "html", feature = "perf-data"))]
+fn a_timeline_does_not_depend_on_the_threads_that_read_it() {
+    for format in ["perf", "perf-data"] {
+        let input = generated_bytes(format, 3_000_000);
+        let page = |nthreads, timeline| {
+            let folder = with(|it| (it.nthreads, it.timeline) = (nthreads, timeline));
+            let (profile, mut html) = (read_with(&folder, &input).unwrap(), Vec::new());
+            report::page::write(&profile, None, &Default::default(), &mut html).unwrap();
+            html
+        };
+        let alone = page(1, true);
+        assert!(alone == page(4, true) && alone.len() > page(1, false).len() + 1000, "{format}");
+    }
+}

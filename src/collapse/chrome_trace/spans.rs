@@ -190,6 +190,8 @@ impl Spans {
                         Job::new(name, first_word(name).0, start_ns..end_ns)
                     });
                     outermost_end_ns = end_ns;
+                } else {
+                    out.phase(start_ns..end_ns, |stacks| first_word(stacks.name(name.name)).0);
                 }
             }
         }

@@ -182,7 +182,9 @@ impl<'a> Adder<'a> {
                 self.overlaps.add_span(metric, sample.context[0], node, span);
             }
             Weight::Census => self.overlaps.add_to_census(metric, stack.node, kept),
-            _ => out.add(stack.node, metric, kept)?,
+            _ => sample
+                .plot(stack.node, metric, out)
+                .and_then(|()| out.add(stack.node, metric, kept))?,
         }
         Ok(())
     }
@@ -196,7 +198,9 @@ impl<'a> Adder<'a> {
         out: &mut Builder<'_>,
     ) -> Result<()> {
         match self.place(sample, metric, is_native, out)? {
-            Some((stack, kept)) => out.add(stack.node, metric, kept),
+            Some((stack, kept)) => sample
+                .plot(stack.node, metric, out)
+                .and_then(|()| out.add(stack.node, metric, kept)),
             None => Ok(()),
         }
     }
@@ -214,11 +218,11 @@ impl<'a> Adder<'a> {
         metric: usize,
         out: &mut Builder<'_>,
     ) -> Result<(StackEnd, u64)> {
-        let root = match out.request().splits_samples() {
+        let root = match out.request().wants_threads() {
             true => self.traces.root(sample.context, out)?,
             false => StackEnd::ROOT,
         };
-        Ok((root, if out.wants_times() { sample.trim(metric, out) } else { sample.weight }))
+        Ok((root, if out.has_time_range() { sample.trim(metric, out) } else { sample.weight }))
     }
 
     /// The stack and weight of a sample, unless it has none to add.

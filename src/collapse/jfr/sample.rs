@@ -2,7 +2,9 @@
 
 use super::events::Weight;
 use super::settings::Profiler;
+use crate::diagnostics::Result;
 use crate::engine::{Builder, Time};
+use crate::model::NodeId;
 use crate::recording::jfr::chunks::Clock;
 use crate::recording::jfr::cursor::{Cursor, Decoded};
 use crate::recording::jfr::schema::{Role, Schema, Type};
@@ -23,21 +25,28 @@ pub(super) struct Sample {
 }
 
 impl Sample {
+    /// Calls `with` with how its weight is spread, if that is not evenly.
+    fn with_progress<T>(&self, with: impl FnOnce(Option<&dyn Fn(i64) -> u64>) -> T) -> T {
+        let (Time::During(span), true) = (&self.time, self.is_batch) else { return with(None) };
+        let (gaps, length) = (u128::from(self.weight - 1), span.end.abs_diff(span.start) - 1);
+        let samples_before = |ns: i64| {
+            let elapsed = u128::from(ns.abs_diff(span.start));
+            (elapsed * gaps).div_ceil(length.into()).min(gaps + 1) as u64
+        };
+        with(Some(&samples_before))
+    }
+
     /// The part of its weight that is in the time range.
     pub fn trim(&self, metric: usize, out: &mut Builder<'_>) -> u64 {
-        let kept = match &self.time {
-            Time::During(span) if self.is_batch => {
-                let (gaps, length) =
-                    (u128::from(self.weight - 1), span.end.abs_diff(span.start) - 1);
-                let samples_before = |ns: i64| {
-                    let elapsed = u128::from(ns.abs_diff(span.start));
-                    (elapsed * gaps).div_ceil(length.into()).min(gaps + 1) as u64
-                };
-                out.trim(metric, self.weight, &self.time, Some(&samples_before))
-            }
-            time => out.trim(metric, self.weight, time, None),
-        };
-        kept.unwrap_or(0)
+        self.with_progress(|progress| out.trim(metric, self.weight, &self.time, progress))
+            .unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn plot(&self, node: NodeId, metric: usize, out: &mut Builder<'_>) -> Result<()> {
+        self.with_progress(|progress| {
+            out.plot(node.index(), metric, self.weight, &self.time, progress)
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use ahash::HashMap;
 
 use crate::diagnostics::{Result, limits};
 use crate::engine::{Builder, Stacks};
+use crate::model::timeline::ThreadId;
 use crate::model::{Detail, FrameKind, NameId, NodeId, Parts, StackEnd, UNKNOWN, check_depth};
 use crate::recording::jfr::constants::Constants;
 use crate::recording::jfr::schema::Role;
@@ -44,7 +45,7 @@ pub(super) struct Traces<'a> {
     constants: &'a Constants<'a>,
     chunk_bytes: u64,
     /// By thread, thread state and class.
-    roots: HashMap<[Value; 3], StackEnd>,
+    roots: HashMap<[Value; 3], (StackEnd, ThreadId)>,
     /// By root, stack trace and whether its last frame is marked.
     nodes: HashMap<(NodeId, Value, bool), Stack>,
     /// By the parts of a frame that are wanted, and its mark; `None` if its method is not defined.
@@ -112,7 +113,8 @@ impl<'a> Traces<'a> {
         key @ [thread, state, subject]: [Value; 3],
         out: &mut Builder<'_>,
     ) -> Result<StackEnd> {
-        if let Some(&root) = self.roots.get(&key) {
+        if let Some(&(root, thread)) = self.roots.get(&key) {
+            out.thread = thread;
             return Ok(root);
         }
         self.check_growth()?;
@@ -142,7 +144,7 @@ impl<'a> Traces<'a> {
         spell_array(class);
         let labels = [("tid", tid), ("state", state_name), ("class", class)];
         let root = out.root(name, &labels)?;
-        self.roots.insert(key, root);
+        self.roots.insert(key, (root, out.thread));
         Ok(root)
     }
 

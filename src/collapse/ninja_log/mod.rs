@@ -21,7 +21,7 @@ use crate::diagnostics::{Error, Limit, Result};
 use crate::engine::{Builder, Omission, Time, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Job, Metric, Quantity};
-use crate::scan::bytes::{contains, rsplit_once, split_once};
+use crate::scan::bytes::{contains, is_digits, rsplit_once, split_once};
 use crate::scan::number::{self, BadNumber, Parsed};
 use edges::{Edge, LatestRows};
 use outputs::Outputs;
@@ -87,7 +87,9 @@ fn list_jobs(edges: &[&Edge], out: &mut Builder<'_>) {
         out.job(|stacks| {
             let path = edge.output.ancestry(&parents).map(|it| stacks.name(stacks.leaf(it)));
             let mut path = Vec::from_iter(path);
-            let extension = rsplit_once(path[0], b'.').map_or(&b"no extension"[..], |it| it.1);
+            // `libfoo.so.1.2.3` ends in its version.
+            let endings = path[0].split(|&byte| byte == b'.').skip(1);
+            let extension = endings.filter(|it| !is_digits(it)).last().unwrap_or(b"no extension");
             path.reverse();
             Job::new(&path.join(&b'/'), extension, edge.span_ns.clone())
         });

@@ -25,7 +25,7 @@ use std::io::Read;
 use prost::Message;
 
 use crate::diagnostics::{Error, Limit, Result, Unit, WarningKind, limits, quote};
-use crate::engine::{Builder, Verdict};
+use crate::engine::{Builder, Time, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Column, Metric, Quantity, Recording, StackEnd};
 use fields::{Fault, Field, fields};
@@ -101,6 +101,8 @@ fn recording(tables: &Tables) -> Recording {
     }
 }
 
+const THREAD_KEYS: [&[u8]; 3] = [b"thread", b"thread_name", b"thread name"];
+
 /// Where the stack of an encoded sample starts, when the samples are split.
 fn root_of(sample: &[u8], tables: &Tables, out: &mut Builder<'_>) -> Result<StackEnd> {
     let mut labels = Vec::new();
@@ -111,8 +113,7 @@ fn root_of(sample: &[u8], tables: &Tables, out: &mut Builder<'_>) -> Result<Stac
         };
         labels.push((tables.string(label.key)?, value));
     }
-    let thread =
-        labels.iter().find(|(key, _)| matches!(*key, b"thread" | b"thread_name" | b"thread name"));
+    let thread = labels.iter().find(|(key, _)| THREAD_KEYS.contains(key));
     out.root(thread.map_or(b"", |(_, name)| name), &labels)
 }
 
@@ -170,6 +171,8 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
     let mut symbols = Symbols::new(&tables, Pruning::of(&tables, &mut out.notes)?);
     let (mut all, mut unnamed) = (0i128, 0i128);
     let mut sample = Sample::default();
+    let has_threads = tables.strings.iter().any(|it| THREAD_KEYS.contains(&&it[..]));
+    let has_roots = !out.request().split_by.is_empty() || (has_threads && out.wants_timeline());
 
     for field in fields(&bytes).flatten().filter(|field| field.number == SAMPLE_FIELD) {
         sample.clear();
@@ -181,13 +184,22 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
                 "a sample has {values} values for {types} sample types"
             ))));
         }
-        let root = match out.request().splits_samples() {
+        let root = match has_roots {
             true => root_of(field.content.unwrap_or_default(), &tables, out).map_err(place)?,
             false => StackEnd::ROOT,
         };
         let node = symbols.follow(root, &sample.location_ids, &mut out.stacks).map_err(place)?;
         let weight = |metric: usize| i128::from(sample.values[metric]) * i128::from(scales[metric]);
         (0..scales.len()).try_for_each(|metric| out.add_exact(node, metric, weight(metric)))?;
+        for metric in (0..scales.len()).filter(|_| has_threads) {
+            out.plot(
+                node.index(),
+                metric,
+                weight(metric).try_into().unwrap_or(0),
+                &Time::Unknown,
+                None,
+            )?;
+        }
         all = all.saturating_add(weight(main));
         unnamed = unnamed.saturating_add(if symbols.has_named_leaf { 0 } else { weight(main) });
         out.notes.records_read += 1;

@@ -32,26 +32,35 @@ pub(super) fn fold(input: &mut Input<'_>, wanted: Wanted, out: &mut Builder<'_>)
     reader.lines.finish(&mut |run| reader.frames.add(run, out))
 }
 
-/// What falls in the time range. Pauses lie where they happened; all else is spread evenly.
-fn trim(
-    values: &mut [u64; 4],
+/// Adds what falls in the time range. Pauses lie where they happened; all else is spread evenly.
+fn add_timed_row(
+    (depth, name): (usize, NameId),
+    values: [u64; 4],
     frame: PhaseFrame<u32>,
     phase: &Phase,
     run: &run::Run,
     out: &mut Builder<'_>,
-) {
+) -> Result<()> {
     let time =
         if run.is_from_console { Time::Unknown } else { Time::During(phase.span_ns.clone()) };
     let paused = |until: i64| run.paused_ns(&(phase.span_ns.start..until));
     let working = |until: i64| length_ns(&(phase.span_ns.start..until)) - paused(until);
-    for (metric, value) in values.iter_mut().enumerate() {
-        let progress: Option<&dyn Fn(i64) -> u64> = match frame {
+    let progress = |metric| -> Option<&dyn Fn(i64) -> u64> {
+        match frame {
             _ if phase.is_background || metric != Measure::Wall as usize => None,
             PhaseFrame::Collector => Some(&paused),
             _ => Some(&working),
-        };
-        *value = out.trim(metric, *value, &time, progress).unwrap_or(0);
+        }
+    };
+    let kept: [_; 4] =
+        std::array::from_fn(|it| out.trim(it, values[it], &time, progress(it)).unwrap_or(0));
+    out.add_row(depth, name, kept.into_iter().enumerate())?;
+    if out.wants_timeline() && kept != [0; 4] {
+        let stack = out.last_row()?.index();
+        (0..values.len())
+            .try_for_each(|it| out.plot(stack, it, values[it], &time, progress(it)))?;
     }
+    Ok(())
 }
 
 impl Frames {
@@ -64,17 +73,14 @@ impl Frames {
         }
         let output = out.stacks.intern(&run.output)?;
         for (index, phase) in run.rows.iter().enumerate() {
-            if out.request().splits_samples() {
+            if out.request().wants_threads() {
                 let root = out.thread_root(phase.thread.map_or(b"", |name| run.names.get(name)))?;
                 out.restart_rows(root.node);
             }
             if index == 0 || out.last_indent().is_none() {
                 out.add_row(0, output, [])?;
             }
-            phase.for_each_row(run, |depth, frame, mut values| {
-                if out.wants_times() {
-                    trim(&mut values, frame, phase, run, out);
-                }
+            phase.for_each_row(run, |depth, frame, values| {
                 let name = match frame {
                     PhaseFrame::Phase(name) | PhaseFrame::Purpose(name) => {
                         self.named[name as usize]
@@ -83,7 +89,10 @@ impl Frames {
                     PhaseFrame::Collector => self.own.collector,
                     PhaseFrame::Idle => self.own.idle,
                 };
-                out.add_row(depth, name, values.into_iter().enumerate())
+                match out.wants_times() {
+                    true => add_timed_row((depth, name), values, frame, phase, run, out),
+                    false => out.add_row(depth, name, values.into_iter().enumerate()),
+                }
             })?;
         }
         Ok(())
@@ -101,7 +110,7 @@ impl TreeReader for Reader {
     }
 
     fn settings(&self, out: &Builder<'_>) -> Option<OwnFrames> {
-        let needs_context = out.wants_times() || out.request().splits_samples();
+        let needs_context = out.wants_times() || out.request().wants_threads();
         (self.lines.are_plain() && !needs_context).then_some(self.frames.own)
     }
 

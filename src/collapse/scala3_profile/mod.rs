@@ -66,5 +66,5 @@ fn sniff(head: &Head<'_>) -> Verdict {
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
     let main = Measure::ALL[out.offer_some(INFO.metrics, |_| true)?];
-    fold::fold(input, Wanted { main, threads: out.request().splits_samples() }, out)
+    fold::fold(input, Wanted { main, threads: out.request().wants_threads() }, out)
 }

@@ -48,29 +48,42 @@ declare_options! {
 struct Summed {
     name: Vec<u8>,
     metric: usize,
-    weights: HashMap<NodeId, i128>,
+    /// With the number under which each is plotted.
+    weights: HashMap<NodeId, (i128, usize)>,
 }
 
 impl Summed {
-    fn new(thread: Thread, out: &mut Builder<'_>) -> Result<Self> {
+    /// `numbered` counts the paths of all threads so far.
+    fn new(thread: Thread, numbered: &mut usize, out: &mut Builder<'_>) -> Result<Self> {
         let ((metric, scale), mut weights) =
-            (thread.metric_and_scale(), HashMap::<_, i128>::default());
+            (thread.metric_and_scale(), HashMap::<_, (i128, _)>::default());
+        out.enter_thread(&thread.name, b"")?;
         thread.weigh(scale, &mut |path, start, mut weight| {
             out.notes.records_read += 1;
-            if out.wants_times() {
-                let (start, length) = (
-                    i64::try_from(start).map_err(|_| Limit::Sum)?,
-                    u64::try_from(weight).map_err(|_| Limit::Sum)?,
-                );
-                let time = scale.map_or(Time::Unknown, |_| {
-                    Time::During(start..start.saturating_add_unsigned(length))
-                });
-                weight = out.trim(metric, length, &time, None).unwrap_or(0).into();
+            let next = *numbered + weights.len();
+            let (sum, number) = weights.entry(path).or_insert((0, next));
+            match (i64::try_from(start), u64::try_from(weight)) {
+                _ if !out.wants_times() => {}
+                (Ok(start), Ok(length)) => {
+                    let time = scale.map_or(Time::Unknown, |_| {
+                        Time::During(start..start.saturating_add_unsigned(length))
+                    });
+                    out.plot(
+                        *number,
+                        metric,
+                        if path == NodeId::ROOT { 0 } else { length },
+                        &time,
+                        None,
+                    )?;
+                    weight = out.trim(metric, length, &time, None).unwrap_or(0).into();
+                }
+                _ if out.has_time_range() => return Err(Limit::Sum.into()),
+                _ => {}
             }
-            let sum = weights.entry(path).or_default();
             *sum = sum.saturating_add_unsigned(weight);
             Ok(())
         })?;
+        *numbered += weights.len();
         Ok(Self { name: thread.name, metric, weights })
     }
 }
@@ -81,9 +94,10 @@ struct Document {
     /// Every stack, labelled with positions in `frames`, which may come last.
     paths: Tree,
     threads: Vec<Summed>,
-    /// Under a time range, the profiles wait here, since any may hold the first event.
+    /// If times are wanted, the profiles wait here, since any may hold the first event.
     waiting: Vec<(Thread, u64)>,
     active: Option<i64>,
+    numbered: usize,
 }
 
 impl Document {
@@ -98,7 +112,7 @@ impl Document {
                     self.waiting.push((thread, json.line()));
                     return Ok(());
                 }
-                let summed = Summed::new(thread, out);
+                let summed = Summed::new(thread, &mut self.numbered, out);
                 self.threads.push(summed.map_err(|error| error.at_line(json.line()))?);
                 Ok(())
             }),
@@ -127,7 +141,10 @@ impl Document {
         let first_ns = self.waiting.iter().filter_map(|(thread, _)| thread.first_ns()).min();
         out.start_clock(&first_ns.map_or(Time::Unknown, Time::At));
         for (thread, line) in self.waiting.drain(..) {
-            self.threads.push(Summed::new(thread, out).map_err(|error| error.at_line(line))?);
+            self.threads.push(
+                Summed::new(thread, &mut self.numbered, out)
+                    .map_err(|error| error.at_line(line))?,
+            );
         }
         Ok(())
     }
@@ -152,18 +169,21 @@ impl Document {
             places.push(out.stacks.child(parent, name)?);
         }
         let parents =
-            if out.request().splits_samples() { out.stacks.tree().parents() } else { Vec::new() };
+            if out.request().wants_threads() { out.stacks.tree().parents() } else { Vec::new() };
+        let mut plotted = vec![NodeId::ROOT; self.numbered];
         for &Summed { ref name, metric, ref weights } in &self.threads {
             let root = if out.keeps(metric) { out.thread_root(name)?.node } else { NodeId::ROOT };
-            for (&path, &weight) in weights {
+            for (&path, &(weight, number)) in weights {
                 if path == NodeId::ROOT {
                     out.omit(Omission::Idle, metric, weight);
                 } else {
                     let node = out.stacks.copy_below(root, places[path.index()], &parents)?;
                     out.add_exact(node, metric, weight)?;
+                    plotted[number] = node;
                 }
             }
         }
+        out.move_plots(&plotted);
         Ok(())
     }
 }

@@ -124,19 +124,19 @@ impl V8Profile {
         let own_of_root = stacks.child_named(target.root.node, ROOT_NAME)?;
         places.iter_mut().filter(|it| **it == target.root.node).for_each(|it| *it = own_of_root);
         let parents = if self.lines.is_some() { stacks.tree().parents() } else { Vec::new() };
-        // Adds to a node's own stack, or to the one that ends at a line of its function.
+        // Adds to a node's own stack, or to the one that ends at a line of its function, and returns which.
         let add = |index: usize, line: u32, metric, weight, out: &mut Builder<'_>| {
             let mut place = places[index];
             if line > 0 {
                 let name = out.stacks.adopt_at_line(&self.frames, self.nodes[index].name, line)?;
                 place = out.stacks.child(parents[place.index()], name)?;
             }
-            out.add(place, metric, weight)
+            out.add(place, metric, weight).map(|()| place)
         };
         let spread = |index, metric, weight, out: &mut Builder<'_>| match &self.lines {
             Some(lines) => (lines.shares(index, weight).into_iter())
-                .try_for_each(|(line, share)| add(index, line, metric, share, out)),
-            None => add(index, 0, metric, weight, out),
+                .try_for_each(|(line, share)| add(index, line, metric, share, out).map(drop)),
+            None => add(index, 0, metric, weight, out).map(drop),
         };
         if !self.has_samples() {
             notes.records_read += self.nodes.len() as u64;
@@ -164,24 +164,39 @@ impl V8Profile {
             notes.records_read += weights.len() as u64;
             // By node: the weight that is yet to be shared among its lines.
             let mut unplaced: Vec<Option<u64>> = vec![None; self.nodes.len()];
+            let mut plotted = vec![None; if out.wants_timeline() { self.nodes.len() } else { 0 }];
             for (index, (id, weight)) in self.samples.iter().zip(weights).enumerate() {
                 let time = self
                     .times_ns
                     .get(index)
                     .map_or(Time::Unknown, |ns| Time::At(ns.saturating_add(target.start_ns)));
                 let Some(weight) = out.trim(metric, weight, &time, None) else { continue };
+                let plot = |place: NodeId, out: &mut Builder<'_>| {
+                    out.plot(place.index(), metric, weight, &time, None)
+                };
                 match (indices.get(id), self.lines.as_ref().map(|it| it.of_sample(index))) {
                     (Some(&node), Some(0)) => {
                         let sum = unplaced[node].get_or_insert(0);
                         *sum = sum.checked_add(weight).ok_or(Limit::Sum)?;
+                        // The line that is sure to get a share stands for the function.
+                        if out.wants_timeline() && weight > 0 {
+                            let line =
+                                || self.lines.as_ref().map_or(0, |it| it.shares(node, 1)[0].0);
+                            let place = plotted[node]
+                                .map_or_else(|| add(node, line(), metric, 0, out), Ok)?;
+                            plot(*plotted[node].insert(place), out)?;
+                        }
                     }
-                    (Some(&node), line) => add(node, line.unwrap_or(0), metric, weight, out)?,
+                    (Some(&node), line) => {
+                        plot(add(node, line.unwrap_or(0), metric, weight, out)?, out)?
+                    }
                     (None, _) => {
                         let message =
                             format_args!("a sample's node {id} is missing; counted as {UNKNOWN}");
                         notes.warn(WarningKind::Structure, None, message);
                         let unknown = out.stacks.unknown_below(target.root.node)?;
                         out.add(unknown, metric, weight)?;
+                        plot(unknown, out)?;
                     }
                 }
             }

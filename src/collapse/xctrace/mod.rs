@@ -23,7 +23,7 @@ use ahash::HashMap;
 use crate::diagnostics::{Limit, Result, Unit};
 use crate::engine::{Builder, Time, Verdict, signature};
 use crate::input::{Head, Input};
-use crate::model::{Metric, Quantity, UnitSize};
+use crate::model::{Metric, NodeId, Quantity, UnitSize};
 
 declare_format! {
     name: "xctrace",
@@ -62,17 +62,20 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         .into_iter()
         .for_each(|at| _ = out.declare(INFO.metrics[at]));
     let values = |rows, weight| [weight, rows, weight, rows];
-    // The number and the weight of the rows with each root and stack.
-    let mut sums = HashMap::<_, (u64, u64)>::default();
+    // For each root and stack: the number under which it is plotted, and the count and weight of its rows.
+    let mut sums = HashMap::<_, (usize, u64, u64)>::default();
     let (mut divisor, mut has_all_weights) = (0, true);
     let counts_cycles = rows::read(input, out, &mut |row, out| {
         let weight = row.weight.unwrap_or(0);
         has_all_weights &= row.weight.is_some();
         divisor = greatest_common_divisor(divisor, weight);
         let root = out.thread_root(row.thread)?.node;
-        if !out.excludes(&Time::at_unsigned(row.time_ns), &values(1, weight)) {
-            let sum = sums.entry((root, row.stack)).or_default();
-            *sum = (sum.0 + 1, sum.1.checked_add(weight).ok_or(Limit::Sum)?);
+        let (time, next) = (Time::at_unsigned(row.time_ns), sums.len());
+        if !out.excludes(&time, &values(1, weight)) {
+            let sum = sums.entry((root, row.stack)).or_insert((next, 0, 0));
+            *sum = (sum.0, sum.1 + 1, sum.2.checked_add(weight).ok_or(Limit::Sum)?);
+            // A relative weight is known only in the end.
+            out.plot_each(sum.0, &[weight, 1], &time)?;
         }
         Ok(())
     })?;
@@ -91,9 +94,12 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         false => out.choose([SAMPLES, RELATIVE_ROWS])?,
     };
     let parents = out.stacks.tree().parents();
-    for ((root, stack), (rows, weight)) in sums {
+    let mut nodes = vec![NodeId::ROOT; sums.len()];
+    for ((root, stack), (number, rows, weight)) in sums {
         let node = out.stacks.copy_below(root, stack, &parents)?;
         out.add_each(node, &values(rows, weight))?;
+        nodes[number] = node;
     }
+    out.move_plots(&nodes);
     Ok(())
 }

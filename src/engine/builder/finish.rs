@@ -40,6 +40,7 @@ impl Builder<'_> {
         kept.sort_unstable();
         kept.into_iter().try_for_each(|(column, metric)| self.settle(metric, column))?;
 
+        self.finish_timeline();
         self.check_parts(advice)?;
         for (depth, _) in
             self.request.split_by.iter().enumerate().filter(|it| *it.1 == SplitBy::Input)
@@ -65,7 +66,7 @@ impl Builder<'_> {
 
     /// A further metric without times cannot be cut to a range.
     fn drop_untimed_metrics(&mut self) -> Result<()> {
-        let Some(main) = self.offer.main.filter(|_| self.wants_times()) else { return Ok(()) };
+        let Some(main) = self.offer.main.filter(|_| self.has_time_range()) else { return Ok(()) };
         let declared = &self.offer.declared;
         let is_untimed =
             |it: usize| declared[it].sums.has_untimed_weight && !declared[it].sums.has_times;

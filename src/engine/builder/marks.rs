@@ -68,6 +68,11 @@ impl Builder<'_> {
                 }
             }
         }
+        if let Some(timeline) = &old.timeline {
+            let is_kept = Vec::from_iter(old.tree.ids().map(is_kept));
+            new.timeline_mut()?
+                .add_all(timeline, |node| is_kept[node].then(|| places[node].index()))?;
+        }
         new.frames.has_lost_bytes = old.frames.has_lost_bytes;
         self.stacks.all = new;
         Ok(())

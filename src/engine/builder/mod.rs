@@ -6,6 +6,7 @@ mod fitting;
 mod marks;
 mod offer;
 mod outline;
+mod plots;
 mod roots;
 mod rows;
 mod samples;

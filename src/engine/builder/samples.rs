@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::state::Builder;
 use crate::diagnostics::{ErrorKind, Result};
+use crate::engine::request::TimeRange;
 use crate::model::{Frame, Metric, NodeId, StackEnd, length_ns};
 
 /// When some weight was measured, in nanoseconds on any one clock. A time range counts from the
@@ -23,6 +24,29 @@ pub enum Time {
 impl Time {
     pub(crate) fn at_unsigned(ns: Option<u64>) -> Self {
         ns.map_or(Self::Unknown, |ns| Self::At(ns.min(i64::MAX as u64) as i64))
+    }
+
+    /// The span over which weight is spread. Without one, it counts at an instant.
+    pub(super) fn spread(&self, progress: Progress<'_>) -> Option<&Range<i64>> {
+        match self {
+            Self::During(span) if progress.map_or(length_ns(span), |it| it(span.end)) > 0 => {
+                Some(span)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// For weight that is not spread evenly: how far it has come by each instant.
+pub(super) type Progress<'a> = Option<&'a dyn Fn(i64) -> u64>;
+
+/// It is rounded down from the span's start, so that adjacent ranges add up exactly.
+pub(super) fn weight_until(ns: i64, weight: u64, span: &Range<i64>, progress: Progress<'_>) -> u64 {
+    let until = |ns| u128::from(progress.map_or(length_ns(&(span.start..ns)), |it| it(ns)));
+    match ns {
+        _ if ns == span.end => weight,
+        _ if ns == span.start => 0,
+        _ => (u128::from(weight) * until(ns) / until(span.end)) as u64,
     }
 }
 
@@ -78,6 +102,10 @@ impl Builder<'_> {
         thread: &[u8],
         labels: &[(K, V)],
     ) -> Result<StackEnd> {
+        if self.wants_timeline() {
+            let id = labels.iter().find(|it| it.0.as_ref() == b"tid");
+            self.enter_thread(thread, id.map_or(b"", |it| it.1.as_ref()))?;
+        }
         self.roots.of_sample(&self.request.split_by, thread, labels, &mut self.stacks)
     }
 
@@ -88,6 +116,10 @@ impl Builder<'_> {
 
     /// Whether readers must find the time of each sample.
     pub(crate) fn wants_times(&self) -> bool {
+        self.has_time_range() || self.wants_timeline()
+    }
+
+    pub(crate) fn has_time_range(&self) -> bool {
         self.request.time_range.is_some()
     }
 
@@ -98,12 +130,18 @@ impl Builder<'_> {
         }
     }
 
+    /// For another thread's `start_clock`.
+    #[cfg(feature = "perf-data")]
+    pub(crate) fn first_ns(&self) -> Option<i64> {
+        self.first_ns
+    }
+
     /// Whether another thread could apply the time range.
     pub(in crate::engine) fn is_clock_settled(&self) -> bool {
         !self.wants_times() || self.first_ns.is_some()
     }
 
-    /// As `add`, for the part of the weight that is in the time range.
+    /// As `add` and `plot`, for the part of the weight that is in the time range.
     #[inline(always)]
     pub(crate) fn add_at(
         &mut self,
@@ -112,13 +150,12 @@ impl Builder<'_> {
         weight: u64,
         time: &Time,
     ) -> Result<()> {
-        match self.wants_times() {
-            false => self.add(node, metric, weight),
-            true => match self.trim(metric, weight, time, None) {
-                Some(inside) => self.add(node, metric, inside),
-                None => Ok(()),
-            },
+        if !self.wants_times() {
+            return self.add(node, metric, weight);
         }
+        self.plot(node.index(), metric, weight, time, None)?;
+        self.trim(metric, weight, time, None)
+            .map_or(Ok(()), |inside| self.add(node, metric, inside))
     }
 
     /// Adds a stretch of time to a stack.
@@ -136,10 +173,10 @@ impl Builder<'_> {
     /// the reader can spare itself its stack.
     #[inline]
     pub(crate) fn excludes(&mut self, time: &Time, values: &[u64]) -> bool {
-        if !self.wants_times() {
+        if !self.has_time_range() {
             return false;
         }
-        let is_outside = self.part_in_range(time).is_none();
+        let is_outside = self.part_in_range(time, time.spread(None).is_some()).is_none();
         for (metric, &weight) in values.iter().enumerate() {
             self.account_for_range(metric, weight, if is_outside { 0 } else { weight }, time);
         }
@@ -154,11 +191,12 @@ impl Builder<'_> {
     }
 
     /// `None` if none of it is. An unknown time counts as that of the first event.
-    fn part_in_range(&mut self, time: &Time) -> Option<Range<i64>> {
+    pub(super) fn part_in_range(&mut self, time: &Time, is_spread: bool) -> Option<Range<i64>> {
         self.start_clock(time);
-        let (range, first_ns) = (self.request.time_range?, self.first_ns.unwrap_or(0));
+        let (range, first_ns) =
+            (self.request.time_range.unwrap_or(TimeRange::ALL), self.first_ns.unwrap_or(0));
         let instant_ns = match time {
-            Time::During(span) if !span.is_empty() => {
+            Time::During(span) if is_spread => {
                 return Some(range.clip(span.clone(), first_ns)).filter(|it| !it.is_empty());
             }
             Time::During(Range { start: ns, .. }) | Time::At(ns) => *ns,
@@ -169,34 +207,23 @@ impl Builder<'_> {
             .then_some(instant_ns..instant_ns)
     }
 
-    /// The part of a weight that is in the time range, if any is; the rest is filtered out. If the
-    /// weight is not spread evenly, `progress` says how far it has come by each instant.
+    /// The part of a weight that is in the time range, if any is; the rest is filtered out.
     #[inline(never)]
     pub(crate) fn trim(
         &mut self,
         metric: usize,
         weight: u64,
         time: &Time,
-        progress: Option<&dyn Fn(i64) -> u64>,
+        progress: Progress<'_>,
     ) -> Option<u64> {
-        if !self.wants_times() {
+        if !self.has_time_range() {
             return Some(weight);
         }
-        let kept = match time {
-            Time::During(span) => {
-                let elapsed = |ns: i64| length_ns(&(span.start..ns));
-                let progress = progress.unwrap_or(&elapsed);
-                match u128::from(progress(span.end)) {
-                    0 => self.part_in_range(&Time::At(span.start)).map(|_| weight),
-                    // Both ends are rounded down from the span's start, so that adjacent ranges add up exactly.
-                    whole => self.part_in_range(time).map(|inside| {
-                        let until = |ns| u128::from(weight) * u128::from(progress(ns)) / whole;
-                        (until(inside.end) - until(inside.start)) as u64
-                    }),
-                }
-            }
-            _ => self.part_in_range(time).map(|_| weight),
-        };
+        let spread = time.spread(progress);
+        let kept = self.part_in_range(time, spread.is_some()).map(|inside| {
+            let until = |ns, span| weight_until(ns, weight, span, progress);
+            spread.map_or(weight, |span| until(inside.end, span) - until(inside.start, span))
+        });
         self.account_for_range(metric, weight, kept.unwrap_or(0), time);
         kept
     }

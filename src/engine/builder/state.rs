@@ -9,6 +9,7 @@ use crate::diagnostics::{Account, Limit, Notes, Result, Unit, WarningKind};
 use crate::engine::bad_weight::{Unreadable, skip_weight};
 use crate::engine::request::Request;
 use crate::engine::rows::Rows;
+use crate::model::timeline::ThreadId;
 use crate::model::{
     Column, Detail, GroupBy, Job, Metric, NodeId, Occurrences, Quantity, Recording, UnitSize,
 };
@@ -45,6 +46,8 @@ pub struct Builder<'a> {
     pub(super) row_nodes: Vec<NodeId>,
     /// The time of the input's first event.
     pub(super) first_ns: Option<i64>,
+    /// That of what is plotted next. A reader that remembers a root must remember this with it.
+    pub(crate) thread: ThreadId,
     /// A stack whose weight is 0 has a line all the same.
     pub(super) lists_zeros: bool,
     /// What `add_fraction` gave to the stacks whose order is kept, by their place.
@@ -71,6 +74,7 @@ impl<'a> Builder<'a> {
             single_row: Rows::default(),
             row_nodes: Vec::new(),
             first_ns: None,
+            thread: ThreadId::default(),
             lists_zeros: false,
             fractions_in_order: Default::default(),
             has_settled_decimals: false,
@@ -348,6 +352,19 @@ impl<'a> Builder<'a> {
     pub(crate) fn job(&mut self, job: impl FnOnce(&Stacks) -> Job) {
         if self.request.keep_jobs {
             self.jobs.push(job(&self.stacks));
+        }
+    }
+
+    /// Lists a step of the last job, unless it lies in the step before.
+    pub(crate) fn phase(
+        &mut self,
+        span_ns: std::ops::Range<i64>,
+        name: impl FnOnce(&Stacks) -> &[u8],
+    ) {
+        let follows =
+            |job: &&mut Job| job.phases.last().is_none_or(|last| last.1.end <= span_ns.start);
+        if let Some(job) = self.jobs.last_mut().filter(follows) {
+            job.add_phase(name(&self.stacks), span_ns);
         }
     }
 

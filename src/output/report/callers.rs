@@ -101,7 +101,7 @@ impl Query {
     }
 
     /// `^run$` finds `run (a.js)` too, since such a place is added only if there happens to be a namesake.
-    fn is_match(&self, name: &str) -> bool {
+    pub(super) fn is_match(&self, name: &str) -> bool {
         let without_place = name.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
         self.0.is_match(name) || without_place.is_some_and(|it| self.0.is_match(it.0))
     }

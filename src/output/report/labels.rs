@@ -31,7 +31,10 @@ fn is_extension(after_dot: &str) -> bool {
 
 /// The last two parts of a qualified name, without their arguments. The first may be empty.
 fn owner_and_function(name: &str) -> [Range<usize>; 2] {
-    let first = name.find('`').map_or(0, |at| at + 1);
+    let mut first = name.find('`').map_or(0, |at| at + 1);
+    while let Some(rest) = name[first..].strip_prefix("(anonymous namespace)::") {
+        first = name.len() - rest.len();
+    }
     let (mut owner, mut depth, mut start, mut end) = (first..first, 0usize, first, None);
     if name[first..].starts_with(['[', '(']) {
         return [owner, first..name.len()];
@@ -113,6 +116,7 @@ mod tests {
             ("net/http.(*conn).serve", ["net/http.(*conn).serve", "serve"]),
             ("load (app/db.py:12)", ["load"; 2]),
             ("src/main.ml", ["src/main.ml"; 2]),
+            ("(anonymous namespace)::f(int)", ["f"; 2]),
             ("[erasure..flatten]", ["[erasure..flatten]"; 2]),
         ];
         cases.iter().for_each(|(name, labels)| assert_eq!(texts(&[name]), [*labels]));

@@ -5,11 +5,13 @@ pub mod callers;
 mod cells;
 pub mod compare;
 mod csv;
+mod explorer;
 pub mod flamegraph;
 pub mod gantt;
 pub mod graph;
 mod inclusive_total;
 mod labels;
+pub mod list;
 #[cfg(feature = "html")]
 pub mod page;
 mod palette;
@@ -17,6 +19,7 @@ mod quantity;
 mod rows;
 mod scala;
 mod script;
+mod source_files;
 mod summary;
 mod svg;
 mod table;
@@ -26,5 +29,6 @@ pub mod tree;
 
 pub use rows::RowOptions;
 pub use scala::{PhaseRun, PhaseTotal, ScalaRuns};
+pub use source_files::SourceDirectory;
 pub use summary::PassSummary;
 pub use table::Screen;

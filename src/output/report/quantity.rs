@@ -7,6 +7,8 @@ use crate::diagnostics::Unit;
 /// In place of a percentage, for a frame that only one side of a comparison has.
 pub(super) const NEW: &str = "new";
 pub(super) const GONE: &str = "gone";
+/// Follows either of those for a call path, if its function is on both sides elsewhere.
+pub(super) const HERE: &str = " here";
 
 /// How to write the values from `least` up to the next step.
 pub(super) struct Step {
@@ -114,6 +116,16 @@ pub(super) fn grouped(number: u64) -> String {
 pub(super) fn percent(part: u128, whole: u128) -> String {
     let tenths = (2000 * part + whole).checked_div(2 * whole).unwrap_or(0);
     format!("{}.{}%", tenths / 10, tenths % 10)
+}
+
+/// As `percent`, but a small share keeps two digits, so that it never reads as nothing.
+pub(super) fn fine_percent(part: u128, whole: u128) -> String {
+    match 100.0 * part as f64 / whole as f64 {
+        share if share > 0.0 && share < 0.1 => {
+            format!("{share:.*}%", (1.0 - share.log10().floor()) as usize)
+        }
+        _ => percent(part, whole),
+    }
 }
 
 /// As C's `%.3g`.

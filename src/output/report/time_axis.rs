@@ -14,8 +14,8 @@ pub(super) const MARGIN: f64 = 12.0;
 pub(super) const LANES_TOP: f64 = 64.0;
 pub(super) const STYLE: &str = "\
 .grid{stroke:#d8dee4}.lane{fill:#f6f8fa}.gc{fill:#1f2328}.label{fill:#111;pointer-events:none}
-.phase:hover{stroke:#1f2328}
-@media(prefers-color-scheme:dark){.grid{stroke:#30363d}.lane{fill:#161b22}.gc{fill:#e6edf3}}
+.phase:hover,.long{stroke:#1f2328}.odd{fill-opacity:.65}
+@media(prefers-color-scheme:dark){.grid{stroke:#30363d}.lane{fill:#161b22}.gc{fill:#e6edf3}.long{stroke:#fff}.odd{fill-opacity:.8}}
 ";
 /// For the heaviest kinds. Light enough to carry dark labels.
 const PALETTE: [&str; 10] = [
@@ -70,6 +70,10 @@ impl TimeAxis {
 
     pub fn offset_ns(&self, clock_ns: i64) -> u64 {
         length_ns(&(self.extent_ns.start..clock_ns))
+    }
+
+    pub fn offsets_ns(&self, span: &Range<i64>) -> Range<u64> {
+        self.offset_ns(span.start)..self.offset_ns(span.end)
     }
 
     /// The left edge and the width of a span, which is never too thin to see.

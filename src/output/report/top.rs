@@ -14,7 +14,7 @@
 use std::cmp::Reverse;
 use std::io::{self, BufWriter, Write};
 
-use super::inclusive_total::InclusiveTotal;
+use super::inclusive_total::sums_by;
 use super::quantity::{idle_left_out, percent, quantity};
 use super::table::{Screen, Table, TableRow};
 use crate::model::Occurrences;
@@ -45,21 +45,8 @@ pub struct Frame<'a> {
 
 /// Every frame that has weight, in no order.
 pub(super) fn sums<'a>(view: &View<'a>) -> Vec<Frame<'a>> {
-    let first_of_name = view.first_of_each_name();
-    let (mut path, mut sums) =
-        (Vec::new(), vec![(0, InclusiveTotal::default()); first_of_name.len()]);
-    for (node, depth) in view.walk_weighted() {
-        path.drain(depth..).for_each(|name: usize| sums[name].1.leave());
-        let name = first_of_name[node.frame_index().unwrap_or_default()] as usize;
-        let (own, total) = &mut sums[name];
-        *own += node.as_leaf(depth);
-        total.enter(node.total());
-        path.push(name);
-    }
-    let with_weight = sums.into_iter().enumerate().filter(|(_, sums)| sums.1.weight > 0);
-    with_weight
-        .map(|(at, (own, total))| Frame { name: view.frame_name(at), own, total: total.weight })
-        .collect()
+    let sums = sums_by(view, |at| Some(view.frame_name(at)));
+    sums.into_iter().map(|(name, own, total)| Frame { name, own, total }).collect()
 }
 
 /// Every frame that has weight, in `order`.

@@ -20,7 +20,7 @@ fn pictures_of_ghc_are_in_real_time_unless_a_metric_is_chosen() {
 
     let earlier = scratch.file("before.folded", run(&[before]).clean());
     run(&["diff", "--unit", "ns", &earlier, before, "-o", &out]).clean();
-    assert!(fs::read_to_string(&out).unwrap().contains("+0.0% in all"));
+    assert!(fs::read_to_string(&out).unwrap().contains(" 0.0% in all"));
 }
 
 #[test]

@@ -6,6 +6,8 @@ mod directories;
 mod drop_in;
 mod folding;
 mod grouping;
+#[cfg(all(unix, feature = "regex"))]
+mod list;
 #[cfg(target_os = "linux")]
 mod output_faults;
 mod pictures;

@@ -74,9 +74,9 @@ fn the_differential_graph_is_red_where_frames_grew() {
     pipe(&["diff", &before, "-", "-o", &out], "m;a 3\nm;b 2\n").clean();
     let svg = fs::read_to_string(out).unwrap();
     let is_red: Vec<_> = boxes(&svg).iter().map(|(.., fill)| fill[1..3] > fill[5..7]).collect();
-    assert_eq!(is_red, [false, false, true, false, false, false]);
-    assert_eq!(boxes(&svg)[5].0, "c");
-    assert!(svg.contains("was 1, +200.0%") && svg.contains("7 was in frames that are gone"));
+    assert_eq!(is_red, [false, false, true, false, false]);
+    assert_eq!(boxes(&svg)[4].0, "c");
+    assert!(svg.contains("a (1 → 3, +2, +200.0%)") && svg.contains("c (7 → 0, -7, gone)"));
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn two_counts_draw_a_comparison_coloured_by_amount() {
         ["all", "m", "a", "b", "old", "leaf"]
     );
     assert!(
-        svg.contains("was 1,000, +60.0%") && frames[3].2[3..5] < frames[2].2[3..5],
+        svg.contains("1,000 → 1,600, +600, +60.0%") && frames[3].2[3..5] < frames[2].2[3..5],
         "b has less green, so is redder"
     );
     let negated = boxes(&pipe(&["flamegraph", "--negate"], stacks).clean());
@@ -249,5 +249,17 @@ fn short_help_fits_a_screen_and_the_manual_has_the_rest() {
     );
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(run(&["completions", shell]).clean().contains("flamegraph"));
+    }
+}
+
+#[test]
+fn a_gantt_chart_tells_kinds_and_inputs_apart() {
+    let (scratch, log) = (Scratch::new(), "# ninja log v5\n0\t9\t1\tlibfoo.so.1.2.3\t1\n");
+    let logs = ["debug/.ninja_log", "release/.ninja_log"].map(|it| scratch.file(it, log));
+    assert!(run(&["gantt", &logs[0]]).clean().contains("libfoo.so.1.2.3,so,"));
+    run(&["gantt", &logs[0], &logs[1], "-o", &scratch.path("a.svg")]).clean();
+    let texts = svg_texts(&fs::read_to_string(scratch.path("a.svg")).unwrap(), "text");
+    for name in ["debug", "release"] {
+        assert!(texts.contains(&format!("{name}/.ninja_log 1: 100.0% busy")), "{texts:?}");
     }
 }

@@ -79,7 +79,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
         return Err(Error::malformed(cause).into_no_profile());
     }
     // A peak is one moment, which a time range cannot cut.
-    let has_heap = heap.has_any() && !(samples.has_any() && out.wants_times());
+    let has_heap = heap.has_any() && !(samples.has_any() && out.has_time_range());
     out.choose(samples.metrics().chain([PEAK, PEAK + 1].into_iter().filter(|_| has_heap)))?;
     samples.fold(&mut centres, out)?;
     if has_heap { heap.fold(&mut centres, out) } else { Ok(()) }

@@ -20,7 +20,12 @@ pub(super) struct Samples {
     stacks: Interner,
     ticks: Vec<u64>,
     has_any: bool,
+    last_capability: Option<[u8; 4]>,
     scratch: Vec<u8>,
+}
+
+fn name_of(capability: &[u8; 4]) -> String {
+    format!("capability {}", u32::from_be_bytes(*capability))
 }
 
 impl Samples {
@@ -64,7 +69,7 @@ impl Samples {
             return Ok(());
         }
         self.scratch.clear();
-        self.scratch.extend_from_slice(if out.request().splits_samples() {
+        self.scratch.extend_from_slice(if out.request().wants_threads() {
             &payload[..4]
         } else {
             &[0; 4]
@@ -73,6 +78,12 @@ impl Samples {
         let stack = self.stacks.intern(&self.scratch)?;
         self.ticks.resize(self.stacks.len(), 0);
         self.ticks[stack as usize] += 1;
+        if let Some(capability) = payload.first_chunk().filter(|_| out.wants_timeline()) {
+            if self.last_capability.replace(*capability) != Some(*capability) {
+                out.enter_thread(name_of(capability).as_bytes(), b"")?;
+            }
+            out.plot_each(stack as usize, &[self.tick_ns.unwrap_or(0), 1], &time)?;
+        }
         Ok(())
     }
 
@@ -84,15 +95,16 @@ impl Samples {
         };
         out.set_unit_size(TICKS, self.tick_ns.map(size));
         let tick_ns = self.tick_ns.filter(|_| out.keeps(NS)).unwrap_or(0);
+        let mut nodes = Vec::new();
         for (id, ticks) in self.stacks.ids().zip(self.ticks) {
-            let Some((capability, stack)) = self.stacks.get(id).split_first_chunk() else {
-                continue;
-            };
-            let capability = format!("capability {}", u32::from_be_bytes(*capability));
-            let root = out.thread_root(capability.as_bytes())?.node;
+            let (capability, stack) =
+                self.stacks.get(id).split_first_chunk().unwrap_or((&[0; 4], b""));
+            let root = out.thread_root(name_of(capability).as_bytes())?.node;
             let node = centres.follow(root, stack, Naming::TimeReport, out)?;
             out.add_each(node, &[ticks.checked_mul(tick_ns).ok_or(Limit::Sum)?, ticks])?;
+            nodes.push(node);
         }
+        out.move_plots(&nodes);
         Ok(())
     }
 }

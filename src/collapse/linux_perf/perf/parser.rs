@@ -17,6 +17,7 @@ use crate::engine::samples::{
 };
 use crate::engine::{Builder, Omission, Shard, Stacks, Time};
 use crate::input::{Input, Line};
+use crate::model::timeline::ThreadId;
 use crate::model::{Detail, NodeId, StackEnd};
 use crate::scan::number::{self, Decimal};
 
@@ -38,7 +39,7 @@ impl Wanted {
         Self {
             main: if out.is_main(PERIOD) { PERIOD } else { SAMPLES },
             sources: out.stacks.detail() == Detail::Lines,
-            context: out.request().splits_samples()
+            context: out.request().wants_threads()
                 || out.wants_times()
                 || (out.keeps(PERIOD) && out.keeps(SAMPLES)),
         }
@@ -49,6 +50,7 @@ impl Wanted {
 #[derive(Clone, Copy, Default)]
 struct Placement {
     root: StackEnd,
+    thread: ThreadId,
     time_ns: Option<u64>,
     period: u64,
 }
@@ -335,7 +337,8 @@ impl<'a> Parser<'a> {
             Ok(period) => period,
             bad => out.value(PERIOD, bad, header.period, line)?.unwrap_or(0),
         };
-        self.set_placement(Placement { root: out.root(header.comm, &labels)?, time_ns, period });
+        let root = out.root(header.comm, &labels)?;
+        self.set_placement(Placement { root, thread: out.thread, time_ns, period });
         Ok(())
     }
 
@@ -351,13 +354,14 @@ impl<'a> Parser<'a> {
         } else if !self.wanted.context {
             return out.add(node, self.wanted.main, weight);
         }
-        let Placement { root, time_ns, period } = self.placement;
+        let Placement { root, thread, time_ns, period } = self.placement;
+        out.thread = thread;
         if out.excludes(&Time::at_unsigned(time_ns), &[period, 1]) {
             return Ok(());
         } else if node == root.node {
             node = out.stacks.unknown_below(node)?;
         }
-        out.add_each(node, &[period, 1])
+        off_cpu::add_sample(node, period, time_ns, out)
     }
 
     /// As `add`, for a sample of a late clock.
@@ -369,7 +373,7 @@ impl<'a> Parser<'a> {
         weight: u64,
         out: &mut Builder<'_>,
     ) -> Result<()> {
-        let (tally, Placement { root, time_ns, period }) =
+        let (tally, Placement { root, time_ns, period, .. }) =
             (self.events.tally(rival), self.placement);
         tally.records += 1;
         if out.excludes(&Time::at_unsigned(time_ns), &[0, 0]) {
@@ -381,7 +385,7 @@ impl<'a> Parser<'a> {
         }
         let node = self.events.set_aside(rival, node, out)?;
         match self.wanted.context {
-            true => out.add_each(node, &[period, 1]),
+            true => off_cpu::add_sample(node, period, time_ns, out),
             false => out.add(node, self.wanted.main, weight),
         }
     }

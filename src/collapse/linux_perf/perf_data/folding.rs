@@ -3,10 +3,11 @@
 use super::gaps::Gaps;
 use super::sites::{Address, Role, SiteId, Sites};
 use crate::collapse::linux_perf::names::is_java;
+use crate::collapse::linux_perf::off_cpu;
 use crate::collapse::linux_perf::options::Options;
 use crate::diagnostics::{Error, Result};
 use crate::engine::samples::OpenStack;
-use crate::engine::{Builder, Worker};
+use crate::engine::{Builder, Time, Worker};
 use crate::model::StackEnd;
 use crate::recording::perf::file::{Mode, Sample};
 use crate::recording::perf::machine::Moment;
@@ -29,6 +30,8 @@ pub(super) struct Task {
 #[derive(Default)]
 pub(super) struct SampleJob {
     pub tasks: Vec<Task>,
+    /// The time of the recording's first sample.
+    pub first_ns: Option<i64>,
     pub error: Option<Error>,
 }
 
@@ -142,7 +145,7 @@ impl<'a, 'o> Folding<'a, 'o> {
                 &name[..]
             }
         };
-        if out.request().splits_samples() {
+        if out.request().wants_threads() {
             let labels = [("pid", pid), ("tid", tid), ("cpu", digits(sample.cpu, cpu))];
             sites.cache.floor = out.root(comm, &labels)?;
         }
@@ -171,7 +174,7 @@ impl<'a, 'o> Folding<'a, 'o> {
         if node == cache.floor.node {
             node = stacks.unknown_below(node)?;
         }
-        self.out.add_each(node, &[*period, 1])
+        off_cpu::add_sample(node, *period, sample.time_ns, &mut self.out)
     }
 }
 
@@ -180,6 +183,7 @@ impl Worker for Folding<'_, '_> {
 
     fn work(&mut self, job: &mut SampleJob) {
         self.stack.clear();
+        self.out.start_clock(&job.first_ns.map_or(Time::Unknown, Time::At));
         job.error = job.tasks.iter().try_for_each(|task| self.fold(task)).err();
     }
 

@@ -206,7 +206,9 @@ impl<'a, 'o> Scheduler for Replay<'a, 'o, '_> {
     }
 
     fn start(&mut self, job: &mut SampleJob) -> bool {
-        self.fill(&mut job.tasks).map_err(|error| self.error = Some(error)).unwrap_or(false)
+        let filled = self.fill(&mut job.tasks);
+        job.first_ns = self.out.first_ns();
+        filled.map_err(|error| self.error = Some(error)).unwrap_or(false)
     }
 
     fn end(&mut self, job: &mut SampleJob) -> Result<()> {

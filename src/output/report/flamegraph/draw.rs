@@ -1,35 +1,44 @@
-//! Writes the document: its heading, its panels and its script.
+//! Writes the document: its heading, its frames and its script.
 
 use std::io::{self, Write};
 
 use super::graph::Graph;
 use super::heading::Heading;
 use super::layout::{Layout, MARGIN};
-use super::panel::{GAP_ADVICE, Panel, PanelKind, SPACING, THINNEST_SPACED};
-use crate::output::report::script;
+use super::panel::{GAP_ADVICE, Panel, SPACING, THINNEST_SPACED};
+
+use crate::output::report::script::{self, unit_table};
 use crate::output::report::svg::{self, Text};
 
-const MODULES: [&str; 6] = [
+const MODULES: [&str; 7] = [
     include_str!("../web/matcher.js"),
     include_str!("../web/text.js"),
     include_str!("../web/dom.js"),
+    include_str!("../web/amounts.js"),
     include_str!("panel.js"),
     include_str!("header.js"),
     include_str!("main.js"),
 ];
 const HATCH: &str = r#"<pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><path class="ground" d="M0 0h5v5H0z"/><path class="stripe" d="M0 0h2v5H0z"/></pattern>"#;
 
+/// All that the script needs to write the weight of a search.
+fn unit_attributes(graph: &Graph<'_, '_>) -> String {
+    let unit = graph.unit();
+    format!(
+        r#"data-unit="{}" data-factor="{}" data-ratio="{}""#,
+        Text(&unit_table(&unit)),
+        graph.options.factor.unwrap_or(1.0),
+        graph.ratio(),
+    )
+}
+
 pub(super) fn draw(graph: &Graph<'_, '_>, out: &mut dyn Write) -> io::Result<()> {
-    let (options, gone) = (graph.options, graph.gone()?);
+    let options = graph.options;
     let width = f64::from(options.width.unwrap_or(1200).max(300));
-    let (pixels, row, gone_view) = (width - 2.0 * MARGIN, options.look.row(), gone.view());
-    let main = Layout::new(graph.view, graph.sequence, pixels, options.min_share);
-    let gone_layout =
-        (gone.total() > 0).then(|| Layout::new(&gone_view, None, pixels, options.min_share));
-    let left_out = main.left_out + gone_layout.as_ref().map_or(0, |it| it.left_out);
-    let heading = Heading::new(graph, left_out, gone.total(), pixels);
-    let gone_top = heading.height() + main.rows() as f64 * row + MARGIN;
-    let height = gone_top + gone_layout.as_ref().map_or(0.0, |it| it.rows() as f64 * row + MARGIN);
+    let pixels = width - 2.0 * MARGIN;
+    let layout = Layout::new(graph, pixels);
+    let heading = Heading::new(graph, layout.left_out, pixels);
+    let height = heading.height() + layout.rows() as f64 * options.look.row() + MARGIN;
 
     let style = options.look.style().map_err(io::Error::other)?;
     svg::begin(out, &heading.title, (width, height), &style)?;
@@ -45,14 +54,12 @@ pub(super) fn draw(graph: &Graph<'_, '_>, out: &mut dyn Write) -> io::Result<()>
     heading.write(out)?;
     writeln!(
         out,
-        r#"<g id="body" data-fluid="{}" data-margin="{MARGIN}" data-name-type="{}">"#,
+        r#"<g id="body" data-fluid="{}" data-margin="{MARGIN}" data-name-type="{}" {}>"#,
         options.width.is_none(),
         Text(options.name_type.as_deref().unwrap_or_default()),
+        unit_attributes(graph),
     )?;
-    Panel::new(graph, &main, PanelKind::Main, heading.height(), pixels).write(out)?;
-    gone_layout
-        .iter()
-        .try_for_each(|it| Panel::new(graph, it, PanelKind::Gone, gone_top, pixels).write(out))?;
+    Panel::new(graph, &layout, heading.height(), pixels).write(out)?;
     let script = script::join(
         &[
             ("SPACING", &SPACING),

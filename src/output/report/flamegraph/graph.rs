@@ -1,10 +1,13 @@
 //! What is to be drawn, and its weights in words.
 
 use super::options::Options;
-use crate::diagnostics::Result;
+use ahash::HashMap;
+
+use crate::diagnostics::Unit;
+use crate::model::NodeId;
 use crate::model::view::{Node, View};
-use crate::model::{NodeId, Occurrences};
-use crate::output::report::quantity::{percent, quantity};
+use crate::output::report::quantity::{GONE, HERE, NEW, in_column, percent, quantity};
+use crate::output::report::top;
 
 /// The earlier profile, on the same tree.
 #[derive(Clone, Copy)]
@@ -20,20 +23,73 @@ pub(super) struct Graph<'v, 'a> {
     /// For a flame chart.
     pub sequence: Option<&'v [(NodeId, u64)]>,
     pub options: &'v Options,
+    /// In a comparison, by node: the sum of both sides, in a unit of its own.
+    widths: Option<Vec<u64>>,
+    /// In a comparison, by name: its total over all call paths, before and after.
+    functions: HashMap<&'a str, [u64; 2]>,
 }
 
-impl Graph<'_, '_> {
-    pub fn amount(&self, weight: u64) -> String {
-        let weight = self.options.factor.map_or(weight, |it| (weight as f64 * it).round() as u64);
-        match &self.options.unit {
-            Some(unit) => quantity(weight, &self.view.unit().with_base(unit)),
-            None => quantity(weight, self.view.unit()),
+/// What the widths of a comparison add up to, roughly. Scaled weights have fractions, and sums may overflow.
+const WHOLE_WIDTH: f64 = 1e9;
+
+impl<'v, 'a> Graph<'v, 'a> {
+    pub fn new(
+        view: &'v View<'a>,
+        before: Option<Before<'v, 'a>>,
+        sequence: Option<&'v [(NodeId, u64)]>,
+        options: &'v Options,
+    ) -> Self {
+        let mut graph =
+            Self { view, before, sequence, options, widths: None, functions: HashMap::default() };
+        let Some(before) = before else { return graph };
+        let both = |before, after| {
+            graph.in_one_unit(before, after).map(|it| it as f64).iter().sum::<f64>()
+        };
+        let factor = WHOLE_WIDTH / both(before.view.root().total(), view.root().total());
+        let own = |id| {
+            let [before, after] =
+                [before.view, view].map(|it| it.node(id).map_or(0, |node| node.own()));
+            (both(before, after) * factor).ceil() as u64
+        };
+        graph.widths = Some(view.totals_of(own));
+        for (side, view) in [before.view, view].into_iter().enumerate() {
+            for frame in top::sums(view) {
+                graph.functions.entry(frame.name).or_default()[side] = frame.total;
+            }
         }
+        graph
+    }
+
+    /// What a node's width stands for.
+    #[inline]
+    pub fn width(&self, node: Node<'_, '_>) -> u64 {
+        self.widths.as_ref().map_or_else(|| node.total(), |widths| widths[node.id().index()])
+    }
+
+    pub fn unit(&self) -> Unit {
+        self.options
+            .unit
+            .as_ref()
+            .map_or_else(|| self.view.unit().clone(), |it| self.view.unit().with_base(it))
+    }
+
+    fn shown(&self, weight: u64) -> u64 {
+        self.options.factor.map_or(weight, |it| (weight as f64 * it).round() as u64)
+    }
+
+    pub fn amount(&self, weight: u64) -> String {
+        quantity(self.shown(weight), &self.unit())
     }
 
     /// A node's total in the earlier profile, if there is one.
     pub fn total_before(&self, node: Node<'_, '_>) -> Option<u64> {
         Some(self.before?.view.node(node.id())?.total())
+    }
+
+    /// What the earlier weights are multiplied by.
+    pub fn ratio(&self) -> f64 {
+        let [times, over] = self.scale();
+        times as f64 / over as f64
     }
 
     fn scale(&self) -> [u128; 2] {
@@ -61,28 +117,54 @@ impl Graph<'_, '_> {
         after.abs_diff(before) as f64 * if after < before { -1.0 } else { 1.0 }
     }
 
-    /// `+12.5%` or `-64.8%`.
-    pub fn change(&self, before: u64, after: u64) -> String {
+    /// `+12.5%`, `-64.8%`, `new` or `gone`.
+    pub fn relative_change(&self, before: u64, after: u64) -> String {
         let [before, after] = self.in_one_unit(before, after);
         let excess_bits = 64u32.saturating_sub((before | after).leading_zeros());
-        let sign = if after < before { '-' } else { '+' };
-        format!("{sign}{}", percent(after.abs_diff(before) >> excess_bits, before >> excess_bits))
+        let share = || percent(after.abs_diff(before) >> excess_bits, before >> excess_bits);
+        match (before, after) {
+            _ if before == after => "0.0%".into(),
+            (0, _) => NEW.into(),
+            (_, 0) => GONE.into(),
+            _ => format!("{}{}", if after < before { '-' } else { '+' }, share()),
+        }
     }
 
-    /// The earlier stacks that have left no trace, each from its outermost such frame on.
-    pub fn gone(&self) -> Result<Occurrences> {
-        let mut gone = Occurrences::new();
-        let mut path = Vec::new();
-        for (node, depth) in self.before.iter().flat_map(|before| before.view.walk_weighted()) {
-            path.truncate(depth);
-            let mut place = NodeId::ROOT;
-            if self.view.node(node.id()).is_some_and(|later| later.total() == 0) {
-                let name = gone.intern(node.name())?;
-                place = gone.child(path.last().copied().unwrap_or(place), name)?;
-                gone.add(place, node.own())?;
-            }
-            path.push(place);
-        }
-        Ok(gone)
+    /// The change of one call path, as an amount and as a share. `name` is that of its function.
+    pub fn change(&self, name: &str, before: u64, after: u64) -> [String; 2] {
+        let growth = self.growth(before, after);
+        let sign = if growth > 0.0 {
+            "+"
+        } else if growth < 0.0 {
+            "-"
+        } else {
+            ""
+        };
+        let [earlier, later] = self.in_one_unit(before, after);
+        let over = self.scale()[1];
+        let amount = in_column(
+            self.shown(((earlier.abs_diff(later) + over / 2) / over) as u64),
+            &self.unit(),
+        );
+        let is_elsewhere =
+            before.min(after) == 0 && self.functions.get(name).is_some_and(|it| !it.contains(&0));
+        let relative = self.relative_change(before, after)
+            + if is_elsewhere && before != after { HERE } else { "" };
+        [format!("{sign}{amount}"), relative]
+    }
+
+    /// `2.80 s → 8.24 s`.
+    pub fn both_amounts(&self, before: u64, after: u64) -> String {
+        format!("{} → {}", self.amount_before(before), self.amount(after))
+    }
+
+    /// The change of a function, if it has other call paths than one with these weights.
+    pub fn change_in_all_paths(&self, name: &str, path: [u64; 2]) -> Option<String> {
+        let &[before, after] = self.functions.get(name).filter(|&&all| all != path)?;
+        Some(format!(
+            "in all its call paths: {} ({})",
+            self.both_amounts(before, after),
+            self.relative_change(before, after)
+        ))
     }
 }

@@ -38,7 +38,7 @@ export class Header {
     const lines = Math.ceil(DETAIL_CHARACTERS / perLine);
     this.room = lines * (perLine - 1);
     this.details.style.height = `${lines * LINE_HEIGHT}px`;
-    setAttributes(this.holder, { width, height: 1 });
+    setAttributes(this.holder, { width });
     const height = this.content.offsetHeight;
     setAttributes(this.holder, { height });
     return height;

@@ -6,7 +6,7 @@ use super::graph::Graph;
 use super::layout::MARGIN;
 use crate::output::report::cells;
 use crate::output::report::palette::legend_of_change;
-use crate::output::report::quantity::{counted, idle_left_out};
+use crate::output::report::quantity::{counted, idle_left_out, three_digits};
 use crate::output::report::svg::{self, Text};
 
 /// Of a wide letter in the title's font.
@@ -19,18 +19,21 @@ pub(super) struct Heading {
     room: f64,
 }
 
-fn summary(graph: &Graph<'_, '_>, left_out: usize, gone: u64) -> String {
+fn summary(graph: &Graph<'_, '_>, left_out: usize) -> String {
     let root = graph.view.root();
     let total = graph.amount(root.total());
     let mut parts = Vec::new();
     if let Some(whole) = graph.total_before(root) {
-        parts.push(format!("{} before, {total} after", graph.amount_before(whole)));
-        parts.extend((whole > 0).then(|| format!("{} in all", graph.change(whole, root.total()))));
+        parts.push(format!("{} before, {total} after", graph.amount(whole)));
+        parts.push(match graph.ratio() {
+            1.0 => format!("{} in all", graph.relative_change(whole, root.total())),
+            ratio => format!(
+                "in the frames, before is scaled by {} to the same total",
+                three_digits(ratio)
+            ),
+        });
         parts.push(legend_of_change(graph.options.look.negate));
-        parts.extend(
-            (gone > 0)
-                .then(|| format!("{} was in frames that are gone", graph.amount_before(gone))),
-        );
+        parts.push("width is before + after".into());
     } else {
         parts.push(format!("{total} in all"));
     }
@@ -47,7 +50,7 @@ fn summary(graph: &Graph<'_, '_>, left_out: usize, gone: u64) -> String {
 }
 
 impl Heading {
-    pub fn new(graph: &Graph<'_, '_>, left_out: usize, gone: u64, room: f64) -> Self {
+    pub fn new(graph: &Graph<'_, '_>, left_out: usize, room: f64) -> Self {
         let title = graph.options.title.clone().unwrap_or_else(|| {
             let kind = match (graph.before, graph.sequence) {
                 (Some(_), _) => "Differential flame graph",
@@ -58,7 +61,7 @@ impl Heading {
         });
         let mut paragraphs = vec![("title", title.clone())];
         paragraphs.extend(graph.options.subtitle.clone().map(|text| ("subtitle", text)));
-        paragraphs.push(("quiet", summary(graph, left_out, gone)));
+        paragraphs.push(("quiet", summary(graph, left_out)));
         Self { title, paragraphs, room }
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::graph::Graph;
 use crate::model::NodeId;
 use crate::model::view::{Node, View};
 
@@ -16,7 +17,7 @@ const MOST_ROWS: usize = 1000;
 pub(super) struct Place {
     /// The root, which stands for all stacks, has depth 0.
     pub depth: usize,
-    /// The weight to its left.
+    /// The weight to its left. In a comparison, both are [widths](Graph::width).
     pub offset: u64,
     pub weight: u64,
 }
@@ -32,6 +33,8 @@ pub(super) struct PlacedFrame<'v, 'a> {
 pub(super) struct Gap {
     pub place: Place,
     pub callees: usize,
+    /// In a comparison: their weight before and after.
+    pub sides: [u64; 2],
 }
 
 #[derive(Default)]
@@ -52,27 +55,35 @@ impl Place {
 }
 
 /// Siblings are in the order of their names, with one gap after them.
-fn merged<'v, 'a>(view: &'v View<'a>, is_drawn: &dyn Fn(Place) -> bool) -> Layout<'v, 'a> {
-    let (root, mut layout) = (view.root(), Layout::default());
-    let mut pending = vec![(root, Place { depth: 0, offset: 0, weight: root.total() })];
+fn merged<'v, 'a>(graph: &Graph<'v, 'a>, is_drawn: &dyn Fn(Place) -> bool) -> Layout<'v, 'a> {
+    let (root, mut layout) = (graph.view.root(), Layout::default());
+    let mut pending = vec![(root, Place { depth: 0, offset: 0, weight: graph.width(root) })];
     while let Some((node, place)) = pending.pop() {
-        let (first, mut callees) = (pending.len(), 0);
-        let mut rest = Place { depth: place.depth + 1, weight: place.weight - node.own(), ..place };
-        for child in node.unsorted_children().filter(|child| child.total() > 0) {
-            match (Place { weight: child.total(), ..rest }) {
+        let (first, below) = (pending.len(), Place { depth: place.depth + 1, weight: 0, ..place });
+        let mut gap = Gap { place: below, callees: 0, sides: [0; 2] };
+        for child in node.unsorted_children() {
+            match (Place { weight: graph.width(child), ..below }) {
+                Place { weight: 0, .. } => {}
                 place if is_drawn(place) => pending.push((child, place)),
-                _ => callees += 1,
+                Place { weight, .. } => {
+                    (gap.place.weight, gap.callees) = (gap.place.weight + weight, gap.callees + 1);
+                    gap.sides = [
+                        gap.sides[0] + graph.total_before(child).unwrap_or(0),
+                        gap.sides[1] + child.total(),
+                    ];
+                }
             }
         }
         pending[first..].sort_unstable_by_key(|(child, _)| Reverse(child.name()));
         for (_, place) in pending[first..].iter_mut().rev() {
-            place.offset = rest.offset;
-            (rest.offset, rest.weight) = (rest.offset + place.weight, rest.weight - place.weight);
+            place.offset = gap.place.offset;
+            gap.place.offset += place.weight;
         }
-        layout.gaps.extend((callees > 0).then_some(Gap { place: rest, callees }));
+        layout.gaps.extend((gap.callees > 0).then_some(gap));
         layout.frames.push(PlacedFrame { node, place, own: node.own() });
     }
-    layout.left_out = view.walk_weighted().count() + 1 - layout.frames.len();
+    layout.left_out = graph.view.nodes().skip(1).filter(|&it| graph.width(it) > 0).count() + 1
+        - layout.frames.len();
     layout
 }
 
@@ -113,7 +124,7 @@ fn in_order<'v, 'a>(
                     (gap.place.weight, gap.callees) =
                         (gap.place.weight + place.weight, gap.callees + 1)
                 }
-                None => layout.gaps.push(Gap { place, callees: 1 }),
+                None => layout.gaps.push(Gap { place, callees: 1, sides: [0; 2] }),
             }
         }
         for node in path.into_iter().rev() {
@@ -129,18 +140,13 @@ fn in_order<'v, 'a>(
 
 impl<'v, 'a> Layout<'v, 'a> {
     /// With a `min_share`, in percent, no other limit holds.
-    pub fn new(
-        view: &'v View<'a>,
-        sequence: Option<&[(NodeId, u64)]>,
-        pixels: f64,
-        min_share: Option<f64>,
-    ) -> Self {
-        let lay_out = |is_drawn: &dyn Fn(Place) -> bool| match sequence {
-            Some(sequence) => in_order(view, sequence, is_drawn),
-            None => merged(view, is_drawn),
+    pub fn new(graph: &Graph<'v, 'a>, pixels: f64) -> Self {
+        let lay_out = |is_drawn: &dyn Fn(Place) -> bool| match graph.sequence {
+            Some(sequence) => in_order(graph.view, sequence, is_drawn),
+            None => merged(graph, is_drawn),
         };
-        let whole = view.root().total() as f64;
-        if let Some(least) = min_share {
+        let whole = graph.width(graph.view.root()) as f64;
+        if let Some(least) = graph.options.min_share {
             return lay_out(&|place| place.weight as f64 * 100.0 / whole >= least);
         }
         let thinnest = (whole * THINNEST_PIXELS / pixels) as u64;

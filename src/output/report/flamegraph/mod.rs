@@ -48,17 +48,14 @@ pub fn write(stacks: &Occurrences, options: &Options, writer: impl Write) -> io:
     }
     let before = stacks.view_of(Metric::BEFORE.name).filter(|_| !options.in_order);
     let before = before.as_ref().map(|view| Before { view, scale: [1, 1] });
-    write_buffered(&Graph { view: &view, before, sequence, options }, writer)
+    write_buffered(&Graph::new(&view, before, sequence, options), writer)
 }
 
-/// Draws the later profile of a comparison, red where a frame grew and blue where it shrank, and
-/// below it the frames that are gone.
+/// Draws a comparison. A frame is as wide as its weight on both sides together, and red if it grew or
+/// blue if it shrank.
 pub fn write_diff(diff: &Diff, options: &Options, writer: impl Write) -> io::Result<()> {
     let before = Before { view: &diff.before(), scale: diff.scale() };
-    write_buffered(
-        &Graph { view: &diff.after(), before: Some(before), sequence: None, options },
-        writer,
-    )
+    write_buffered(&Graph::new(&diff.after(), Some(before), None, options), writer)
 }
 
 fn write_buffered(graph: &Graph<'_, '_>, writer: impl Write) -> io::Result<()> {

@@ -1,4 +1,4 @@
-// One tree of frames: zooming, matching, and moving through it by keyboard.
+// The frames: zooming, matching, and moving through it by keyboard.
 import { GAP_ADVICE, SPACING, THINNEST_SPACED } from "../web/constants.js";
 import { contextOf, html, setAttributes } from "../web/dom.js";
 import { fittingLabel, percent, shareLabels } from "../web/text.js";
@@ -9,7 +9,7 @@ export const SVG = "http://www.w3.org/2000/svg";
 export class Frame {
   /** @param {SVGGElement} element */
   constructor(element) {
-    const { offset, weight, gap, depth, name = "", middle = name, short = "…", amount, more } = element.dataset;
+    const { offset, weight, gap, depth, name = "", middle = name, short = "…", amount, more, before, after, labels } = element.dataset;
     this.element = element;
     this.rect = /** @type {SVGRectElement} */ (element.querySelector("rect"));
     this.isGap = gap !== undefined;
@@ -20,6 +20,10 @@ export class Frame {
     this.forms = [this.isGap ? `${name}: ${GAP_ADVICE}` : name, middle, short];
     this.amount = amount;
     this.more = more ?? GAP_ADVICE;
+    /** Its weight, or in a comparison that before and that after. */
+    this.sides = (labels ? [before, after] : [this.weight]).map(Number);
+    /** In a comparison: what may stand at its right end. */
+    this.changes = labels?.split("|");
     this.isShown = true;
   }
 
@@ -65,8 +69,8 @@ export class Panel {
 
   /** All that is known of a frame but its name. @param {Frame} frame */
   about(frame) {
-    const [ofAll, ofZoomed] = this.shares(frame);
-    return ` (${frame.amount}, ${ofAll})${ofZoomed ? `, ${ofZoomed} of the zoomed frame` : ""}, ${frame.more}`;
+    const [, ofZoomed] = frame.changes ? [] : this.shares(frame);
+    return ` (${frame.amount})${ofZoomed ? `, ${ofZoomed} of the zoomed frame` : ""}, ${frame.more}`;
   }
 
   /** @param {Frame} frame @param {number} x @param {number} span */
@@ -83,7 +87,7 @@ export class Panel {
     const label = fittingLabel(frame.forms, room, measure);
     write(label, { x: x + padding });
     const [ofAll, ofZoomed] = this.shares(frame);
-    const shares = shareLabels(ofAll, ofZoomed, frame.depth < this.zoomed.depth);
+    const shares = frame.changes ?? shareLabels(ofAll, ofZoomed, frame.depth < this.zoomed.depth);
     const share = shares.find((text) => measure(`${label}  ${text}`) <= room);
     if (share) write(share, { x: x + span - padding, class: "share end" });
   }
@@ -104,23 +108,28 @@ export class Panel {
     if (!this.tabStop.isShown) this.makeTabStop(target);
   }
 
-  /** Marks the frames that match, and returns their weight. @param {(name: string) => boolean} isWanted */
+  /** Marks the frames that match, and returns those that lie in no other. @param {(name: string) => boolean} [isWanted] */
   highlight(isWanted) {
-    let weight = 0;
+    const outermost = [];
     let matchDepth = Infinity;
     for (const frame of this.frames.filter((it) => !it.isGap)) {
-      const isMatch = frame !== this.root && isWanted(frame.name);
+      const isMatch = frame !== this.root && Boolean(isWanted?.(frame.name));
       frame.element.classList.toggle("match", isMatch);
-      // A match inside another is counted already.
+      frame.element.classList.toggle("dim", Boolean(isWanted) && !isMatch);
       if (frame.depth <= matchDepth) {
         matchDepth = isMatch ? frame.depth : Infinity;
-        if (isMatch) weight += frame.weight;
+        if (isMatch) outermost.push(frame);
       }
     }
-    return weight;
+    return outermost;
   }
 
-  /** Tab stops at one frame of a panel, and the arrows go on from there. @param {Frame} frame */
+  /** @param {Frame} frame */
+  callerOf(frame) {
+    return this.frames.find((it) => it.depth === frame.depth - 1 && !it.isGap && it.covers(frame));
+  }
+
+  /** Tab stops at one frame, and the arrows go on from there. @param {Frame} frame */
   makeTabStop(frame) {
     this.tabStop.element.removeAttribute("tabindex");
     this.tabStop = frame;
@@ -132,7 +141,7 @@ export class Panel {
     const row = (/** @type {number} */ depth) =>
       this.frames.filter((it) => it.isShown && it.depth === depth).sort((a, b) => a.offset - b.offset);
     const [inward, outward] = this.group.dataset.hangs === "true" ? ["ArrowDown", "ArrowUp"] : ["ArrowUp", "ArrowDown"];
-    if (key === outward) return row(from.depth - 1).find((it) => it.covers(from));
+    if (key === outward) return this.callerOf(from);
     if (key === inward) return row(from.depth + 1).filter((it) => from.covers(it)).sort((a, b) => b.weight - a.weight)[0];
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const beside = row(from.depth);

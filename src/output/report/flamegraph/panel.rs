@@ -11,29 +11,34 @@ use crate::model::view::{Frame, Node};
 use crate::output::report::cells;
 use crate::output::report::labels::labels;
 use crate::output::report::palette::{colour_of_change, colour_of_share};
-use crate::output::report::quantity::{GONE, NEW, counted, percent};
+use crate::output::report::quantity::{counted, fine_percent};
 use crate::output::report::svg::{Pixels, Rgb, Text};
 
 const PADDING: f64 = 4.0;
-/// The room for `100.0%` at a frame's right end.
-const SHARE_CHARACTERS: f64 = 8.0;
+
 const LONGEST_NAME: usize = 2000;
 /// The pixels between neighbours, which a thin frame cannot spare.
 pub(super) const SPACING: f64 = 0.75;
 pub(super) const THINNEST_SPACED: f64 = 3.0;
 pub(super) const GAP_ADVICE: &str = "see `view` or --minwidth";
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum PanelKind {
-    Main,
-    /// The frames that only the earlier profile has. They hang from their root.
-    Gone,
+/// What is said of a frame or a gap, besides its name.
+#[derive(Default)]
+struct Figures {
+    /// In brackets after the name.
+    amount: String,
+    /// The tooltip's second line.
+    more: String,
+    /// What may stand at its right end, the longest first.
+    labels: Vec<String>,
+    /// In a comparison, for the script.
+    attributes: String,
 }
 
 pub(super) struct Panel<'p, 'v, 'a> {
     graph: &'p Graph<'p, 'p>,
     layout: &'p Layout<'v, 'a>,
-    kind: PanelKind,
+
     top: f64,
     rows: usize,
     whole: u64,
@@ -47,7 +52,7 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
     pub fn new(
         graph: &'p Graph<'p, 'p>,
         layout: &'p Layout<'v, 'a>,
-        kind: PanelKind,
+
         top: f64,
         pixels: f64,
     ) -> Self {
@@ -60,26 +65,21 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             .map(|(&name, it)| (name, [&name[it.middle], &name[it.short]]));
         let labels = labels.filter(|_| !graph.options.look.keep_starts).collect();
         let growth = |it: &PlacedFrame<'_, '_>| {
-            Some(graph.growth(graph.total_before(it.node)?, it.place.weight).abs())
+            Some(graph.growth(graph.total_before(it.node)?, it.node.total()).abs())
         };
         let largest_change =
             layout.frames.iter().filter_map(growth).fold(f64::MIN_POSITIVE, f64::max);
         let (rows, whole) = (layout.rows(), layout.frames[0].place.weight);
         let pixels_per_weight = pixels / whole.max(1) as f64;
-        Self { graph, layout, kind, top, rows, whole, pixels_per_weight, largest_change, labels }
-    }
-
-    fn hangs(&self) -> bool {
-        self.graph.options.inverted || self.kind == PanelKind::Gone
+        Self { graph, layout, top, rows, whole, pixels_per_weight, largest_change, labels }
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
-            r#"<g id="{}" class="panel" data-left-out="{}" data-hangs="{}" data-padding="{PADDING}" data-baseline="{}">"#,
-            if self.kind == PanelKind::Gone { "gone" } else { "frames" },
+            r#"<g id="frames" class="panel" data-left-out="{}" data-hangs="{}" data-padding="{PADDING}" data-baseline="{}">"#,
             self.layout.left_out,
-            self.hangs(),
+            self.graph.options.inverted,
             self.graph.options.look.baseline(),
         )?;
         let mut leaf = None;
@@ -91,49 +91,60 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         writeln!(out, "</g>")
     }
 
-    fn amount(&self, weight: u64) -> String {
-        match self.kind {
-            PanelKind::Main => self.graph.amount(weight),
-            PanelKind::Gone => self.graph.amount_before(weight),
+    fn figures(&self, weight: u64, more: String) -> Figures {
+        let share = fine_percent(weight.into(), self.whole.into());
+        let amount = format!("{}, {share}", self.graph.amount(weight));
+        Figures { amount, more, labels: vec![share], ..Figures::default() }
+    }
+
+    fn figures_of_change(&self, name: &str, sides @ [before, after]: [u64; 2]) -> Figures {
+        let (graph, root) = (self.graph, self.graph.view.root());
+        let [change, relative] = graph.change(name, before, after);
+        let [was, is] = [(before, graph.total_before(root).unwrap_or(0)), (after, root.total())]
+            .map(|(weight, whole)| fine_percent(weight.into(), whole.into()));
+        let all =
+            graph.change_in_all_paths(name, sides).map(|it| format!("; {it}")).unwrap_or_default();
+        let short = if before.min(after) == 0 { &relative } else { &change };
+        let labels = vec![format!("{change} ({relative})"), short.clone()];
+        Figures {
+            amount: format!("{}, {change}, {relative}", graph.both_amounts(before, after)),
+            more: format!("{was} of before, {is} of after{all}"),
+            attributes: format!(
+                r#" data-before="{before}" data-after="{after}" data-labels="{}""#,
+                Text(&labels.join("|"))
+            ),
+            labels,
         }
     }
 
-    fn share(&self, weight: u64) -> String {
-        percent(weight.into(), self.whole.into())
-    }
-
-    /// The colour, and the tooltip's second line. `first` is the frame's outermost ancestor.
+    /// `first` is the frame's outermost ancestor.
     fn look_of(
         &self,
         &PlacedFrame { node, place, own }: &PlacedFrame<'_, '_>,
         frame: &Frame<'_>,
         first: Option<Node<'_, '_>>,
-    ) -> (Rgb, String) {
+    ) -> (Rgb, Figures) {
         let (graph, look) = (self.graph, &self.graph.options.look);
-        let of_change = |growth: f64| colour_of_change(if look.negate { -growth } else { growth });
-        let share = place.weight as f64 / self.whole.max(1) as f64;
-        if self.kind == PanelKind::Gone {
-            return (of_change(-share), GONE.into());
-        } else if let Some(before) = graph.total_before(node) {
-            let colour = of_change(graph.growth(before, place.weight) / self.largest_change);
-            let change = format!(
-                "was {}, {}",
-                graph.amount_before(before),
-                graph.change(before, place.weight)
-            );
-            return (colour, if before == 0 { NEW.into() } else { change });
+        if let Some(before) = graph.total_before(node) {
+            let growth = graph.growth(before, node.total()) / self.largest_change;
+            let colour = colour_of_change(if look.negate { -growth } else { growth });
+            return (colour, self.figures_of_change(node.name(), [before, node.total()]));
         }
+        let share = place.weight as f64 / self.whole.max(1) as f64;
         let own = match first.filter(|_| graph.view.is_reversed()) {
-            Some(_) if place.depth == 1 => format!("self {}", self.amount(place.weight)),
+            Some(_) if place.depth == 1 => format!("self {}", graph.amount(place.weight)),
             Some(leaf) => format!(
                 "self {} in {}",
-                self.amount(place.weight),
+                graph.amount(place.weight),
                 cells::fit_ends(leaf.name(), 60)
             ),
             None if graph.view.is_reversed() => "reversed".into(),
-            None => format!("self {}", self.amount(own)),
+            None => format!("self {}", graph.amount(own)),
         };
-        (if look.by_width { colour_of_share(share) } else { look.palette.colour(frame) }, own)
+        (
+            if look.by_width { colour_of_share(share) } else { look.palette.colour(frame) },
+            self.figures(place.weight, own),
+        )
     }
 
     fn frame(
@@ -142,50 +153,50 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         first: Option<Node<'_, '_>>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let frame = match (drawn.place.depth, self.kind) {
-            (0, PanelKind::Main) => Frame::named("all"),
-            (0, PanelKind::Gone) => Frame::named("gone, at a scale of their own"),
+        let frame = match drawn.place.depth {
+            0 => Frame::named("all"),
             _ => drawn.node.frame_or_inferred(),
         };
-        let (fill, more) = self.look_of(drawn, &frame, first);
+        let (fill, figures) = self.look_of(drawn, &frame, first);
         let [middle, short] = self.labels.get(frame.name).copied().unwrap_or([frame.name; 2]);
         let forms = [frame.name, middle, short].map(|form| cells::fit(form, LONGEST_NAME));
         let [name, middle, short] = forms.each_ref().map(|form| Text(form));
         let Place { depth, offset, weight } = drawn.place;
-        let (amount, link) = (self.amount(weight), self.graph.options.links.get(frame.name));
+        let (link, [amount, more]) = (
+            self.graph.options.links.get(frame.name),
+            [&figures.amount, &figures.more].map(|it| Text(it)),
+        );
         let anchor = link.map(|link| &link.attributes).filter(|it| !it.is_empty());
         anchor.iter().try_for_each(|attributes| write!(out, "<a{attributes}>"))?;
         write!(
             out,
-            r#"<g data-offset="{offset}" data-weight="{weight}" data-depth="{depth}" data-name="{name}" data-middle="{middle}" data-short="{short}" data-amount="{}" data-more="{}"><title>"#,
-            Text(&amount),
-            Text(&more),
+            r#"<g data-offset="{offset}" data-weight="{weight}" data-depth="{depth}" data-name="{name}" data-middle="{middle}" data-short="{short}" data-amount="{amount}" data-more="{more}"{}><title>"#,
+            figures.attributes,
         )?;
         match link.and_then(|link| link.title.as_deref()) {
             Some(title) => write!(out, "{}", Text(title))?,
-            None => write!(
-                out,
-                "{name} ({}, {})&#10;{}",
-                Text(&amount),
-                self.share(weight),
-                Text(&more)
-            )?,
+            None => write!(out, "{name} ({amount})&#10;{more}")?,
         }
         write!(out, "</title>")?;
-        self.rectangle(drawn.place, fill, &forms.each_ref().map(AsRef::as_ref), out)?;
+        self.rectangle(drawn.place, fill, &forms.each_ref().map(AsRef::as_ref), &figures, out)?;
         writeln!(out, "</g>{}", if anchor.is_some() { "</a>" } else { "" })
     }
 
-    fn gap(&self, &Gap { place, callees }: &Gap, out: &mut dyn Write) -> io::Result<()> {
+    fn gap(&self, &Gap { place, callees, sides }: &Gap, out: &mut dyn Write) -> io::Result<()> {
         let Place { depth, offset, weight } = place;
         let what = format!("{} left out", counted(callees, "frame"));
+        let figures = match self.graph.before {
+            Some(_) => self.figures_of_change("", sides),
+            None => self.figures(weight, String::new()),
+        };
         write!(
             out,
-            r#"<g class="gap" data-offset="{offset}" data-gap="{weight}" data-depth="{depth}" data-name="{what}" data-amount="{}">"#,
-            Text(&self.amount(weight)),
+            r#"<g class="gap" data-offset="{offset}" data-gap="{weight}" data-depth="{depth}" data-name="{what}" data-amount="{}"{}>"#,
+            Text(&figures.amount),
+            figures.attributes,
         )?;
         let advice = format!("{what}: {GAP_ADVICE}");
-        self.rectangle(place, "url(#hatch)", &[&advice, &what, "…"], out)?;
+        self.rectangle(place, "url(#hatch)", &[&advice, &what, "…"], &figures, out)?;
         writeln!(out, "</g>")
     }
 
@@ -195,10 +206,12 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         place: Place,
         fill: impl Display,
         labels: &[&str; 3],
+        figures: &Figures,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let look = &self.graph.options.look;
-        let row = if self.hangs() { place.depth } else { self.rows - 1 - place.depth };
+        let row =
+            if self.graph.options.inverted { place.depth } else { self.rows - 1 - place.depth };
         let (x, y) = (
             MARGIN + place.offset as f64 * self.pixels_per_weight,
             self.top + row as f64 * look.row(),
@@ -219,9 +232,15 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         if !label.is_empty() {
             write!(out, r#"<text x="{:.1}" y="{baseline}">{}</text>"#, x + PADDING, Text(&label))?;
         }
-        if room - cells::width(&label) as f64 >= SHARE_CHARACTERS {
-            let (x, share) = (x + width - PADDING, self.share(place.weight));
-            write!(out, r#"<text class="share end" x="{x:.1}" y="{baseline}">{share}</text>"#)?;
+        let fits =
+            |figure: &&String| (cells::width(&label) + 2 + cells::width(figure)) as f64 <= room;
+        if let Some(figure) = figures.labels.iter().find(fits) {
+            let x = x + width - PADDING;
+            write!(
+                out,
+                r#"<text class="share end" x="{x:.1}" y="{baseline}">{}</text>"#,
+                Text(figure)
+            )?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Puts the jobs of a build in lanes.
 
 use crate::model::{Job, length_ns};
+use crate::names::path::file_name;
 use crate::output::report::time_axis::RowPacker;
 use crate::transform::Transform;
 
@@ -22,6 +23,12 @@ pub struct Lane {
 
 /// Lanes and times are those of the whole build, whichever jobs the filter keeps.
 pub(super) fn lanes_of(mut jobs: Vec<Job>, input: &str, filter: &Transform) -> Vec<Lane> {
+    // The trace of one compilation says only that the compiler ran.
+    if let [only] = &mut jobs[..]
+        && only.name == only.kind
+    {
+        only.name = file_name(input).into();
+    }
     jobs.sort_by_key(|job| (job.span_ns.start, job.span_ns.end));
     let origin = jobs.first().map_or(0, |job| job.span_ns.start);
     let build_ns = length_ns(&(origin..jobs.iter().map(|job| job.span_ns.end).max().unwrap_or(0)));
@@ -38,8 +45,9 @@ pub(super) fn lanes_of(mut jobs: Vec<Job>, input: &str, filter: &Transform) -> V
             });
         }
         if filter.keeps([job.name.as_bytes(), job.kind.as_bytes()].into_iter()) {
-            job.span_ns =
-                job.span_ns.start.saturating_sub(origin)..job.span_ns.end.saturating_sub(origin);
+            for span in job.phases.iter_mut().map(|it| &mut it.1).chain([&mut job.span_ns]) {
+                *span = span.start.saturating_sub(origin)..span.end.saturating_sub(origin);
+            }
             lanes[row].busy_ns += length_ns(&job.span_ns);
             lanes[row].jobs.push(job);
         }

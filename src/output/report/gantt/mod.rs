@@ -120,7 +120,7 @@ impl Gantt {
             .try_for_each(|it| csv.value(it))?;
         csv.end_row()?;
         for lane in &self.lanes {
-            for Job { name, kind, span_ns } in &lane.jobs {
+            for Job { name, kind, span_ns, .. } in &lane.jobs {
                 [name, kind].into_iter().try_for_each(|text| csv.name(text))?;
                 let numbers = [span_ns.start as u64, length_ns(span_ns), lane.number as u64];
                 numbers.iter().try_for_each(|number| csv.value(number.to_string()))?;

@@ -95,6 +95,14 @@ pub(super) fn write(
         false => String::new(),
     };
 
+    // Without one, a picture shows the ids of nodes.
+    let tooltip = |nodes: &[usize]| {
+        let names = Vec::from_iter(
+            nodes.iter().map(|&at| escape(graph.nodes[at].function, LONGEST_TIMER_NAME)),
+        );
+        if with_units { format!(r#", tooltip="{}""#, names.join(" → ")) } else { String::new() }
+    };
+
     writeln!(out, "digraph timings {{\n  node [shape=box, style=filled, fontcolor=white];")?;
     let caption = caption(graph, profile, is_timer_output, with_units);
     if !caption.is_empty() {
@@ -104,13 +112,14 @@ pub(super) fn write(
         let share = if whole == 0 { 0.0 } else { node.sums.total.weight as f64 / whole as f64 };
         writeln!(
             out,
-            r#"  n{number} [label="{}\n{}\n{}\n({}){}", fillcolor="{:.4} 1.0 0.6"];"#,
+            r#"  n{number} [label="{}\n{}\n{}\n({}){}", fillcolor="{:.4} 1.0 0.6"{}];"#,
             escape(node.function, longest),
             escape(&node.context, longest),
             amount(node.sums.total.weight, unit, with_units),
             amount(node.own, unit, with_units),
             calls(&node.sums),
             250.0 / 360.0 * (1.0 - share.sqrt()),
+            tooltip(&[number]),
         )?;
     }
     for (edge, sums) in &graph.edges {
@@ -119,7 +128,13 @@ pub(super) fn write(
             false => (calls(sums), ""),
         };
         let total = amount(sums.total.weight, unit, with_units);
-        writeln!(out, r#"  n{} -> n{} [label="{total}{calls}"{style}];"#, edge.from, edge.to)?;
+        writeln!(
+            out,
+            r#"  n{} -> n{} [label="{total}{calls}"{style}{}];"#,
+            edge.from,
+            edge.to,
+            tooltip(&[edge.from, edge.to])
+        )?;
     }
     writeln!(out, "}}")
 }

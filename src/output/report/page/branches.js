@@ -10,7 +10,7 @@
  * @property {() => Branch[]} children the widest first
  * @property {number} [node] in the top-down tree
  *
- * @typedef {{profile: Profile, widths: Weights, root: number}} Source
+ * @typedef {{profile: Profile, widths: Weights, both: Weights, root: number}} Source
  */
 
 /** @param {Branch[]} branches */
@@ -50,10 +50,11 @@ export class TopDown {
 class Stacks {
   /** @param {Source} source */
   constructor(source) {
-    const { profile, widths, root } = source;
+    const { profile, both, root } = source;
     const leaves = new Uint32Array(profile.ends[root] - root);
     let count = 0;
-    for (let node = root; node < profile.ends[root]; node++) if (widths.own[node] > 0) leaves[count++] = node;
+    // A stack without width still counts in the figures of the other side.
+    for (let node = root; node < profile.ends[root]; node++) if (both.own[node] > 0) leaves[count++] = node;
     this.source = source;
     this.leaves = leaves.subarray(0, count);
     /** For each, the frame that the next level will show; 0 when there are no more. */
@@ -82,7 +83,7 @@ class Stacks {
       if (key > 0) branches.push(new BottomUp(this, key - 1, start, places[key]));
       [start, places[key]] = [places[key], 0];
     }
-    return branches;
+    return branches.filter((it) => it.width > 0);
   }
 }
 

@@ -51,6 +51,7 @@ pub(super) struct Contents<'a> {
 
     pub is_reversed: bool,
     pub warnings: Vec<String>,
+    root: CommonRoot,
 }
 
 fn turned_over(stacks: &Occurrences) -> Result<Occurrences> {
@@ -76,7 +77,9 @@ impl<'a> Contents<'a> {
         }
         for at in [0].into_iter().chain(further) {
             let Amount { metric, total } = ours.amount(at);
-            if metric.is_weight() {
+            let base_total =
+                theirs.and_then(|it| it.view_of(&metric.name)).map_or(0, |it| it.root().total());
+            if metric.is_weight() && (at == 0 || total > 0 || base_total > 0) {
                 let is_converted = at == 0 || Some(at) == ours.before_column();
                 contents.metrics.push(MergedMetric {
                     idle: idle_left_out(metric.idle, total, &metric.unit),
@@ -99,10 +102,21 @@ impl<'a> Contents<'a> {
         contents.hide_homes().map(|()| contents)
     }
 
+    /// One side's stacks in one of the page's metrics.
+    pub fn view(&self, side: usize, metric: usize) -> Option<View<'_>> {
+        let stacks = &self.sides[side].stacks;
+        if metric == 0 { Some(stacks.view()) } else { stacks.view_of(&self.metrics[metric].name) }
+    }
+
+    /// For a text that is neither a name nor a place.
+    pub fn without_homes(&self, text: &str) -> String {
+        self.root.strip_from(text).into_owned()
+    }
+
     fn hide_homes(&mut self) -> Result<()> {
-        let Self { names, places, warnings, .. } = self;
+        let Self { names, places, warnings, root, .. } = self;
         let texts = [&*names, &*places].into_iter().flat_map(|it| it.ids().map(|id| it.text(id)));
-        let root = CommonRoot::of(texts);
+        *root = CommonRoot::of(texts);
         warnings.iter_mut().for_each(|it| *it = root.strip_from(it).into_owned());
         if !root.was_found() {
             return Ok(());

@@ -4,7 +4,8 @@
 /** @import { Column } from "./table.js" */
 import { html } from "../web/dom.js";
 import { percent } from "../web/text.js";
-import { amount, amountOf, relativeChange, signed } from "./amounts.js";
+import { amount, amountOf, relativeChange, signed } from "../web/amounts.js";
+import { lengthOf } from "./state.js";
 import { first, neighbours } from "./sums.js";
 import { amountColumn, changeColumn, descending, moreButton, refill, rowsFor, shareColumn } from "./table.js";
 
@@ -17,13 +18,30 @@ import { amountColumn, changeColumn, descending, moreButton, refill, rowsFor, sh
  * @property {number} count
  */
 
+/** Zooms on the widest call path of a name. @param {Scope} scope @param {Go} go @param {number} name */
+export function showInGraph({ profile: { labels, parents, ends }, widths, root }, go, name) {
+  let [widest, width] = [root, 0];
+  for (let node = root + 1; node < ends[root]; node++) {
+    if (labels[node] === name && widths.total[node] > width) [widest, width] = [node, widths.total[node]];
+  }
+  const path = [];
+  for (let node = widest; node !== root; node = parents[node]) path.push(labels[node]);
+  go({ view: "down", zoom: path.reverse().join("."), range: "", frame: String(name) });
+}
+
+/** @param {Scope} scope @param {number} count @returns {List[]} */
+function matches({ sums: { before, after }, search, unit, whole }, count) {
+  if (!search) return [];
+  const second = before ? changeColumn("total-change", "", before.total, after.total, unit) : shareColumn("share", "", after.total, whole);
+  const rank = (/** @type {number} */ name) => search.isMatch[name] * (after.total[name] + (before?.total[name] ?? 0));
+  return [{ id: "matches", heading: "Matching frames, by total", columns: [amountColumn("total", "", after.total, unit), second], rank, count }];
+}
+
 /** @param {Scope} scope @returns {List[]} */
-function overview({ sums: { before, after }, search, unit, whole }) {
-  const matching = (/** @type {List["rank"]} */ rank) => (/** @type {number} */ name) => (search?.isMatch[name] === 0 ? 0 : rank(name));
+function overview({ sums: { before, after }, unit, whole }) {
   if (!before) {
-    const [key, heading, weights] = search ? ["total", "Matching frames, by total", after.total] : ["self", "Heaviest frames, by self", after.own];
-    const columns = [amountColumn(key, "", weights, unit), shareColumn("share", "", weights, whole)];
-    return [{ id: "heaviest", heading, columns, rank: matching(columns[0].value), count: 25 }];
+    const columns = [amountColumn("self", "", after.own, unit), shareColumn("share", "", after.own, whole)];
+    return [{ id: "heaviest", heading: "Heaviest frames, by self", columns, rank: columns[0].value, count: 25 }];
   }
   const own = changeColumn("self-change", "", before.own, after.own, unit);
   const total = changeColumn("total-change", "", before.total, after.total, unit);
@@ -34,7 +52,7 @@ function overview({ sums: { before, after }, search, unit, whole }) {
     ["new", "New, by total", total, (name) => (before.total[name] ? 0 : after.total[name])],
     ["gone", "Gone, by total", total, (name) => (after.total[name] ? 0 : before.total[name])],
   ];
-  return lists.map(([id, heading, column, rank]) => ({ id, heading, columns: [column], rank: matching(rank), count: 5 }));
+  return lists.map(([id, heading, column, rank]) => ({ id, heading, columns: [column], rank, count: 5 }));
 }
 
 /** @param {Scope} scope @param {number} name @returns {List[]} */
@@ -48,7 +66,8 @@ function callersAndCallees({ profile, after, before, root, sums, unit }, name) {
 }
 
 /** @param {Scope} scope @param {Go} go @param {number} name */
-function factsOf({ names, sums: { before, after }, unit, whole }, go, name) {
+function factsOf(scope, go, name) {
+  const { names, sums: { before, after }, unit, whole } = scope;
   const figure = (/** @type {"own" | "total"} */ key) => {
     const [now, earlier] = [after[key][name], before?.[key][name]];
     if (earlier === undefined) return `${amountOf(now, unit)}, ${percent(now, whole)}`;
@@ -56,24 +75,27 @@ function factsOf({ names, sums: { before, after }, unit, whole }, go, name) {
     return `${amount(earlier, unit)} → ${amount(now, unit)}, ${signed(now - earlier, unit)}${relative}`;
   };
   const facts = { Total: figure("total"), Self: figure("own"), Source: names.source(name), Module: names.module(name) };
-  const close = html("button", { id: "close", "aria-label": "Back to the overview" }, "×");
-  close.addEventListener("click", () => go({ frame: "" }));
+  const button = (/** @type {string} */ id, /** @type {string} */ text, /** @type {() => void} */ act, attributes = {}) => {
+    const made = html("button", { id, "data-focus": id, ...attributes }, text);
+    made.addEventListener("click", act);
+    return made;
+  };
+  const close = button("close", "×", () => go({ frame: "" }), { "aria-label": "Back to the overview" });
+  const ways = [button("locate", "Show in the graph", () => showInGraph(scope, go, name)), scope.profile.byLine ? button("list", "Show its source", () => go({ view: "source" })) : ""];
   const terms = Object.entries(facts).flatMap(([term, text]) => (text ? [html("dt", {}, term), html("dd", {}, text)] : []));
-  return [close, html("h2", {}, names.texts[name]), html("dl", {}, ...terms)];
+  return [close, html("h2", {}, names.texts[name]), html("p", { class: "quiet" }, "In all its call paths together:"), html("dl", {}, ...terms), html("p", { id: "ways" }, ...ways)];
 }
 
 /** @param {HTMLElement} element @param {Scope} scope @param {Go} go */
 export function showDetails(element, scope, go) {
   const name = scope.selected;
-  /** @param {HTMLElement} section @param {List} list */
-  const fill = (section, list) => {
-    const { best, listed } = first(scope.names.texts.length, list.count, (it) => list.rank(it) > 0, descending(scope, list.rank));
-    const rows = rowsFor(scope, go, best, list.columns, element.clientWidth - 32 - 64 * list.columns.length);
-    const more = moreButton(listed - best.length, () => fill(section, { ...list, count: 4 * list.count }));
-    refill(section, [listed ? html("table", {}, rows) : html("p", { class: "quiet" }, "None."), more]);
-    return section;
+  const width = element.clientWidth;
+  const sectionOf = (/** @type {List} */ { id, heading, columns, rank, count: least }) => {
+    const { count, longer } = lengthOf(scope.state, id, least);
+    const { best, listed } = first(scope.names.texts.length, count, (it) => rank(it) > 0, descending(scope, rank));
+    const rows = listed ? html("table", {}, rowsFor(scope, go, best, columns, width - 32 - 64 * columns.length)) : html("p", { class: "quiet" }, "None.");
+    return [html("h3", {}, heading), html("div", { id }, rows, moreButton(id, listed - best.length, () => go(longer, true)))];
   };
-  const lists = name === undefined ? overview(scope) : callersAndCallees(scope, name);
-  const sections = lists.flatMap((list) => [html("h3", {}, list.heading), fill(html("div", { id: list.id }), list)]);
-  refill(element, [...(name === undefined ? [] : factsOf(scope, go, name)), ...sections]);
+  if (name === undefined) return refill(element, (scope.search ? matches(scope, 25) : overview(scope)).flatMap(sectionOf));
+  refill(element, [...matches(scope, 5).flatMap(sectionOf), html("div", { id: "facts" }, ...factsOf(scope, go, name)), ...callersAndCallees(scope, name).flatMap(sectionOf)]);
 }

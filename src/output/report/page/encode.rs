@@ -8,11 +8,13 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::contents::{Contents, MergedMetric, Origin};
-use super::paths::Paths;
-use crate::diagnostics::Unit;
+use super::lines;
+use super::paths::{Labelling, Paths};
+use super::timeline::Axes;
+use crate::output::report::SourceDirectory;
 
 use crate::output::report::labels::{Labels, labels};
-use crate::output::report::quantity::{Step, noun, quantity, scale};
+use crate::output::report::script::unit_table;
 use crate::scan::bytes::common_prefix;
 use crate::scan::number::push_leb128;
 
@@ -26,14 +28,6 @@ fn numbers(numbers: impl Iterator<Item = u64>, out: &mut dyn Write) -> io::Resul
     let mut bytes = Vec::new();
     numbers.for_each(|number| push_leb128(number, &mut bytes));
     section(&bytes, out)
-}
-
-/// All that `amounts.js` needs to write a weight.
-fn unit_table(unit: &Unit) -> Value {
-    let (factor, steps) = scale(unit);
-    let step = |Step { least, divisor, decimals, suffix }: &Step| json!({ "least": least, "divisor": divisor, "decimals": decimals, "suffix": suffix });
-    let steps = Value::from_iter(steps.iter().map(step));
-    json!({ "factor": factor, "steps": steps, "noun": noun(unit), "one": quantity(1, unit) })
 }
 
 /// Modules and files in the order of their first use, and the number there of each of `Contents::places`.
@@ -88,21 +82,39 @@ fn write_names(
     Ok(())
 }
 
-pub(super) fn write(contents: &Contents<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let Paths { count, rises, codes, used, weights, parts } = Paths::new(contents);
+/// What the header says of a tree, and its sections.
+fn tree(contents: &Contents<'_>, axes: Option<&Axes>, paths: Paths) -> (Value, Vec<Vec<u8>>) {
+    let (timeline, cells) = axes.map(|it| it.encode(contents, &paths)).unwrap_or_default();
+    let Paths { count, rises, codes, weights, parts, .. } = paths;
+    let sections = [rises, codes].into_iter().chain(weights).chain(cells).collect();
+    (json!({ "nodes": count, "parts": parts, "timeline": timeline }), sections)
+}
+
+pub(super) fn write(
+    contents: &Contents<'_>,
+    source: Option<&SourceDirectory>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let ((labelling, by_rank), axes) = (Labelling::by_name(contents), Axes::new(contents));
+    let paths = Paths::new(contents, &labelling);
+    let used = Vec::from_iter(paths.used.iter().map(|&rank| by_rank[rank as usize]));
+    let (by_line, source) =
+        source.map(|it| lines::describe(contents, &labelling, &paths.used, it)).unzip();
+    let trees = [paths].into_iter().chain(by_line).map(|it| tree(contents, axes.as_ref(), it));
+    let (trees, sections): (Vec<_>, Vec<_>) = trees.unzip();
     let (places, place_numbers) = used_places(contents, &used);
     let metric = |MergedMetric { name, unit, idle, .. }: &MergedMetric| json!({ "name": name, "unit": unit_table(unit), "idle": idle });
     let header = json!({
-        "nodes": count,
+        "trees": trees,
         "names": used.len(),
         "metrics": Value::from_iter(contents.metrics.iter().map(metric)),
         "hasBase": contents.sides.len() > 1,
         "isReversed": contents.is_reversed,
-        "parts": parts,
         "places": places,
+        "source": source,
         "warnings": contents.warnings,
     });
     section(header.to_string().as_bytes(), out)?;
-    [rises, codes].iter().chain(&weights).try_for_each(|bytes| section(bytes, out))?;
+    sections.into_iter().flatten().try_for_each(|bytes| section(&bytes, out))?;
     write_names(contents, &used, &place_numbers, out)
 }

@@ -3,28 +3,17 @@
 /** @import { Scope } from "./scope.js" */
 /** @import { Go } from "./state.js" */
 import { byId, contextOf, html } from "../web/dom.js";
-import { percent, withoutMiddle } from "../web/text.js";
-import { amount, amountOf, relativeChange, signed } from "./amounts.js";
+import { withoutMiddle } from "../web/text.js";
+import { figuresOf } from "./figures.js";
 import { Layout } from "./layout.js";
 import { Painter, ROW_HEIGHT, formsOf } from "./paint.js";
+import { isGraph, zoomOf } from "./state.js";
 
 /** Laid out below those that can be seen. A tree may be too deep to lay out whole. */
 const ROWS_AHEAD = 150;
 const CALLERS_KEPT_IN_SIGHT = 6;
-const HINT = "Click or press Enter to zoom. Arrows move, Backspace zooms out, Escape resets.";
-
-/** @param {Scope} scope @param {Box} box */
-function figures({ after, before, unit, whole }, box) {
-  const weight = box.weigh(after);
-  if (before) {
-    const earlier = box.weigh(before);
-    return `${amount(earlier, unit)} → ${amountOf(weight, unit)}, ${signed(weight - earlier, unit)} (${relativeChange(earlier, weight)})`;
-  }
-  const { node } = box.branch;
-  // Bottom up, all of a branch is the self weight of the frame at its top.
-  const own = node === undefined ? box.depth === 1 && weight : after.own[node];
-  return `${amountOf(weight, unit)}, ${percent(weight, whole)}${box.range || own === false ? "" : `, self ${amount(own, unit)}`}`;
-}
+const HINT = matchMedia("(hover: none)").matches ? "Tap a frame to zoom." : "Click or Enter zooms. Arrows move, Backspace zooms out, Escape resets.";
+const GRAPH_KEY = /^(Arrow.*|Enter| |Backspace)$/;
 
 export class Flame {
   /** @param {Scope} scope @param {Go} go */
@@ -43,7 +32,15 @@ export class Flame {
     this.canvas.addEventListener("pointerleave", () => (this.tooltip.hidden = true));
     this.canvas.addEventListener("keydown", (event) => this.press(event));
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, () => this.paint());
-    this.scroller.addEventListener("scroll", () => this.paint());
+    window.addEventListener("keydown", (event) => {
+      if (event.target !== document.body || !isGraph(this.scope.state) || !GRAPH_KEY.test(event.key)) return;
+      this.canvas.focus();
+      this.press(event);
+    });
+    this.scroller.addEventListener("scroll", () => {
+      this.tooltip.hidden = true;
+      this.paint();
+    });
     new ResizeObserver(() => this.show(this.scope)).observe(this.scroller);
   }
 
@@ -52,8 +49,8 @@ export class Flame {
     this.scope = scope;
     this.tooltip.hidden = true;
     const width = this.spacer.clientWidth;
-    if (scope.state.view === "table" || width === 0) return;
-    const [keys, old] = [[scope.tree, scope.state.zoom, scope.state.range, width], this.view];
+    if (!isGraph(scope.state) || width === 0) return;
+    const [keys, old] = [[scope.tree, ...zoomOf(scope.state), width], this.view];
     const changed = keys.findIndex((key, at) => key !== old?.keys[at]);
     const layout = old && changed < 0 ? old.layout : new Layout(scope.tree, scope.state, width);
     layout.grow(layout.zoomed.depth + ROWS_AHEAD);
@@ -78,8 +75,9 @@ export class Flame {
     [canvas.style.width, canvas.style.height] = [`${width}px`, `${height}px`];
     painter.context.scale(devicePixelRatio, devicePixelRatio);
     painter.paint(scroller.scrollTop, height, canvas.matches(":focus-visible") ? cursor : undefined);
+    Object.assign(this.status.dataset, { depth: cursor.depth, before: scope.before ? cursor.weigh(scope.before) : "", after: cursor.weigh(scope.after) });
     const isIdle = cursor.depth === 0 && document.activeElement !== canvas;
-    this.status.textContent = isIdle ? HINT : `${withoutMiddle(formsOf(scope, cursor)[0], Math.max(40, width / 8 - 50) | 0)}: ${figures(scope, cursor)}`;
+    this.status.textContent = isIdle ? HINT : `${withoutMiddle(formsOf(scope, cursor)[0], Math.max(40, width / 8 - 50) | 0)}: ${figuresOf(scope, cursor)}`;
   }
 
   /** @param {MouseEvent} event */
@@ -89,7 +87,7 @@ export class Flame {
 
   /** @param {Box} [box] */
   choose(box) {
-    if (box) this.go(box.address());
+    if (box) this.go(box.address(this.scope.state));
   }
 
   /** @param {PointerEvent} event */
@@ -102,7 +100,7 @@ export class Flame {
     const source = box.range || box.branch.name < 0 ? "" : scope.names.source(box.branch.name);
     tooltip.replaceChildren(
       html("p", { class: "name" }, withoutMiddle(formsOf(scope, box)[0], 400)),
-      html("p", {}, figures(scope, box)),
+      html("p", {}, figuresOf(scope, box)),
       html("p", { class: "quiet" }, box.range ? "Click to show them" : source),
     );
     tooltip.style.left = "0";
@@ -114,7 +112,7 @@ export class Flame {
   /** @param {KeyboardEvent} event */
   press(event) {
     const { view, scroller } = this;
-    if (!view || event.altKey || !/^(Arrow.*|Enter| |Backspace)$/.test(event.key)) return;
+    if (!view || event.altKey || !GRAPH_KEY.test(event.key)) return;
     event.preventDefault();
     if (event.key === "Backspace") return this.choose(view.layout.shown.parent);
     if (!event.key.startsWith("Arrow")) return this.choose(view.cursor);

@@ -94,6 +94,7 @@ fn directories(mut path: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// The directories that all paths into homes share, below the user's own.
+#[derive(Default)]
 pub(super) struct CommonRoot(Option<Vec<String>>);
 
 impl CommonRoot {

@@ -3,6 +3,7 @@
 /** @import { Branch } from "./branches.js" */
 /** @import { State } from "./state.js" */
 /** @import { Weights } from "./sums.js" */
+import { zoomOf, zoomTo } from "./state.js";
 
 const THINNEST_FRAME = 2;
 const THINNEST_BUNDLE = 6;
@@ -37,18 +38,19 @@ export class Box {
     return weight;
   }
 
-  /** The state that zooms on it. @returns {Partial<State>} */
-  address() {
+  /** The change that zooms on it. @param {State} state @returns {Partial<State>} */
+  address(state) {
     const path = [];
     for (let box = this.range ? this.parent : /** @type {Box} */ (this); box?.parent; box = box.parent) path.push(box.branch.name);
     const frame = this.range ? {} : { frame: this.branch.name < 0 ? "" : String(this.branch.name) };
-    return { zoom: path.reverse().join("."), range: this.range?.join(".") ?? "", ...frame };
+    return { ...zoomTo(state, path.reverse().join("."), this.range?.join(".") ?? ""), ...frame };
   }
 }
 
 export class Layout {
   /** A path that the tree lacks is followed as far as it goes. @param {Branch} root @param {State} state @param {number} width */
-  constructor(root, { zoom, range }, width) {
+  constructor(root, state, width) {
+    const [zoom, range] = zoomOf(state);
     this.zoomed = new Box(undefined, root, 0, width);
     /** @type {Box[][]} */
     this.rows = [[this.zoomed]];
@@ -84,19 +86,22 @@ export class Layout {
     const isZoomed = parent === this.zoomed;
     const children = parent.branch.children();
     const [start, end] = (isZoomed && this.range) || [0, children.length];
+    const scale = isZoomed ? this.scale : parent.width / parent.branch.width;
     const boxes = [];
-    for (let at = start, x = parent.x; at < end; ) {
+    for (let at = start; at < end; ) {
       const first = at;
-      let width = children[at++].width * this.scale;
+      let width = children[at++].width * scale;
       const isFrame = width >= (isZoomed ? THINNEST_BUNDLE : THINNEST_FRAME);
-      while (!isFrame && at < end && (!isZoomed || width < Math.min(BUNDLE_WIDTH, parent.width / 4))) width += children[at++].width * this.scale;
+      while (!isFrame && at < end && (!isZoomed || width < Math.min(BUNDLE_WIDTH, parent.width / 4))) width += children[at++].width * scale;
+      const isAlone = at === first + 1 && isZoomed;
       // What lies just below the zoomed frame can always be hit.
       const shown = isZoomed ? Math.max(width, THINNEST_BUNDLE) : width;
-      const left = Math.min(x, parent.x + parent.width - shown);
-      const isAlone = at === first + 1 && isZoomed;
-      if (shown >= 0.3) boxes.push(isFrame || isAlone ? new Box(parent, children[first], left, shown) : new Box(parent, parent.branch, left, shown, [first, at]));
-      x += width;
+      if (shown >= 0.3) boxes.push(isFrame || isAlone ? new Box(parent, children[first], 0, shown) : new Box(parent, parent.branch, 0, shown, [first, at]));
     }
+    // The widest gives up the room that the last has gained, so that none overlap.
+    const excess = boxes.reduce((sum, box) => sum + box.width, -parent.width);
+    if (excess > 0) boxes[0].width -= Math.min(excess, boxes[0].width / 2);
+    boxes.reduce((x, box) => (box.x = x) + box.width, parent.x);
     return boxes;
   }
 

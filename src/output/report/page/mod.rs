@@ -13,7 +13,9 @@
 mod contents;
 mod encode;
 mod homes;
+mod lines;
 mod paths;
+mod timeline;
 
 use std::io::{BufWriter, Write};
 
@@ -24,27 +26,33 @@ use flate2::write::GzEncoder;
 
 use super::palette::{self, colour_of_change, legend_of_change};
 use super::svg::Text;
-use super::{abridge, quantity, script};
+use super::{SourceDirectory, abridge, quantity, script, source_files};
 use crate::diagnostics::Result;
 use crate::engine::hand_over::make_and_write;
 use crate::model::Profile;
+use crate::model::timeline::MOST_SLICES;
 use contents::Contents;
 
-const MODULES: [&str; 15] = [
+const MODULES: [&str; 20] = [
     include_str!("../web/matcher.js"),
     include_str!("../web/text.js"),
     include_str!("../web/dom.js"),
-    include_str!("amounts.js"),
+    include_str!("../web/amounts.js"),
     include_str!("decode.js"),
     include_str!("sums.js"),
+    include_str!("cells.js"),
     include_str!("branches.js"),
     include_str!("scope.js"),
     include_str!("state.js"),
     include_str!("layout.js"),
+    include_str!("figures.js"),
     include_str!("paint.js"),
     include_str!("flame.js"),
     include_str!("table.js"),
     include_str!("details.js"),
+    include_str!("source.js"),
+    include_str!("timeline.js"),
+    include_str!("controls.js"),
     include_str!("main.js"),
 ];
 
@@ -59,8 +67,9 @@ fn script() -> String {
             ("CHANGE_STEPS", &steps),
             ("CHANGE_COLOURS", &colours),
             ("CHANGE_LEGEND", &legend_of_change(false)),
-            ("NEW", &quantity::NEW),
-            ("GONE", &quantity::GONE),
+            ("HERE", &quantity::HERE),
+            ("MOST_SLICES", &MOST_SLICES),
+            ("CONTEXT_LINES", &source_files::CONTEXT_LINES),
             ("ROUNDS", &abridge::ROUNDS),
             ("WORD_LEAD", &abridge::WORD_LEAD),
         ],
@@ -74,6 +83,8 @@ fn script() -> String {
 pub struct Options {
     /// The heading, if not `Profile`.
     pub title: Option<String>,
+    /// Where to find source for the page to hold. Without it, the page holds none.
+    pub source: Option<SourceDirectory>,
     /// With two or more, one makes the data while another compresses it. The bytes never depend on that.
     pub nthreads: usize,
 }
@@ -81,7 +92,8 @@ pub struct Options {
 /// Writes the page: of `profile`, or of its change from `base`. Fails if their weights are not
 /// [alike](crate::Occurrences::merge).
 ///
-/// It has every metric that was read, and shows files and lines if they were kept. A reversed
+/// It has every metric that was read, and shows files, lines and a
+/// [timeline](crate::Request::timeline) if they were kept. A reversed
 /// profile opens bottom-up. Paths in home directories are made relative to their common root.
 pub fn write(
     profile: &Profile,
@@ -100,7 +112,11 @@ pub fn write(
     write!(out, r#"<script id="data" type="text/plain">"#)?;
     // The default level takes most of the run, for a page that is 2% smaller.
     let mut packer = GzEncoder::new(EncoderWriter::new(out, &BASE64_STANDARD), Compression::new(2));
-    make_and_write(options.nthreads, |out| encode::write(&contents, out), &mut packer)?;
+    make_and_write(
+        options.nthreads,
+        |out| encode::write(&contents, options.source.as_ref(), out),
+        &mut packer,
+    )?;
     let mut out = packer.finish()?.finish()?;
     writeln!(out, "</script>\n<script>\n{}</script>", script())?;
     Ok(out.flush()?)

@@ -2,17 +2,17 @@
 /** @import { Box, Layout } from "./layout.js" */
 /** @import { Scope } from "./scope.js" */
 import { CHANGE_COLOURS, CHANGE_STEPS, LABEL_COLOUR, MATCH_COLOUR } from "../web/constants.js";
-import { fittingLabel, percent, shareLabels } from "../web/text.js";
-import { grouped, relativeChange, signed } from "./amounts.js";
+import { grouped } from "../web/amounts.js";
+import { fittingLabel } from "../web/text.js";
+import { labelsOf } from "./figures.js";
 
 export const ROW_HEIGHT = 20;
 const PADDING = 4;
 
 /** The colours that the style sheet has for the current theme. */
-function themeColours() {
+export function themeColours() {
   const style = getComputedStyle(document.documentElement);
-  const [page, text, outer, thin, found] = ["page", "text", "outer", "thin", "found"].map((it) => style.getPropertyValue(`--${it}`));
-  return { page, text, outer, thin, found };
+  return Object.fromEntries(["page", "text", "outer", "thin", "found", "strip"].map((it) => [it, style.getPropertyValue(`--${it}`)]));
 }
 
 /** It rounds away from 0, so that the least change shows. @param {number} growth a share of the largest change */
@@ -38,11 +38,11 @@ export class Painter {
     this.selected = scope.selected;
     this.theme = themeColours();
     const inner = layout.rows.slice(layout.zoomed.depth, layout.zoomed.depth + 100).flat();
-    this.largestChange = scope.before ? inner.reduce((most, box) => Math.max(most, Math.abs(this.changeOf(box))), 1) : 1;
+    this.largestChange = scope.before ? inner.reduce((most, box) => Math.max(most, Math.abs(this.growthOf(box))), 1) : 1;
   }
 
   /** @param {Box} box */
-  changeOf(box) {
+  growthOf(box) {
     return this.scope.before ? box.weigh(this.scope.after) - box.weigh(this.scope.before) : 0;
   }
 
@@ -53,19 +53,7 @@ export class Painter {
     if (box.range) return [theme.thin, theme.text];
     if (search?.isMatch[name]) return [MATCH_COLOUR, LABEL_COLOUR];
     if (search || name < 0 || box.depth < this.layout.shown.depth) return [theme.outer, theme.text];
-    return [scope.before ? colourOfChange(this.changeOf(box) / this.largestChange) : scope.names.colour(name), LABEL_COLOUR];
-  }
-
-  /** What may stand at a box's right end, the longest first. @param {Box} box */
-  figuresOf(box) {
-    const { before, after, unit, whole } = this.scope;
-    if (before) {
-      const [change, relative] = [signed(this.changeOf(box), unit), relativeChange(box.weigh(before), box.weigh(after))];
-      return [`${change} (${relative})`, /\d/.test(relative) ? change : relative];
-    }
-    const [ofAll, { shown }] = [percent(box.weigh(after), whole), this.layout];
-    if (shown.weigh(after) === whole) return [ofAll];
-    return shareLabels(ofAll, percent(box.weigh(after), shown.weigh(after)), box.depth < shown.depth);
+    return [scope.before ? colourOfChange(this.growthOf(box) / this.largestChange) : scope.names.colour(name), LABEL_COLOUR];
   }
 
   /** @param {Box} box @param {number} y */
@@ -88,13 +76,13 @@ export class Painter {
     const label = fittingLabel(formsOf(this.scope, box), room, measure);
     context.fillStyle = ink;
     context.fillText(label, box.x + PADDING, y + 14);
-    const figure = room > 70 && this.figuresOf(box).find((text) => measure(`${label}  ${text}`) <= room);
+    const figure = room > 70 && labelsOf(this.scope, box, this.layout.shown).find((text) => measure(`${label}  ${text}`) <= room);
     if (figure) context.fillText(figure, box.x + box.width - PADDING - measure(figure), y + 14);
   }
 
   /** @param {Box} box @param {number} y @param {number} thickness */
-  outline(box, y, thickness) {
-    this.context.strokeStyle = this.theme.text;
+  outline(box, y, thickness, colour = this.theme.text) {
+    this.context.strokeStyle = colour;
     this.context.lineWidth = thickness;
     this.context.strokeRect(box.x + thickness / 2, y + thickness / 2, Math.max(box.width - 1 - thickness, 1), ROW_HEIGHT - 1 - thickness);
   }
@@ -105,6 +93,9 @@ export class Painter {
     for (const row of this.layout.rows.slice(Math.floor(top / ROW_HEIGHT), Math.ceil((top + height) / ROW_HEIGHT))) {
       for (const box of row) this.box(box, box.depth * ROW_HEIGHT - top);
     }
-    if (cursor) this.outline(cursor, cursor.depth * ROW_HEIGHT - top, 2.5);
+    if (!cursor) return;
+    // One of the two stands out against any frame.
+    this.outline(cursor, cursor.depth * ROW_HEIGHT - top, 4, this.theme.page);
+    this.outline(cursor, cursor.depth * ROW_HEIGHT - top, 2.5);
   }
 }

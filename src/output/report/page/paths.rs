@@ -16,11 +16,33 @@ pub(super) struct Paths {
     pub rises: Vec<u8>,
     /// A name is 0 where it is first used, and from then on one more than its place in `used`.
     pub codes: Vec<u8>,
+    /// Ranks.
     pub used: Vec<u32>,
     /// For each metric and side. Times are often whole ticks, so the first number is what all were divided by.
     pub weights: Vec<Vec<u8>>,
     /// The roots that splitting added, counted from 1.
     pub parts: Vec<usize>,
+    /// By side and node, for a side that has a timeline: the node here, counted from 1.
+    pub places: Vec<Vec<u32>>,
+}
+
+/// Which frames are one, and their order.
+pub(super) struct Labelling {
+    pub count: usize,
+    /// By side and frame.
+    pub ranks: Vec<Vec<u32>>,
+}
+
+impl Labelling {
+    /// Also gives the name that has each rank.
+    pub fn by_name(contents: &Contents<'_>) -> (Self, Vec<u32>) {
+        let mut by_rank = Vec::from_iter(contents.names.ids());
+        by_rank.sort_unstable_by_key(|&label| contents.names.get(label));
+        let mut ranks = vec![0; by_rank.len()];
+        by_rank.iter().zip(0..).for_each(|(&label, rank)| ranks[label as usize] = rank);
+        let of_side = |side: &Side<'_>| side.labels.iter().map(|&it| ranks[it as usize]).collect();
+        (Self { count: ranks.len(), ranks: contents.sides.iter().map(of_side).collect() }, by_rank)
+    }
 }
 
 /// A node of one side that is yet to be visited.
@@ -33,7 +55,7 @@ struct Pending {
     node: NodeId,
 }
 
-fn common_divisor(mut a: u64, mut b: u64) -> u64 {
+pub(super) fn common_divisor(mut a: u64, mut b: u64) -> u64 {
     while b > 0 {
         (a, b) = (b, a % b);
     }
@@ -58,18 +80,18 @@ struct Walked<'a> {
     /// By node.
     has_weight: Vec<bool>,
     /// By frame.
-    ranks: Vec<u32>,
+    ranks: &'a [u32],
     is_split_root: Vec<bool>,
 }
 
 impl<'a> Walked<'a> {
-    fn new(Side { stacks, labels }: &'a Side<'_>, contents: &Contents<'_>, ranks: &[u32]) -> Self {
-        let further = contents.metrics[1..].iter().filter_map(|it| stacks.view_of(&it.name));
-        let views = Vec::from_iter([stacks.view()].into_iter().chain(further));
+    fn new(contents: &'a Contents<'_>, side: usize, ranks: &'a [u32]) -> Self {
+        let views =
+            Vec::from_iter((0..contents.metrics.len()).filter_map(|it| contents.view(side, it)));
         Self {
             steps: views.iter().map(step_of).collect(),
             has_weight: View::weighted_in_any(&views),
-            ranks: labels.iter().map(|&label| ranks[label as usize]).collect(),
+            ranks,
             is_split_root: views[0].frames().map(|frame| frame.kind.is_split_root()).collect(),
             views,
         }
@@ -97,15 +119,14 @@ impl<'a> Walked<'a> {
 }
 
 impl Paths {
-    pub fn new(contents: &Contents<'_>) -> Self {
-        let mut by_rank = Vec::from_iter(contents.names.ids());
-        by_rank.sort_unstable_by_key(|&label| contents.names.get(label));
-        let mut ranks = vec![0; by_rank.len()];
-        by_rank.iter().zip(0..).for_each(|(&label, rank)| ranks[label as usize] = rank);
+    pub fn new(contents: &Contents<'_>, Labelling { count, ranks }: &Labelling) -> Self {
         let sides =
-            Vec::from_iter(contents.sides.iter().map(|it| Walked::new(it, contents, &ranks)));
-
-        let mut paths = Self::default();
+            Vec::from_iter(ranks.iter().enumerate().map(|(at, it)| Walked::new(contents, at, it)));
+        let room_for = |view: View<'_>| vec![0; view.timeline().map_or(0, |_| view.nodes().len())];
+        let mut paths = Self {
+            places: contents.sides.iter().map(|side| room_for(side.stacks.view())).collect(),
+            ..Self::default()
+        };
         let columns = (0..contents.metrics.len())
             .flat_map(|metric| (0..sides.len()).map(move |side| (metric, side)));
         let columns = Vec::from_iter(columns.map(|(metric, side)| {
@@ -117,7 +138,7 @@ impl Paths {
         let root = |side| Pending { rank: 0, depth: 0, side, node: NodeId::ROOT };
         let (mut namesakes, mut pending) =
             (Vec::from_iter((0..sides.len() as u32).map(root)), Vec::new());
-        let (mut codes, mut below_last, mut open_parts) = (vec![0; ranks.len()], 1, 0);
+        let (mut codes, mut below_last, mut open_parts) = (vec![0; *count], 1, 0);
         loop {
             let first = pending.len();
             namesakes
@@ -130,6 +151,12 @@ impl Paths {
             }
 
             paths.count += 1;
+            for Pending { side, node, .. } in &namesakes {
+                paths.places[*side as usize]
+                    .get_mut(node.index())
+                    .into_iter()
+                    .for_each(|it| *it = paths.count as u32);
+            }
             push_leb128(
                 (std::mem::replace(&mut below_last, depth + 1) - depth).into(),
                 &mut paths.rises,
@@ -137,7 +164,7 @@ impl Paths {
             let code = &mut codes[rank as usize];
             push_leb128(*code, &mut paths.codes);
             if *code == 0 {
-                paths.used.push(by_rank[rank as usize]);
+                paths.used.push(rank);
                 *code = paths.used.len() as u64;
             }
             for (&(side, view, step), bytes) in columns.iter().zip(&mut paths.weights) {

@@ -1,10 +1,10 @@
 // Sums over the tree. A stack counts once in each, however often a name recurs: since nodes are
 // numbered depth first, a node is inside one that was counted if it comes before that one's end.
-/** @import { Profile } from "./decode.js" */
+/** @import { Tree } from "./decode.js" */
 
 /** A weight for each node. */
 export class Weights {
-  /** @param {Profile} profile @param {Float64Array} own */
+  /** @param {Tree} tree @param {Float64Array} own */
   constructor({ parents }, own) {
     this.own = own;
     this.total = own.slice();
@@ -14,12 +14,12 @@ export class Weights {
 
 /**
  * Self and total by name, in the subtree of `root`.
- * @param {Profile} profile
+ * @param {Tree} tree
  * @param {Weights} weights
  * @param {number} root
  */
-export function sumsByName({ labels, ends, names }, weights, root) {
-  const [own, total] = [new Float64Array(names.texts.length), new Float64Array(names.texts.length)];
+export function sumsByName({ labels, ends, labelCount }, weights, root) {
+  const [own, total] = [new Float64Array(labelCount), new Float64Array(labelCount)];
   const countedUntil = new Uint32Array(own.length);
   for (let node = Math.max(root, 1); node < ends[root]; node++) {
     const name = labels[node];
@@ -34,15 +34,15 @@ export function sumsByName({ labels, ends, names }, weights, root) {
 
 /**
  * The weight of each caller of a name, and that of each callee.
- * @param {Profile} profile
+ * @param {Tree} tree
  * @param {Weights} weights
  * @param {number} root
  * @param {number} name
  */
-export function neighbours({ labels, parents, ends, names }, weights, root, name) {
+export function neighbours({ labels, parents, ends, labelCount }, weights, root, name) {
   const [callers, callees] = [0, 1].map(() => ({
-    weights: new Float64Array(names.texts.length),
-    countedUntil: new Uint32Array(names.texts.length),
+    weights: new Float64Array(labelCount),
+    countedUntil: new Uint32Array(labelCount),
   }));
   const count = (/** @type {typeof callers} */ side, /** @type {number} */ other, /** @type {number} */ node) => {
     if (node < side.countedUntil[other]) return;
@@ -57,19 +57,22 @@ export function neighbours({ labels, parents, ends, names }, weights, root, name
   return [callers.weights, callees.weights];
 }
 
-/**
- * The weights of only those stacks that hold a matching name.
- * @param {Profile} profile
- * @param {Weights} weights
- * @param {Uint8Array} isMatch by name
- */
-export function matchingStacks(profile, weights, isMatch) {
-  const own = new Float64Array(weights.own.length);
-  for (let node = 1, matchedUntil = 0; node < own.length; node++) {
-    if (node >= matchedUntil && isMatch[profile.labels[node]]) matchedUntil = profile.ends[node];
-    if (node < matchedUntil) own[node] = weights.own[node];
+/** By node, whether its stack holds a wanted name. @param {Tree} tree @param {(name: number) => boolean} isWanted */
+export function stacksWith({ labels, ends }, isWanted) {
+  const holds = new Uint8Array(labels.length);
+  for (let node = 1; node < labels.length; node++) {
+    if (!isWanted(labels[node])) continue;
+    holds.fill(1, node, ends[node]);
+    node = ends[node] - 1;
   }
-  return new Weights(profile, own);
+  return holds;
+}
+
+/** The weights of only some stacks. @param {Tree} tree @param {Weights} weights @param {Uint8Array} isKept by node */
+export function weightsOf(tree, weights, isKept) {
+  const own = new Float64Array(isKept.length);
+  for (let node = 1; node < own.length; node++) own[node] = weights.own[node] * isKept[node];
+  return new Weights(tree, own);
 }
 
 /**

@@ -1,14 +1,17 @@
 // The table of all frames, and the rows that the details share with it.
-/** @import { Unit } from "./amounts.js" */
+/** @import { Unit } from "../web/amounts.js" */
 /** @import { Scope } from "./scope.js" */
 /** @import { Go } from "./state.js" */
 import { CHARACTER_WIDTH, ROUNDS, WORD_LEAD } from "../web/constants.js";
 import { html } from "../web/dom.js";
 import { percent, withoutMiddle } from "../web/text.js";
-import { amount, grouped, relativeChange, signed } from "./amounts.js";
+import { amount, grouped, relativeChange, signed } from "../web/amounts.js";
+import { lengthOf } from "./state.js";
 import { first } from "./sums.js";
 
-const PAGE_ROWS = 200;
+const PAGE_ROWS = 100;
+const COLUMN_WIDTH = 92;
+const NAME_WIDTH = 200;
 
 /**
  * @typedef {object} Column
@@ -17,7 +20,8 @@ const PAGE_ROWS = 200;
  * @property {(name: number) => number} value
  * @property {(name: number) => string} text
  * @property {boolean} [isChange] it is coloured by its sign
- * @property {boolean} [isWide] a phone does without it
+ * @property {number} [spare] a narrow table does without it, and first without those that have the highest
+ * @property {boolean} [isHidden]
  */
 
 /** @param {string} key @param {string} heading @param {Float64Array} weights @param {Unit} unit @returns {Column} */
@@ -34,23 +38,23 @@ export function changeColumn(key, heading, before, after, unit) {
 
 /** The first is the one to sort by at first. @param {Scope} scope @returns {Column[]} */
 function columnsOf({ sums: { before, after }, unit, whole }) {
-  const wide = (/** @type {Column} */ column) => ({ ...column, isWide: true });
+  const spare = (/** @type {number} */ spare, /** @type {Column} */ column) => ({ ...column, spare });
   if (!before) {
     return [
       amountColumn("self", "Self", after.own, unit),
-      wide(shareColumn("self-share", "Self %", after.own, whole)),
+      spare(1, shareColumn("self-share", "Self %", after.own, whole)),
       amountColumn("total", "Total", after.total, unit),
-      wide(shareColumn("total-share", "Total %", after.total, whole)),
+      spare(1, shareColumn("total-share", "Total %", after.total, whole)),
     ];
   }
   const text = (/** @type {number} */ name) => relativeChange(before.total[name], after.total[name]);
   return [
     changeColumn("self-change", "Self ±", before.own, after.own, unit),
-    wide(amountColumn("self-before", "Self before", before.own, unit)),
-    wide(amountColumn("self", "Self after", after.own, unit)),
-    wide(changeColumn("total-change", "Total ±", before.total, after.total, unit)),
-    wide(amountColumn("total-before", "Total before", before.total, unit)),
-    wide(amountColumn("total", "Total after", after.total, unit)),
+    spare(2, amountColumn("self-before", "Self before", before.own, unit)),
+    spare(2, amountColumn("self", "Self after", after.own, unit)),
+    spare(1, changeColumn("total-change", "Total ±", before.total, after.total, unit)),
+    spare(3, amountColumn("total-before", "Total before", before.total, unit)),
+    spare(3, amountColumn("total", "Total after", after.total, unit)),
     { key: "ratio", heading: "Total ±%", value: (name) => Math.min(after.total[name] / before.total[name], 1e300) - 1, text, isChange: true },
   ];
 }
@@ -92,17 +96,27 @@ function labelsApart(forms, most) {
 export function rowsFor(scope, go, names, columns, room) {
   const largest = names.reduce((most, name) => Math.max(most, Math.abs(columns[0].value(name))), 0) || 1;
   const labels = labelsApart(names.map((name) => scope.names.forms(name)), Math.max(Math.floor(room / CHARACTER_WIDTH), 16));
+  // Tab stops at one row, and the arrows go on from there.
+  const tabStop = names.find((name) => name === scope.selected) ?? names[0];
   const row = (/** @type {number} */ name, /** @type {number} */ at) => {
-    const cells = columns.map(({ key, value, text, isChange, isWide }) => {
+    const cells = columns.map(({ key, value, text, isChange, isHidden }) => {
       const tint = isChange ? ["shrank", "", "grew"][Math.sign(value(name)) + 1] : "";
-      return html("td", { class: `${tint} ${isWide ? "wide" : ""}`, "data-column": key, "data-value": value(name) }, text(name));
+      return html("td", { class: `${tint} ${isHidden ? "spare" : ""}`, "data-column": key, "data-value": value(name) }, text(name));
     });
     const style = `--share:${(100 * Math.abs(columns[0].value(name))) / largest}%`;
-    const button = html("button", { class: "name", title: scope.names.texts[name].slice(0, 2000), style, "data-focus": name }, labels[at]);
+    const button = html("button", { class: "name", title: scope.names.texts[name].slice(0, 2000), style, "data-focus": name, tabindex: name === tabStop ? 0 : -1 }, labels[at]);
     button.addEventListener("click", () => go({ frame: String(name) }));
     return html("tr", name === scope.selected ? { "aria-current": "true" } : {}, ...cells, html("td", {}, button));
   };
-  return html("tbody", {}, ...names.map(row));
+  const body = html("tbody", {}, ...names.map(row));
+  body.addEventListener("keydown", (event) => {
+    const from = document.activeElement?.closest("tr");
+    const next = { ArrowUp: from?.previousElementSibling, ArrowDown: from?.nextElementSibling, Home: body.firstElementChild, End: body.lastElementChild }[event.key];
+    if (!next) return;
+    event.preventDefault();
+    next.querySelector("button")?.focus();
+  });
+  return body;
 }
 
 /** Highest first, and then by name. @param {Scope} scope @param {(name: number) => number} value */
@@ -110,9 +124,9 @@ export function descending({ names: { texts } }, value) {
   return (/** @type {number} */ a, /** @type {number} */ b) => value(b) - value(a) || (texts[a] < texts[b] ? -1 : 1);
 }
 
-/** @param {number} count @param {() => void} show */
-export function moreButton(count, show) {
-  const button = html("button", { class: "more", "data-focus": "more" }, `Show more of the other ${grouped(count)}`);
+/** @param {string} list @param {number} count @param {() => void} show */
+export function moreButton(list, count, show) {
+  const button = html("button", { class: "more", "data-focus": list }, `Show more of the other ${grouped(count)}`);
   button.addEventListener("click", show);
   return count > 0 ? button : "";
 }
@@ -127,25 +141,31 @@ export function refill(element, children) {
 }
 
 /** @param {HTMLElement} element @param {Scope} scope @param {Go} go */
-export function showTable(element, scope, go, count = PAGE_ROWS) {
+export function showTable(element, scope, go) {
+  const { count, longer } = lengthOf(scope.state, "table", PAGE_ROWS);
   const [{ before, after }, { sort, only }, { texts }] = [scope.sums, scope.state, scope.names];
-  const [columns, isMatch] = [columnsOf(scope), scope.search?.isMatch];
-  const [isTurned, key] = [sort.startsWith("-"), sort.replace(/^-/, "") || columns[0].key];
+  const [all, isMatch] = [columnsOf(scope), scope.search?.isMatch];
+  const [isTurned, key] = [sort.startsWith("-"), sort.replace(/^-/, "") || all[0].key];
+  const keptBelow = (/** @type {number} */ limit) => all.filter((it) => (it.spare ?? 0) < limit || it.key === key);
+  const shown = [4, 3, 2].map(keptBelow).find((it) => element.clientWidth - COLUMN_WIDTH * it.length >= NAME_WIDTH) ?? keptBelow(1);
+  const columns = all.map((it) => ({ ...it, isHidden: !shown.includes(it) }));
   const order = descending(scope, columns.find((it) => it.key === key)?.value ?? (() => 0));
   const isListed = (/** @type {number} */ name) => {
     const [was, is] = [before ? before.total[name] > 0 : false, after.total[name] > 0];
     return (only === "new" ? is && !was : only === "gone" ? was && !is : was || is) && isMatch?.[name] !== 0;
   };
   const { best, listed } = first(texts.length, count, isListed, isTurned ? (a, b) => order(b, a) : order);
-  const heading = (/** @type {Pick<Column, "key" | "heading" | "isWide">} */ column) => {
+  const heading = (/** @type {Pick<Column, "key" | "heading" | "isHidden">} */ column) => {
     const button = html("button", { "data-focus": column.key }, column.heading);
-    button.addEventListener("click", () => go({ sort: column.key === key && !isTurned ? `-${key}` : column.key }));
+    button.addEventListener("click", () => {
+      go({ sort: column.key === key && !isTurned ? `-${key}` : column.key });
+      element.scrollTop = 0;
+    });
     const direction = isTurned === (key === "name") ? "descending" : "ascending";
-    return html("th", { class: column.isWide ? "wide" : "", "aria-sort": column.key === key ? direction : "none" }, button);
+    return html("th", { class: column.isHidden ? "spare" : "", "aria-sort": column.key === key ? direction : "none" }, button);
   };
   const head = html("thead", {}, html("tr", {}, ...[...columns, { key: "name", heading: "Frame" }].map(heading)));
-  const shown = columns.filter((it) => !it.isWide || innerWidth > 760);
-  const rows = rowsFor(scope, go, best, columns, element.clientWidth - 92 * shown.length);
-  const more = moreButton(listed - best.length, () => showTable(element, scope, go, 3 * count));
+  const rows = rowsFor(scope, go, best, columns, element.clientWidth - COLUMN_WIDTH * shown.length);
+  const more = moreButton("table", listed - best.length, () => go(longer, true));
   refill(element, [html("table", {}, head, rows), listed ? more : html("p", { class: "quiet" }, "No frames.")]);
 }

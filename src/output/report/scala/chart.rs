@@ -7,6 +7,7 @@ use ahash::HashMap;
 
 use super::runs::{PhaseTotal, ScalaRuns, TaskRun};
 use crate::model::length_ns;
+use crate::output::report::explorer::Explorer;
 use crate::output::report::quantity::percent;
 use crate::output::report::svg::{self, Text};
 use crate::output::report::time_axis::{
@@ -14,6 +15,7 @@ use crate::output::report::time_axis::{
 };
 
 const TITLE: &str = "Scala compiler phases";
+const PAUSE: &str = "GC pause";
 const ROW_HEIGHT: f64 = 48.0;
 const BAR_HEIGHT: f64 = 26.0;
 const LEGEND_COLUMNS: usize = 3;
@@ -89,7 +91,8 @@ pub(super) fn draw(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
     svg::begin(out, TITLE, (WIDTH, height), STYLE)?;
     let (runs, span) = (build.runs.len(), time(length_ns(&chart.axis.extent_ns)));
     let plural = if runs == 1 { "" } else { "s" };
-    svg::heading(out, TITLE, &format!("{runs} run{plural} over {span}"))?;
+    let summary = format!("{runs} run{plural} over {span}");
+    svg::heading(out, TITLE, &summary)?;
     chart.lane_bands(&lanes, out)?;
     chart.axis.draw(lanes_bottom, out)?;
     for (index, row) in lanes.iter().flat_map(|lane| &lane.rows).enumerate() {
@@ -97,10 +100,39 @@ pub(super) fn draw(build: &ScalaRuns, out: &mut dyn Write) -> io::Result<()> {
         row.iter().try_for_each(|run| chart.bars(run, top, out))?;
     }
     chart.legend(&totals, legend_top, legend_rows, out)?;
-    writeln!(out, "</svg>")
+    chart.explorer(&summary, &lanes, &totals).write(out)
 }
 
 impl Chart<'_> {
+    /// A phase is a job here, and the pauses in it are its phases.
+    fn explorer(&self, summary: &str, lanes: &[Lane<'_>], totals: &[PhaseTotal<'_>]) -> Explorer {
+        let mut explorer = Explorer::new(TITLE, summary);
+        for total in totals {
+            explorer.kind(
+                total.name,
+                &self.colours[total.number],
+                &time(total.weight.try_into().unwrap_or(u64::MAX)),
+            );
+        }
+        explorer.kind(PAUSE, "#818b98", &time(covered_ns(self.build.runs.iter().flat_map(pauses))));
+        for (task, row) in
+            lanes.iter().flat_map(|lane| lane.rows.iter().map(|row| (lane.task, row)))
+        {
+            explorer.lane(task);
+            for (run, phase) in
+                row.iter().flat_map(|run| run.phases.iter().map(move |it| (run, it)))
+            {
+                let (name, span) = (self.build.phase_names.text(phase.name), &phase.span_ns);
+                explorer.job(&format!("{name}, run {}", run.id), name, self.axis.offsets_ns(span));
+                let inside = pauses(run).map(|it| it.start.max(span.start)..it.end.min(span.end));
+                inside
+                    .filter(|it| !it.is_empty())
+                    .for_each(|it| explorer.phase(PAUSE, self.axis.offsets_ns(&it)));
+            }
+        }
+        explorer
+    }
+
     fn lane_bands(&self, lanes: &[Lane<'_>], out: &mut dyn Write) -> io::Result<()> {
         let mut top = LANES_TOP;
         for lane in lanes {
@@ -172,7 +204,7 @@ impl Chart<'_> {
         });
         // A pause stops every run of its process, and each reports it.
         let paused_ns = covered_ns(self.build.runs.iter().flat_map(pauses)).into();
-        let entries = phases.chain([(r#"class="gc""#.into(), "GC pause", paused_ns)]);
+        let entries = phases.chain([(r#"class="gc""#.into(), PAUSE, paused_ns)]);
 
         let column_width = (WIDTH - MARGIN) / LEGEND_COLUMNS as f64;
         for (index, (swatch, name, ns)) in entries.enumerate() {

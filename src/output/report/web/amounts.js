@@ -1,6 +1,6 @@
 // Weights as people read them, from the tables of `quantity.rs`.
-import { GONE, NEW } from "../web/constants.js";
-import { percent } from "../web/text.js";
+import { GONE, NEW } from "./constants.js";
+import { percent } from "./text.js";
 
 /**
  * @typedef {object} Unit

@@ -5,7 +5,7 @@
  * As in ripgrep's smart case, a capital letter makes the search exact.
  * @param {string} query
  * @param {string[]} names
- * @returns {{test: (name: string) => boolean, isValid: boolean}}
+ * @returns {{test: (name: string) => boolean, fault?: string}} `fault` says why it is no regular expression
  */
 export function matcherFor(query, names) {
   const flags = /[A-Z]/.test(query.replace(/\\./g, "")) ? "" : "i";
@@ -13,8 +13,8 @@ export function matcherFor(query, names) {
   let pattern = literal;
   try {
     if (!names.some((name) => literal.test(name))) pattern = new RegExp(query, flags);
-    return { test: (name) => pattern.test(name), isValid: true };
-  } catch {
-    return { test: () => false, isValid: false };
+    return { test: (name) => pattern.test(name) };
+  } catch (error) {
+    return { test: () => false, fault: String(error).replace(/^.*: /s, "").toLowerCase() };
   }
 }

@@ -13,6 +13,12 @@ export function percent(part, whole, decimals = 1) {
   return `${share.toFixed(Math.max(decimals, needed))}%`;
 }
 
+/** As `percent`, for a lower bound. @param {number} part @param {number} whole */
+export function percentAtLeast(part, whole) {
+  const decimals = percent(part, whole).split(".")[1].length - 1;
+  return `${(Math.floor(whole > 0 ? (10 ** (decimals + 2) * part) / whole : 0) / 10 ** decimals).toFixed(decimals)}%`;
+}
+
 /**
  * What may stand at a frame's right end, the longest first.
  * @param {string} ofAll
