@@ -18,11 +18,14 @@ const OURS: &str = env!("CARGO_BIN_EXE_collapse-any");
 const PERF_SCRIPT: &str = "perf script --no-inline -i $FILES | inferno-collapse-perf";
 const SAMPLY: &str = "samply import --save-only -o samply.json $FILES";
 
-/// What `make` calls it, its files, and each peer's command.
-const CONTESTS: [(&str, &str, &[&str]); 7] = [
+const TRACES: &str = "clang/absl/*/CMakeFiles/*/{.,*}/*.json";
+
+/// What `make` calls it and any command of ours, its files, and each peer's command.
+const CONTESTS: [(&str, &str, &[&str]); 8] = [
     ("pandoc.prof", "pandoc.prof", &["inferno-collapse-ghcprof --ticks $FILES"]),
     ("scala.csv", "scala.csv", &["mawk -F, \"{ s += \\$11 } END { print s }\" $FILES"]),
-    ("clang", "clang/absl/*/CMakeFiles/*/{.,*}/*.json", &["jq empty $FILES"]),
+    ("clang", TRACES, &["jq empty $FILES"]),
+    ("clang build-report", TRACES, &["jq empty $FILES"]),
     ("cargo.perf", "cargo.perf", &["inferno-collapse-perf $FILES"]),
     ("gcc.data", "gcc.data", &[PERF_SCRIPT, SAMPLY]),
     ("threads.data", "threads.data", &[PERF_SCRIPT, SAMPLY]),
@@ -35,7 +38,8 @@ const CONTESTS: [(&str, &str, &[&str]); 7] = [
 
 fn print_rows(name: &str, pattern: &str, peers: &[&str]) -> Result<()> {
     let make = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/real/make");
-    if !Command::new(make).arg(name).status()?.success() {
+    let (profile, command) = name.split_once(' ').unwrap_or((name, "fold"));
+    if !Command::new(make).arg(profile).status()?.success() {
         return Err(format!("could not make {name}").into());
     }
     let listed =
@@ -44,7 +48,7 @@ fn print_rows(name: &str, pattern: &str, peers: &[&str]) -> Result<()> {
     let sizes = files.split_whitespace().map(|file| Ok(fs::metadata(file)?.len()));
     let megabytes = sizes.sum::<Result<u64>>()? as f64 / 1e6;
 
-    let ours = format!("'{OURS}' {} >/dev/null", files.trim());
+    let ours = format!("'{OURS}' {command} {} >/dev/null", files.trim());
     let [all, one] = best_of_runs([ours.clone(), format!("{ours} -n 1")], || ())?;
     for peer in peers {
         let program = peer.split(' ').next().unwrap_or(peer);

@@ -49,7 +49,7 @@ pub enum Command {
     Fold(Fold),
     /// Draw an interactive SVG flame graph
     Flamegraph(Flamegraph),
-    /// Write one interactive HTML page that holds the whole profile
+    /// Write one interactive HTML page with the whole profile
     View(View),
     /// List the hottest frames
     Top(Top),
@@ -57,10 +57,12 @@ pub enum Command {
     Tree(Tree),
     /// List the callers and callees of frames
     Callers(Callers),
-    /// Show the source of functions, with the weight of each line
+    /// Show functions' source, with the weight of each line
     List(List),
     /// List what changed between two profiles; can fail CI
     Compare(Compare),
+    /// Say why a build is slow
+    BuildReport(BuildReport),
     /// Write a call graph: DOT, or -o NAME.pdf, .png or .svg
     Graph {
         #[command(flatten)]
@@ -232,6 +234,12 @@ pub struct Compare {
     /// Exit with 4 if the total, after filters, grew by more than this
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     pub fail_above: Option<f64>,
+    /// With --fail-above, also gate the total of each frame that matters
+    #[arg(long, requires = "fail_above")]
+    pub each: bool,
+    /// The least share of either side that a frame must hold for --each [default: 1]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, requires = "each")]
+    pub min_share: Option<f64>,
     /// Each entry of the two directories is one run: compare medians, and test for noise
     #[arg(long)]
     pub runs: bool,
@@ -249,6 +257,29 @@ pub struct Compare {
     pub markdown: bool,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct BuildReport {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Show what changed since this earlier build
+    #[arg(long, value_name = "BEFORE")]
+    pub base: Option<PathBuf>,
+    /// List N rows of each part; 0 lists all [default: 10, or all in JSON]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// As JSON
+    #[arg(long)]
+    pub json: bool,
+    /// As Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Use at most N threads [default: all cores]
+    #[arg(short, long, value_name = "N", hide_short_help = true)]
+    pub nthreads: Option<usize>,
+    #[command(flatten)]
+    pub common: Common,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -10,7 +10,8 @@ use super::failure::{Failure, Outcome};
 use super::options::{Inputs, Reading};
 use super::output::{self, Output};
 use super::{
-    compare, detect, extension, graphviz, listing, logger, manual, progress, read, tables, view,
+    build_report, compare, detect, extension, graphviz, listing, logger, manual, progress, read,
+    tables, view,
 };
 
 pub fn run(command: Command) -> Outcome {
@@ -24,6 +25,7 @@ pub fn run(command: Command) -> Outcome {
         Command::Callers(args) => tables::callers(&args),
         Command::List(args) => tables::list(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::BuildReport(args) => build_report::run(&args),
         Command::Completions { shell } => {
             Output::default().write(|out| manual::write_completions(shell, out))
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use collapse_any::collapse::guess;
 use collapse_any::report::compare::{self, Change, Comparison, Frame, Runs};
 use collapse_any::{ErrorKind, Profile, Sources};
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 
 use super::args::Compare;
 use super::failure::{Failure, Outcome};
@@ -31,7 +31,8 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
             "warning: the two profiles share no root frame; to align them, add --rename '{pattern}' '{text}'"
         );
     }
-    let verdict = args.fail_above.map(|allowed| judge(&comparison, allowed)).transpose()?.flatten();
+    let verdict =
+        args.fail_above.map(|allowed| judge(&comparison, allowed, args)).transpose()?.flatten();
 
     let (common, limit) =
         (&reading.common, tables::most(args.limit.unwrap_or(if args.json { 0 } else { 20 })));
@@ -50,14 +51,37 @@ pub fn run(args @ Compare { reading, .. }: &Compare) -> Outcome {
 }
 
 /// How the gate fails, if it does.
-fn judge(comparison: &Comparison, allowed: f64) -> Outcome<Option<Failure>> {
+fn judge(comparison: &Comparison, allowed: f64, args: &Compare) -> Outcome<Option<Failure>> {
     let growth = comparison.total.percent().unwrap_or_default();
     let growth = format!("the total grew by {growth:.2}%, which is above {allowed}%");
-    if comparison.grew_above(allowed)? {
-        return Ok(Some(Failure::Regression(growth)));
+    let mut causes = Vec::from_iter(comparison.grew_above(allowed)?.then(|| growth.clone()));
+    let frames =
+        args.each.then(|| comparison.frames_grown_above(allowed, args.min_share.unwrap_or(1.0)));
+    let (doubtful, grown): (Vec<_>, Vec<_>) =
+        frames.into_iter().flatten().partition(|it| it.total.is_noise());
+    if !grown.is_empty() {
+        causes.push(format!("these frames grew by more than {allowed}%: {}", list_growth(&grown)));
+    }
+    if !causes.is_empty() {
+        return Ok(Some(Failure::Regression(causes.join("; "))));
+    } else if !doubtful.is_empty() {
+        log::warn!(
+            "these frames are over the limit, but within the noise of these runs: {}",
+            list_growth(&doubtful)
+        );
     }
     let doubt = format!("{growth}, but the runs are too noisy to tell; make more runs");
     Ok(comparison.may_have_grown_above(allowed).then_some(Failure::Inconclusive(doubt)))
+}
+
+fn list_growth(frames: &[&Frame]) -> String {
+    const MOST_NAMED: usize = 10;
+    let describe = |frame: &&Frame| {
+        let growth = frame.total.percent().map_or("new".into(), |it| format!("{it:+.1}%"));
+        format!("{} ({growth})", String::from_iter(frame.name.chars().take(200)))
+    };
+    let more = frames.len().checked_sub(MOST_NAMED + 1).map(|it| format!("and {} more", it + 1));
+    Vec::from_iter(frames.iter().take(MOST_NAMED).map(describe).chain(more)).join(", ")
 }
 
 /// Six runs against three would pass for a gain of 50%.
@@ -135,6 +159,8 @@ fn change_to_json(change: &Change) -> Value {
     let mut value = json!({ "before": change.before, "after": change.after });
     if let Some(p) = change.p {
         (value["p"], value["noise"]) = (p.into(), change.is_noise().into());
+        value["interval"] = change.interval.into_iter().flatten().map(Number::from_i128).collect();
+        change.adjusted_p.inspect(|&p| value["adjusted_p"] = p.into());
     }
     value
 }

@@ -51,6 +51,8 @@ const DIFF: Written =
     written("folded svg", "lines of `stack before after`; name it .folded, or .svg for a picture");
 const SUMMARY: Written = written("csv", "CSV; use -o NAME.csv");
 const GANTT: Written = written("csv svg", "CSV; name it .csv, or .svg for a chart");
+const BUILD_REPORT: Written =
+    written("html htm", "a plain report; use -o NAME.txt, or NAME.html for a page");
 const MARKDOWN: Written = written("", "Markdown; use -o NAME.md");
 const JSON: Written = written("json", "JSON; use -o NAME.json");
 const TABLE: Written = written("", "a plain table; use -o NAME.txt (--json gives JSON)");
@@ -79,6 +81,10 @@ fn output_of(command: &Command) -> Option<(&Path, Written)> {
         | Command::Callers(Callers { json, reading, .. })
         | Command::List(List { json, reading, .. })
         | Command::Compare(Compare { json, reading, .. }) => (&reading.common.output, table(*json)),
+        Command::BuildReport(args) => {
+            let plain = if args.markdown { MARKDOWN } else { BUILD_REPORT };
+            (&args.common.output, if args.json { JSON } else { plain })
+        }
         Command::Graph { reading, .. } => (&reading.common.output, GRAPH),
         Command::Diff(args) => (&args.reading.common.output, DIFF),
         Command::Summary { summary_path: path @ Some(_), .. } => (path, SUMMARY),

@@ -1,6 +1,7 @@
 //! Flags, files, messages and exit codes.
 
 mod args;
+mod build_report;
 mod commands;
 mod compare;
 mod detect;

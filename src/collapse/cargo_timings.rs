@@ -16,11 +16,12 @@ use serde::Deserialize;
 
 use crate::diagnostics::quote::Excerpt;
 use crate::diagnostics::{Error, ErrorKind, Limit, Notes, Result, WarningKind};
-use crate::engine::{Builder, Time, Verdict};
+use crate::engine::{Builder, Roles, Time, Verdict};
 use crate::input::json::Json;
 use crate::input::{Head, Input};
-use crate::model::{Job, Metric, NodeId, Parts, Quantity};
+use crate::model::{Frame, Job, Metric, NodeId, Parts, Quantity};
 use crate::scan::bytes::{contains, join};
+use crate::scan::number;
 
 const TITLE: &str = "<title>Cargo Build Timings";
 const UNITS: &[u8] = b"const UNIT_DATA =";
@@ -33,12 +34,22 @@ declare_format! {
     command: "cargo build --timings  # then fold target/cargo-timings/cargo-timing.html",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime)],
     parts: [Module, Time],
-    properties: [HasJobs],
+    properties: [HasJobs, HasSchedule],
+    roles: roles,
 }
 
 declare_options! {
     /// `time`, the only one.
     metric,
+}
+
+/// A library's time is in sections, if cargo is new enough. That of a build script is a phase of its own.
+fn roles<'a>(frame: &Frame<'a>, callers: &[&'a str]) -> Roles<'a> {
+    match callers.len() {
+        0 => Roles::unit(frame.name),
+        1 if !frame.name.starts_with("build") => Roles::default(),
+        _ => Roles::phase(frame.name),
+    }
 }
 
 /// One run of the compiler or of a build script. Times are seconds.
@@ -47,6 +58,9 @@ struct Unit {
     name: Vec<u8>,
     /// Empty for a library.
     target: Vec<u8>,
+    id: Option<u64>,
+    /// The units that had waited only for this one: for all of it, and for its metadata.
+    unblocks: [Vec<u64>; 2],
     start: Option<f64>,
     duration: Option<f64>,
     /// The names, one after another; and where each ends, with its span from the unit's start.
@@ -76,12 +90,25 @@ impl Unit {
     }
 
     fn read(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
-        const KEYS: [&str; 6] = ["name", "target", "start", "duration", "sections", "rmeta_time"];
+        const KEYS: [&str; 11] = [
+            "i",
+            "name",
+            "target",
+            "start",
+            "duration",
+            "sections",
+            "rmeta_time",
+            "unblocked_units",
+            "unblocked_rmeta_units",
+            "unlocked_units",
+            "unlocked_rmeta_units",
+        ];
         [&mut self.name, &mut self.target, &mut self.section_names]
             .into_iter()
             .for_each(Vec::clear);
         self.sections.clear();
-        (self.start, self.duration) = (None, None);
+        self.unblocks.iter_mut().for_each(Vec::clear);
+        (self.id, self.start, self.duration) = (None, None, None);
         let seconds =
             |value: &[u8]| serde_json::from_slice(value).ok().filter(|&it: &f64| it >= 0.0);
         let mut metadata_ready = None;
@@ -92,6 +119,12 @@ impl Unit {
                 "start" => self.start = seconds(json.value()?),
                 "duration" => self.duration = seconds(json.value()?),
                 "rmeta_time" => metadata_ready = seconds(json.value()?),
+                "i" => self.id = number::unsigned(json.value()?).ok(),
+                _ if key.ends_with("_units") => json.for_each_item(|json| {
+                    self.unblocks[usize::from(key.contains("rmeta"))]
+                        .extend(number::unsigned(json.value()?));
+                    Ok(())
+                })?,
                 _ => json.for_each_item(|json| {
                     if let Ok((name, Section { start, end })) =
                         serde_json::from_slice::<(&str, _)>(json.value()?)
@@ -136,7 +169,18 @@ impl Unit {
             let name = join(&self.name, b' ', &self.target, &mut Vec::new()).trim_ascii().to_vec();
             // `app "bin"` and `bin "app"` name the program too.
             let kind = if target.contains(&b'"') { b"program or test" } else { target };
-            Job::new(&name, kind, start..start + duration)
+            let metadata = self.sections.first().and_then(|it| nanoseconds(it.1.end).ok());
+            let times = [duration, metadata.unwrap_or(duration).clamp(0, duration)];
+            let unblocks = self
+                .unblocks
+                .iter()
+                .zip(times)
+                .flat_map(|(ids, ns)| ids.iter().map(move |&id| (id, start + ns)));
+            Job {
+                id: self.id,
+                unblocks: unblocks.collect(),
+                ..Job::new(&name, kind, start..start + duration)
+            }
         });
         // Time in no section is the target's own. Sections are cut to fit, so the total is the unit's.
         let (mut now, mut name_start) = (0, 0);

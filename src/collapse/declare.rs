@@ -48,6 +48,7 @@ macro_rules! declare_format {
         $(metric: $metric:expr,)?
         $(parts: [$($part:ident $(: $advice:literal)?),* $(,)?],)?
         $(properties: [$($property:ident),*],)?
+        $(roles: $roles:expr,)?
         $(threads: $threads:ident,)?
         $(flags: [$($flag:expr => $effect:expr,)*],)?
     ) => {
@@ -59,6 +60,10 @@ macro_rules! declare_format {
             parts: &[$($(crate::model::Part::$part),*)?],
             flags: &[$($($flag),*)?],
             properties: &[$($(crate::engine::Property::$property),*)?],
+            roles: {
+                let roles: &[crate::engine::RolesOf] = &[$($roles)?];
+                roles.first().copied()
+            },
             build: |_request| {
                 #[allow(unused_mut, reason = "some formats have no options to set")]
                 let mut options = Options::default();

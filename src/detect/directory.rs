@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::guess::Folder;
 use super::origin::{self, Origin};
-use super::workers;
+use super::{registry, workers};
 use crate::diagnostics::{Error, ErrorKind, Result};
+use crate::engine::Property;
 use crate::input::{Finding, Input, Source, Sources, Wrapping};
 
 /// What a look at one file shows.
@@ -96,9 +97,17 @@ fn refuse_compressed_twins(chosen: &[Source]) -> Result<()> {
     Err(Error::from(ErrorKind::Unlike(cause.into())).in_file(twin.display()))
 }
 
-fn refuse_several_formats(chosen: &[Source]) -> Result<()> {
+/// A log of a build's outputs is joined with what lies in its folder, if the command can do that.
+fn refuse_several_formats(chosen: &[Source], joins_logs: bool) -> Result<()> {
+    let is_log = |source: &Source| matches!(source.finding, Some(Finding::Format(format, _)) if registry::is_one_with(&[format], Property::ListsOutputs));
+    let folders = Vec::from_iter(
+        chosen.iter().filter(|it| joins_logs && is_log(it)).filter_map(|it| path_of(it).parent()),
+    );
     let mut formats = BTreeMap::new();
-    for source in chosen {
+    for source in chosen
+        .iter()
+        .filter(|it| is_log(it) || !folders.iter().any(|folder| path_of(it).starts_with(folder)))
+    {
         if let Some(Finding::Format(format, _)) = source.finding {
             formats.entry(format).or_insert((source, 0)).1 += 1;
         }
@@ -130,6 +139,7 @@ struct Chooser<'a> {
     can_use: &'a (dyn Fn(&str) -> bool + Sync),
     /// Each file is a measurement of its own.
     are_runs: bool,
+    joins_logs: bool,
 }
 
 impl Chooser<'_> {
@@ -237,7 +247,7 @@ impl Chooser<'_> {
         }
         if first.is_some() {
             drop_repeated_reports(&mut chosen, self.are_runs);
-            refuse_several_formats(&chosen)?;
+            refuse_several_formats(&chosen, self.joins_logs)?;
             refuse_compressed_twins(&chosen)?;
         }
         Ok(chosen)
@@ -251,8 +261,27 @@ impl Folder {
         sources: &Sources,
         can_use: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Sources> {
+        self.choose_with(
+            sources,
+            &Chooser { folder: self, can_use, are_runs: false, joins_logs: false },
+        )
+    }
+
+    /// As `choose`, but a build's log may have traces of another format beside it.
+    pub(crate) fn choose_for_build(
+        &self,
+        sources: &Sources,
+        can_use: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Sources> {
+        self.choose_with(
+            sources,
+            &Chooser { folder: self, can_use, are_runs: false, joins_logs: true },
+        )
+    }
+
+    fn choose_with(&self, sources: &Sources, chooser: &Chooser<'_>) -> Result<Sources> {
         self.check_request()?;
-        let (chooser, mut list) = (Chooser { folder: self, can_use, are_runs: false }, Vec::new());
+        let mut list = Vec::new();
         for files in sources.list.chunk_by(|a, b| a.directory == b.directory) {
             match files.iter().all(|it| it.directory.is_some() && it.finding.is_none()) {
                 true => list.extend(chooser.choose(files)?),
@@ -282,7 +311,9 @@ impl Folder {
         let (files, mut runs): (Vec<_>, _) =
             sources.by_entry_of(directory).into_iter().partition(is_file);
         let files = Vec::from_iter(files.into_iter().flat_map(|run| run.list));
-        let chosen = Chooser { folder: self, can_use: &|_| true, are_runs: true }.choose(&files)?;
+        let chosen =
+            Chooser { folder: self, can_use: &|_| true, are_runs: true, joins_logs: false }
+                .choose(&files)?;
         runs.extend(chosen.into_iter().map(|source| Sources { list: vec![source] }));
         runs.sort_by(|a, b| a.paths().cmp(b.paths()));
         Ok(runs)

@@ -14,4 +14,4 @@ mod ranking;
 pub(crate) mod registry;
 mod search;
 mod unread;
-mod workers;
+pub(crate) mod workers;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::format::Format;
 use super::request::Request;
+use super::roles::RolesOf;
 use crate::model::{Metric, Part};
 
 /// Describes a built-in format.
@@ -26,6 +27,8 @@ pub struct FormatInfo {
     /// The options that only this format has.
     pub flags: &'static [Flag],
     pub(crate) properties: &'static [Property],
+    /// If it times a compiler or a build.
+    pub(crate) roles: Option<RolesOf>,
     pub(crate) build: fn(&Request) -> Arc<dyn Format>,
 }
 
@@ -50,6 +53,10 @@ pub(crate) enum Property {
     HasJobs,
     /// Its reader can list the phases of each run of a compiler.
     HasRuns,
+    /// Its jobs are those of a whole build, and so tell its wall time.
+    HasSchedule,
+    /// Its units are the files that a build made, beside which their traces may lie.
+    ListsOutputs,
 }
 
 /// An option of one format, as the command line spells it.

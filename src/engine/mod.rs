@@ -12,6 +12,7 @@ pub(crate) mod hand_over;
 mod ordered;
 mod render;
 mod request;
+mod roles;
 pub(crate) mod rows;
 pub(crate) mod samples;
 mod shards;
@@ -32,6 +33,7 @@ pub use format::{Format, Verdict};
 #[cfg(feature = "perf-data")]
 pub(crate) use ordered::{Scheduler, Worker, work_in_order};
 pub use request::{Request, SplitBy, TimeRange};
+pub(crate) use roles::{Roles, RolesOf};
 pub(crate) use shards::{Shard, parse_in_shards};
 pub use threads::DEFAULT_NTHREADS;
 pub(crate) use trees::{Tokeniser, TreeReader, read_tree};

@@ -14,6 +14,9 @@ pub struct Job {
     pub span_ns: Range<i64>,
     /// Its steps in order, each with its span, if the input has any.
     pub phases: Vec<(String, Range<i64>)>,
+    pub(crate) id: Option<u64>,
+    /// The id of each job that waited for this one last, and when that could start.
+    pub(crate) unblocks: Vec<(u64, i64)>,
 }
 
 /// It is 0 for a span that ends before it starts.
@@ -24,7 +27,7 @@ pub(crate) fn length_ns(span: &Range<i64>) -> u64 {
 impl Job {
     pub(crate) fn new(name: &[u8], kind: &[u8], span_ns: Range<i64>) -> Self {
         let [name, kind] = [name, kind].map(|text| String::from_utf8_lossy(text).into_owned());
-        Self { name, kind, span_ns, phases: Vec::new() }
+        Self { name, kind, span_ns, phases: Vec::new(), id: None, unblocks: Vec::new() }
     }
 
     /// One that follows another of its name lengthens that.

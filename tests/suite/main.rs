@@ -11,6 +11,7 @@ mod context;
 mod core_formats;
 #[cfg(all(feature = "cli", feature = "json", feature = "regex"))]
 mod functions;
+mod gate;
 #[path = "../../benches/generate/mod.rs"]
 mod generate;
 mod growth;

@@ -10,3 +10,4 @@ pub(super) const METRICS: [Metric; 3] = [
 pub(super) const TIME: usize = 0;
 pub(super) const CPU: usize = 1;
 pub(super) const SAMPLES: usize = 2;
+pub(super) const CALL_COUNT: usize = 3;

@@ -17,6 +17,7 @@ mod events;
 mod fields;
 mod jobs;
 mod metrics;
+mod roles;
 mod sampled;
 mod sorter;
 mod spans;
@@ -27,8 +28,9 @@ use crate::diagnostics::{Error, ErrorKind, Result, WarningKind};
 use crate::engine::{Builder, Verdict, signature};
 use crate::input::json::Json;
 use crate::input::{Head, Input};
+use crate::model::Metric;
 use events::Trace;
-use metrics::{CPU, METRICS, SAMPLES, TIME};
+use metrics::{CALL_COUNT, CPU, METRICS, SAMPLES, TIME};
 
 declare_format! {
     name: "chrome-trace",
@@ -41,6 +43,7 @@ declare_format! {
         Thread, Label, Time,
     ],
     properties: [HasJobs],
+    roles: roles::of,
 }
 
 declare_options! {
@@ -100,7 +103,7 @@ fn sniff(head: &Head<'_>) -> Verdict {
 }
 
 fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()> {
-    METRICS.into_iter().for_each(|metric| _ = out.declare(metric));
+    METRICS.into_iter().chain([Metric::CALL_COUNT]).for_each(|metric| _ = out.declare(metric));
     let (mut json, mut trace) = (Json::new(input, &mut out.notes)?, Trace::default());
     let has_content = |trace: &Trace| trace.has_spans() || trace.has_samples();
     match read_document(&mut json, &mut trace, out) {
@@ -136,6 +139,8 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
     offered.sort_by_key(|&metric| {
         metric == TIME && trace.spans.has_any() && !trace.spans.has_length()
     });
+    // Only spans are counted, and only a report on a build can do without the rest.
+    offered.extend(out.request().keep_jobs.then_some(CALL_COUNT));
     out.choose(offered)?;
     trace.fold(out)
 }

@@ -183,7 +183,7 @@ impl Spans {
             for [.., name] in tied.drain(..) {
                 let (name, end_ns) =
                     (SpanName::unpack(name), start_ns.saturating_sub(minus_duration));
-                sweep.push(name, end_ns, &mut out.stacks)?;
+                sweep.push(name, end_ns, out)?;
                 if end_ns > outermost_end_ns {
                     out.job(|stacks| {
                         let name = stacks.name(name.name);

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::metrics::TIME;
+use super::metrics::{CALL_COUNT, TIME};
 use crate::diagnostics::{Result, limits};
 use crate::engine::{Builder, Stacks};
 use crate::model::{NameId, NodeId, check_depth};
@@ -61,14 +61,15 @@ impl Sweep {
     }
 
     /// Opens a span that starts now.
-    pub fn push(&mut self, name: SpanName, end_ns: i64, stacks: &mut Stacks) -> Result<()> {
+    pub fn push(&mut self, name: SpanName, end_ns: i64, out: &mut Builder<'_>) -> Result<()> {
         match self.runs.last_mut() {
             Some(run) if run.name == name => run.open += 1,
             _ => self.runs.push(Run { name, open: 1, outside: self.path.len() }),
         }
         self.spans += 1;
         self.ends.push(Reverse((end_ns, self.runs.len() - 1)));
-        self.extend_path(name, stacks)
+        self.extend_path(name, &mut out.stacks)?;
+        out.add(self.path[self.path.len() - 1], CALL_COUNT, 1)
     }
 
     pub fn advance(&mut self, to_ns: i64, out: &mut Builder<'_>) -> Result<()> {

@@ -39,6 +39,7 @@ declare_format! {
         Metric::new("alloc", "bytes").of(Quantity::Allocated),
     ],
     parts: [File: "the log must show each compiler command just before its report"],
+    roles: crate::engine::Roles::of_pass,
     flags: [
         Flag::switch("phases", "fold the phases, in place of the passes") => |options, _| options.phases = true,
     ],

@@ -18,7 +18,7 @@ mod outputs;
 use std::ops::Range;
 
 use crate::diagnostics::{Error, Limit, Result};
-use crate::engine::{Builder, Omission, Time, Verdict};
+use crate::engine::{Builder, Omission, Roles, Time, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Job, Metric, Quantity};
 use crate::scan::bytes::{contains, is_digits, rsplit_once, split_once};
@@ -36,7 +36,8 @@ declare_format! {
     command: "ninja  # then fold .ninja_log",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::WallTime)],
     parts: [File, Time],
-    properties: [HasJobs],
+    properties: [HasJobs, HasSchedule, ListsOutputs],
+    roles: |frame, _| Roles { unit: frame.file, ..Roles::default() },
 }
 
 declare_options! {

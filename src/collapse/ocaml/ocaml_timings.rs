@@ -25,6 +25,7 @@ declare_format! {
     command: "ocamlopt -dtimings -c main.ml > profile.txt 2>&1",
     metrics: METRICS,
     parts: [File],
+    roles: crate::engine::Roles::of_pass,
 }
 
 declare_options! {

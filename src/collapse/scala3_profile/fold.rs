@@ -7,7 +7,7 @@ use crate::diagnostics::Result;
 use crate::engine::rows::Run;
 use crate::engine::{Builder, Stacks, Time, TreeReader, read_tree};
 use crate::input::Input;
-use crate::model::{NameId, length_ns};
+use crate::model::{Job, NameId, length_ns};
 
 struct Frames {
     own: OwnFrames,
@@ -71,6 +71,15 @@ impl Frames {
         if let Some(first_ns) = run.rows.iter().map(|row| row.span_ns.start).min() {
             out.start_clock(&Time::At(first_ns));
         }
+        let spans = run.rows.iter().map(|row| row.span_ns.clone()).filter(|_| !run.is_from_console);
+        if let Some(span_ns) = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
+            out.job(|_| Job::new(&run.output, b"run", span_ns));
+            for row in run.rows.iter().filter(|row| !row.is_background) {
+                out.phase(row.span_ns.clone(), |stacks| {
+                    stacks.name(self.named[row.phase as usize])
+                });
+            }
+        }
         let output = out.stacks.intern(&run.output)?;
         for (index, phase) in run.rows.iter().enumerate() {
             if out.request().wants_threads() {
@@ -110,7 +119,8 @@ impl TreeReader for Reader {
     }
 
     fn settings(&self, out: &Builder<'_>) -> Option<OwnFrames> {
-        let needs_context = out.wants_times() || out.request().wants_threads();
+        let needs_context =
+            out.wants_times() || out.request().wants_threads() || out.request().keep_jobs;
         (self.lines.are_plain() && !needs_context).then_some(self.frames.own)
     }
 

@@ -29,7 +29,7 @@ pub(crate) use parse::read_runs;
 pub(crate) use run::{Measure, Run, Wanted};
 
 use crate::diagnostics::Result;
-use crate::engine::{Builder, Verdict};
+use crate::engine::{Builder, Roles, Verdict};
 use crate::input::{Head, Input};
 use crate::model::{Metric, Quantity};
 use crate::scan::bytes::contains;
@@ -46,6 +46,7 @@ declare_format! {
     ],
     parts: [Thread: "give -Yprofile-destination", Time: "give -Yprofile-destination"],
     properties: [HasRuns],
+    roles: |frame, callers| if callers.is_empty() { Roles::unit(frame.name) } else { Roles::phase(frame.name) },
     threads: nthreads,
 }
 

@@ -24,6 +24,7 @@ use crate::diagnostics::{Limit, Result, Unit};
 use crate::engine::{Builder, Time, Verdict, signature};
 use crate::input::{Head, Input};
 use crate::model::{Metric, NodeId, Quantity, UnitSize};
+use crate::scan::number::common_divisor;
 
 declare_format! {
     name: "xctrace",
@@ -46,13 +47,6 @@ const RELATIVE: usize = 2;
 /// What `relative` means if some row has no weight.
 const RELATIVE_ROWS: usize = 3;
 
-fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
-}
-
 fn sniff(head: &Head<'_>) -> Verdict {
     signature::xml_root(head, &["trace-query-result", "trace-toc"])
 }
@@ -68,7 +62,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
     let counts_cycles = rows::read(input, out, &mut |row, out| {
         let weight = row.weight.unwrap_or(0);
         has_all_weights &= row.weight.is_some();
-        divisor = greatest_common_divisor(divisor, weight);
+        divisor = common_divisor(divisor, weight);
         let root = out.thread_root(row.thread)?.node;
         let (time, next) = (Time::at_unsigned(row.time_ns), sums.len());
         if !out.excludes(&time, &values(1, weight)) {

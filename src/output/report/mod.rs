@@ -1,6 +1,7 @@
 //! Reports: what folded stacks cannot show. Each reads through the parsers that fold.
 
 mod abridge;
+pub mod build;
 pub mod callers;
 mod cells;
 pub mod compare;

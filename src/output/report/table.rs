@@ -93,6 +93,18 @@ impl<'a> Table<'a> {
         Self { rows: vec![TableRow { cells, lead: "frame", ..TableRow::default() }], optional }
     }
 
+    /// Gives the last column another heading than `frame`.
+    pub fn of(mut self, heading: &'static str) -> Self {
+        self.rows[0].lead = heading;
+        self
+    }
+
+    /// The heading comes first.
+    #[cfg(feature = "html")]
+    pub fn rows(&self) -> &[TableRow<'a>] {
+        &self.rows
+    }
+
     pub fn push(&mut self, row: TableRow<'a>) {
         self.rows.push(row);
     }

@@ -1,5 +1,7 @@
 //! The binary, end to end.
 
+#[cfg(feature = "json")]
+mod build_report;
 #[cfg(unix)]
 mod directories;
 #[cfg(unix)]

@@ -114,10 +114,9 @@ fn each_entry_is_a_run() {
         run(&["compare", "--runs", "--fail-above=5", &scratch.path("a"), &scratch.path(after)])
     };
     let slower = gate("b");
-    assert_eq!(
-        (slower.code, slower.out.lines().next()),
-        (4, Some("total: 101 → 129, +28 (+27.7%); p=0.029; medians of 4 and 4 runs"))
-    );
+    let heading =
+        "total: 101 → 129, +28 (+27.7%); p=0.029; medians of 4 and 4 runs; 95% interval +";
+    assert!(slower.code == 4 && slower.out.starts_with(heading), "{slower:?}");
     let noisy = gate("c");
     assert!(noisy.code == 5 && noisy.err.contains("too noisy"), "{noisy:?}");
     assert!(noisy.out.lines().nth(3).unwrap().contains("noise"));
@@ -137,6 +136,38 @@ fn each_entry_is_a_run() {
     few.fails(1, "too few runs, 4 before and 3 after");
     assert!(few.err.contains("README"));
     gate("b/README").fails(2, "needs a directory");
+}
+
+#[test]
+fn each_gates_the_frames_that_matter() {
+    let before = "main;a 200\nmain;b 795\nmain;tiny 5\n";
+    let gate = |after, args: &[&str]| compare(before, after, &[&["--fail-above=5"], args].concat());
+    let slower = "main;a 230\nmain;b 765\nmain;tiny 5\n";
+    assert_eq!(gate(slower, &[]).code, 0);
+    let failed = gate(slower, &["--each"]);
+    assert!(failed.code == 4 && failed.err.contains(": a (+15.0%)\n"), "{failed:?}");
+    let tiny = "main;a 200\nmain;b 791\nmain;tiny 9\n";
+    assert_eq!(gate(tiny, &["--each"]).code, 0);
+    assert_eq!(gate(tiny, &["--each", "--min-share=0.5"]).code, 4);
+    assert!(gate("main;a 200\nmain;b 780\nmain;c 20\n", &["--each"]).err.contains("c (new)"));
+    assert_eq!(compare(before, slower, &["--each"]).code, 2);
+}
+
+#[test]
+fn runs_give_intervals_and_leave_out_frames_that_most_lack() {
+    let scratch = Scratch::new();
+    for (run, [before, after]) in
+        [[100, 121], [101, 125], [103, 126], [107, 130]].iter().enumerate()
+    {
+        let rare = if run == 0 { "rare 1\n" } else { "" };
+        scratch.file(&format!("a/{run}"), format!("f {before}\n"));
+        scratch.file(&format!("b/{run}"), format!("f {after}\n{rare}"));
+    }
+    let out = run(&["compare", "--runs", "--json", &scratch.path("a"), &scratch.path("b")]).clean();
+    let frames = &serde_json::from_str::<serde_json::Value>(&out).unwrap()["frames"];
+    // With four runs a side, it reaches from the least difference to the greatest.
+    assert_eq!(frames[0]["self"]["interval"], serde_json::json!([121 - 107, 130 - 100]));
+    assert_eq!(frames.as_array().unwrap().len(), 1);
 }
 
 #[test]

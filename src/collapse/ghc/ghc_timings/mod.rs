@@ -30,6 +30,7 @@ declare_format! {
     command: "ghc -ddump-timings Main.hs > timings.txt 2>&1",
     metrics: &[Metric::new("time", "nanoseconds").of(Quantity::CpuTime), Metric::new("alloc", "bytes").of(Quantity::Allocated)],
     parts: [Module],
+    roles: crate::engine::Roles::of_pass,
 }
 
 declare_options! {

@@ -31,6 +31,7 @@ declare_format! {
     command: "OCAMLPARAM=_,profile=1,dump-into-csv=1,dump-dir=DIR dune build",
     metrics: METRICS,
     parts: [File],
+    roles: crate::engine::Roles::of_pass,
     threads: nthreads,
 }
 

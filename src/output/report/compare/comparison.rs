@@ -65,6 +65,20 @@ impl Comparison {
         Ok(self.total.percent().is_some_and(|growth| growth > percent) && !self.total.is_noise())
     }
 
+    /// For a gate on each frame: those whose total grew by more than `percent`, and that hold
+    /// `min_share` percent of either side. The largest growth comes first. Some may be [noise](Change::is_noise).
+    pub fn frames_grown_above(&self, percent: f64, min_share: f64) -> Vec<&Frame> {
+        let holds =
+            |part: u64, whole: u64| part > 0 && 100.0 * part as f64 >= min_share * whole as f64;
+        let has_grown = |Frame { total, .. }: &&Frame| {
+            (holds(total.before, self.total.before) || holds(total.after, self.total.after))
+                && total.percent().is_none_or(|growth| growth > percent)
+        };
+        let mut frames = Vec::from_iter(self.frames.iter().filter(has_grown));
+        frames.sort_by_key(|it| std::cmp::Reverse(it.total.size()));
+        frames
+    }
+
     /// Whether the total's median grew by more than `percent`, but the runs are too noisy to tell if
     /// that is real. A gate must not pass then either.
     pub fn may_have_grown_above(&self, percent: f64) -> bool {

@@ -3,7 +3,11 @@
 
 use super::sample::Sample;
 
-pub(super) const SIGNIFICANCE: f64 = 0.05;
+/// Runs that could never give less are refused.
+const LOOSEST_LEVEL: f64 = 0.05;
+/// With these for the total and for all frames together, under 5% of identical programs differ in anything.
+pub(super) const LEVEL_OF_TOTAL: f64 = 0.025;
+pub(super) const LEVEL_OF_FRAMES: f64 = 0.01;
 const MOST_FOR_EXACT: usize = 8;
 
 /// The test for samples of two given sizes.
@@ -31,7 +35,29 @@ impl MannWhitney {
     pub fn new(sizes: [usize; 2]) -> Option<Self> {
         let (small, large) = (sizes[0].min(sizes[1]), sizes[0].max(sizes[1]));
         let exact = if small <= MOST_FOR_EXACT { distribution(small, large) } else { Vec::new() };
-        exact.first().is_none_or(|least| 2.0 * least < SIGNIFICANCE).then_some(Self { exact })
+        exact.first().is_none_or(|least| 2.0 * least < LOOSEST_LEVEL).then_some(Self { exact })
+    }
+
+    /// The level at which to judge: `wanted`, unless the runs are too few ever to reach that.
+    pub fn level(&self, wanted: f64) -> f64 {
+        if self.exact.first().is_some_and(|least| 2.0 * least >= wanted) {
+            LOOSEST_LEVEL
+        } else {
+            wanted
+        }
+    }
+
+    /// Moses's interval for the shift from `a` to `b`, at 95% or more: the shifts that the test would not reject.
+    pub fn interval(&self, a: &Sample, b: &Sample) -> [i128; 2] {
+        let (pairs, count) = (a.len() * b.len(), (a.len() + b.len()) as f64);
+        let by_curve =
+            pairs as f64 / 2.0 + 0.5 - 1.96 * (pairs as f64 * (count + 1.0) / 12.0).sqrt();
+        let place = if self.exact.is_empty() {
+            by_curve as usize
+        } else {
+            self.exact.partition_point(|&it| it <= 0.025)
+        };
+        [place.max(1), pairs + 1 - place.max(1)].map(|place| b.nth_difference(a, place))
     }
 
     pub fn p(&self, a: &Sample, b: &Sample) -> f64 {

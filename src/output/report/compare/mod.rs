@@ -15,6 +15,7 @@
 mod change;
 mod comparison;
 mod mann_whitney;
+mod relabelling;
 mod roots;
 mod runs;
 mod sample;

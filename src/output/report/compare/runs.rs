@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 
 use super::change::Change;
 use super::comparison::{Comparison, Frame};
-use super::mann_whitney::MannWhitney;
+use super::mann_whitney::{LEVEL_OF_FRAMES, MannWhitney};
+use super::relabelling::Relabelling;
 use super::roots::aligning_rename;
 use super::sample::Sample;
 use crate::diagnostics::{ErrorKind, Result, quote};
 use crate::model::{Amount, Interner, Profile};
 use crate::output::report::top::{self, Order};
+use crate::scan::number::common_divisor;
 
 /// What one run has of one name.
 struct FrameSums {
@@ -142,20 +144,31 @@ impl Runs {
             frames
         });
         let mut rests = by_name.each_ref().map(Vec::as_slice);
+        let weight_of = |side: usize, it: &FrameSums, column: usize| {
+            convert(&self.sides[side].runs[it.run as usize], it.own_and_total[column])
+        };
+        let own_weights = by_name
+            .iter()
+            .enumerate()
+            .flat_map(|(side, all)| all.iter().map(move |it| weight_of(side, it, 0)));
+        let step = own_weights.fold(0, |step, weight| common_divisor(weight, step));
+        let (mut relabelling, mut statistics, mut by_run) =
+            (test.map(|_| Relabelling::new(self.counts())), Vec::new(), Vec::new());
         let frame = |id: u32| {
             let sums = rests.each_mut().map(|rest| {
                 let count = rest.iter().take_while(|it| it.name == id).count();
                 rest.split_off(..count).unwrap_or_default()
             });
             let [own, total] = [0, 1].map(|column| {
-                for ((sample, Side { runs, .. }), sums) in
-                    samples.iter_mut().zip(&self.sides).zip(sums)
-                {
-                    let weights = sums
-                        .iter()
-                        .map(|it| convert(&runs[it.run as usize], it.own_and_total[column]));
-                    sample.refill(runs.len(), weights);
+                by_run.clear();
+                for (side, (sample, sums)) in samples.iter_mut().zip(sums).enumerate() {
+                    let weights = sums.iter().map(|it| {
+                        (side * before.runs.len() + it.run as usize, weight_of(side, it, column))
+                    });
+                    sample.refill(self.sides[side].runs.len(), weights.clone().map(|it| it.1));
+                    by_run.extend(weights.filter(|it| it.1 > 0));
                 }
+                statistics.extend(relabelling.as_mut().map(|it| it.add(&by_run, step)));
                 Change::of(&samples, test)
             });
             let [was_there, is_there] = sums.map(|it| !it.is_empty());
@@ -168,6 +181,15 @@ impl Runs {
             }
         };
         let mut frames = Vec::from_iter(self.names.ids().map(frame));
+        if let Some((test, p_of)) = test.zip(relabelling.map(Relabelling::finish)) {
+            for (change, statistic) in
+                frames.iter_mut().flat_map(|it| [&mut it.own, &mut it.total]).zip(statistics)
+            {
+                (change.adjusted_p, change.level) =
+                    (Some(p_of(statistic)), test.level(LEVEL_OF_FRAMES));
+            }
+            frames.retain(|it| it.total.before > 0 || it.total.after > 0);
+        }
         let key = |frame: &Frame| Reverse(frame.changes(order).map(Change::size));
         frames.sort_unstable_by(|a, b| key(a).cmp(&key(b)).then_with(|| a.name.cmp(&b.name)));
         Ok(Comparison {

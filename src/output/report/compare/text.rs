@@ -24,7 +24,22 @@ impl Change {
 
     fn p_text(&self) -> Option<String> {
         let verdict = if self.is_noise() { "noise, " } else { "" };
-        self.p.map(|p| if p < 0.001 { "p<0.001".into() } else { format!("{verdict}p={p:.3}") })
+        self.adjusted_p
+            .or(self.p)
+            .map(|p| if p < 0.001 { "p<0.001".into() } else { format!("{verdict}p={p:.3}") })
+    }
+
+    /// In percent of the earlier weight, if there was any.
+    fn interval_text(&self, unit: &Unit) -> Option<String> {
+        let end = |shift: i128| match self.before {
+            0 => format!(
+                "{}{}",
+                if shift < 0 { "-" } else { "+" },
+                in_column(shift.unsigned_abs() as u64, unit)
+            ),
+            before => format!("{:+.1}%", 100.0 * shift as f64 / before as f64),
+        };
+        self.interval.map(|ends| ends.map(end).join(" to "))
     }
 
     fn tint(&self) -> Option<Tint> {
@@ -39,9 +54,10 @@ impl Change {
 
 impl Comparison {
     fn changed(&self) -> impl Iterator<Item = &Frame> {
-        self.frames
-            .iter()
-            .filter(|it| it.changes(self.order)[0].size() > 0 || it.is_new || it.is_gone)
+        self.frames.iter().filter(|it| {
+            let [change, _] = it.changes(self.order);
+            change.size() > 0 || (self.runs.is_none() && (it.is_new || it.is_gone))
+        })
     }
 
     fn column_name(&self) -> &'static str {
@@ -55,7 +71,9 @@ impl Comparison {
         let mut text = format!("total: {before} → {after}, {}{size}", total.sign());
         text.extend(total.percent_text().map(|percent| format!(" ({percent})")));
         if let Some((p, [before, after])) = total.p_text().zip(self.runs) {
-            text += &format!("; {p}; medians of {before} and {after} runs");
+            let interval = total.interval_text(unit).unwrap_or_default();
+            text +=
+                &format!("; {p}; medians of {before} and {after} runs; 95% interval {interval}");
         }
         if self.idle.before > 0 || self.idle.after > 0 {
             let [before, after] = [self.idle.before, self.idle.after].map(|it| quantity(it, unit));
@@ -68,9 +86,11 @@ impl Comparison {
     fn table(&self, limit: usize) -> Option<Table<'_>> {
         self.changed().next()?;
         let before = format!("{} before", self.column_name());
-        let test = if self.runs.is_some() { &["test"][..] } else { &[] };
-        let mut table =
-            Table::new(&[&[&before, "after", "change", "percent"], test].concat(), &[0, 1]);
+        let test = if self.runs.is_some() { &["95% interval", "test"][..] } else { &[] };
+        let mut table = Table::new(
+            &[&[&before, "after", "change", "percent"], test].concat(),
+            if test.is_empty() { &[0, 1] } else { &[0, 1, 2] },
+        );
         for frame in self.changed().take(limit) {
             let [change, _] = frame.changes(self.order);
             let [before, after, size] =
@@ -81,7 +101,7 @@ impl Comparison {
                 _ => change.percent_text().unwrap_or_else(|| "from 0".into()),
             };
             let mut cells = vec![before, after, format!("{}{size}", change.sign()), percent];
-            cells.extend(change.p_text());
+            cells.extend(change.interval_text(&self.unit).into_iter().chain(change.p_text()));
             table.push(TableRow {
                 cells,
                 name: (&frame.name).into(),

@@ -166,7 +166,7 @@ fn lane_labels(lanes: &[Lane]) -> Vec<String> {
     lanes.iter().map(label).collect()
 }
 
-pub(super) fn draw(lanes: &[Lane], scope: Option<String>, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn draw(lanes: &[Lane], scope: Option<String>, out: &mut dyn Write) -> io::Result<()> {
     let labels = lane_labels(lanes);
     let mut longest = Vec::from_iter(lanes.iter().flat_map(|lane| &lane.jobs));
     longest.sort_by_key(|job| Reverse(length_ns(&job.span_ns)));

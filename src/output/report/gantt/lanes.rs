@@ -22,7 +22,7 @@ pub struct Lane {
 }
 
 /// Lanes and times are those of the whole build, whichever jobs the filter keeps.
-pub(super) fn lanes_of(mut jobs: Vec<Job>, input: &str, filter: &Transform) -> Vec<Lane> {
+pub(crate) fn lanes_of(mut jobs: Vec<Job>, input: &str, filter: &Transform) -> Vec<Lane> {
     // The trace of one compilation says only that the compiler ran.
     if let [only] = &mut jobs[..]
         && only.name == only.kind

@@ -16,7 +16,9 @@ mod lanes;
 use std::io::{self, BufWriter, Write};
 
 pub use crate::model::Job;
+pub(super) use chart::draw;
 pub use lanes::Lane;
+pub(super) use lanes::lanes_of;
 
 use super::csv::{CsvWriter, Terminator};
 use super::quantity::{counted, grouped, percent};
@@ -72,7 +74,7 @@ impl Gantt {
                 finish_input(read, &mut input, &mut notes)?;
             } else {
                 let profile = read_detected(format, &request, input)?;
-                let more = lanes::lanes_of(profile.jobs, &source.name(), &filter);
+                let more = lanes_of(profile.jobs, &source.name(), &filter);
                 notes = profile.notes;
                 earlier_jobs += profile.earlier_jobs;
                 if more.iter().all(|lane| lane.jobs.is_empty()) && !notes.has(WarningKind::NoWeight)
@@ -138,7 +140,7 @@ impl Gantt {
             return runs.write_gantt_svg(writer);
         }
         let mut out = BufWriter::new(writer);
-        chart::draw(&self.lanes, self.scope(), &mut out)?;
+        draw(&self.lanes, self.scope(), &mut out)?;
         out.flush()
     }
 }

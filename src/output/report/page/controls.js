@@ -62,6 +62,7 @@ export function setUpControls({ header, parts, names, labels, parents }, current
     }
   });
   element("to-source").hidden = !header.source;
+  element("to-report").hidden = !element("report").hasChildNodes();
   const { warnings } = header;
   const count = `${warnings.length} warning${warnings.length === 1 ? "" : "s"} about the input`;
   element("warnings").append(html("summary", {}, count), ...warnings.map((text) => html("p", {}, text)));
@@ -92,6 +93,9 @@ export function showControls(scope) {
     graph: isGraph(state),
     table: state.view === "table",
     source: state.view === "source",
+    report: state.view === "report",
+    details: state.view !== "report",
+    finder: state.view !== "report",
   };
   for (const [id, shown] of Object.entries(isShown)) element(id).hidden = !shown;
   if (searchBox.value !== state.search) searchBox.value = state.search;

@@ -23,10 +23,11 @@ async function start() {
     element("matched").textContent = matchOf(scope, isGraph(state) ? flame.view?.layout.shown : undefined);
     if (state.view === "table") showTable(element("table"), scope, go);
     if (state.view === "source") showSource(element("source"), scope);
-    const keys = [scope.sums, state.frame, state.search, state.more, state.widths, innerWidth];
+    const keys = [scope.sums, state.frame, state.search, state.more, state.widths, element("details").clientWidth];
     remember("details", keys, () => showDetails(element("details"), scope, go));
   };
-  const address = new Address({ view: profile.header.isReversed ? "up" : "down" }, show);
+  const graph = profile.header.isReversed ? "up" : "down";
+  const address = new Address({ view: element("report").hasChildNodes() ? "report" : graph }, show);
   let scope = new Scope(profile, address.state);
   const [flame, timeline] = [new Flame(scope, go), new TimelineView(scope, go)];
   setUpControls(profile, () => scope, go);

@@ -101,6 +101,17 @@ pub fn write(
     options: &Options,
     writer: impl Write,
 ) -> Result<()> {
+    write_with_report(profile, base, options, |_| Ok(String::new()), writer)
+}
+
+/// `report` gives the HTML of a first view, if there is to be one. It gets what takes homes out of a text.
+pub(super) fn write_with_report(
+    profile: &Profile,
+    base: Option<&Profile>,
+    options: &Options,
+    report: impl FnOnce(&dyn Fn(&str) -> String) -> Result<String>,
+    writer: impl Write,
+) -> Result<()> {
     let contents = Contents::new(profile, base)?;
     let mut out = BufWriter::with_capacity(64 << 10, writer);
     write!(
@@ -108,6 +119,7 @@ pub fn write(
         include_str!("page.html"),
         title = Text(options.title.as_deref().unwrap_or("Profile")),
         style = include_str!("style.css"),
+        report = report(&|text| contents.without_homes(text))?,
     )?;
     write!(out, r#"<script id="data" type="text/plain">"#)?;
     // The default level takes most of the run, for a page that is 2% smaller.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::contents::{Contents, Side};
 use crate::model::NodeId;
 use crate::model::view::View;
-use crate::scan::number::push_leb128;
+use crate::scan::number::{common_divisor, push_leb128};
 
 /// The nodes that have weight in or below them, depth first, with siblings in the order of their
 /// names. The root is left out.
@@ -53,13 +53,6 @@ struct Pending {
     depth: u32,
     side: u32,
     node: NodeId,
-}
-
-pub(super) fn common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
 
 fn step_of(view: &View<'_>) -> u64 {

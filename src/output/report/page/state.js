@@ -1,7 +1,7 @@
 // The view, which lives in the URL so that reload and Back work.
 
 const DEFAULTS = {
-  /** `down`, `up`, `table` or `source`. */
+  /** `down`, `up`, `table`, `source` or `report`. */
   view: "down",
   metric: "",
   /** The node of a thread or an input. */
@@ -40,7 +40,7 @@ const DEFAULTS = {
 export const WHOLE_FRAMES = { range: "", upRange: "" };
 
 /** @param {State} state */
-export const isGraph = ({ view }) => view !== "table" && view !== "source";
+export const isGraph = ({ view }) => !["table", "source", "report"].includes(view);
 
 /** The path and the range in the current direction. @param {State} state */
 export const zoomOf = (state) => (state.view === "up" ? [state.upZoom, state.upRange] : [state.zoom, state.range]);

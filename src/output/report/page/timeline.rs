@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::contents::Contents;
-use super::paths::{Paths, common_divisor};
+use super::paths::Paths;
 use crate::model::timeline::{Cell, MAIN_SERIES, MOST_SLICES, Series, Timeline, sum_cells};
 use crate::output::report::quantity::grouped;
-use crate::scan::number::push_leb128;
+use crate::scan::number::{common_divisor, push_leb128};
 
 const MOST_LANES: usize = 64;
 

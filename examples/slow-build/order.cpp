@@ -1,0 +1,3 @@
+#include "shop.h"
+
+int order(const std::string& item) { return 2 * price(item); }
