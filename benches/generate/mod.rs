@@ -4,6 +4,7 @@ mod builds;
 mod core;
 #[cfg(feature = "jfr")]
 pub mod jfr;
+mod managed;
 #[cfg(feature = "perf-data")]
 #[allow(dead_code, reason = "only the tests write some kinds of record")]
 pub mod perf_data;
@@ -97,7 +98,7 @@ pub fn write(format: &str, bytes: usize, out: &mut dyn Write) -> io::Result<()> 
         "pprof" => Ok(collapse_any::export::pprof(&tree_of(bytes)?, generator.out)?),
         #[cfg(feature = "json")]
         "speedscope" => Ok(collapse_any::export::speedscope(&tree_of(bytes)?, generator.out)?),
-        _ => Err(io::Error::other(format!("no generator for {format}"))),
+        _ => generator.managed(format),
     }
 }
 

@@ -21,7 +21,7 @@ const SAMPLY: &str = "samply import --save-only -o samply.json $FILES";
 const TRACES: &str = "clang/absl/*/CMakeFiles/*/{.,*}/*.json";
 
 /// What `make` calls it and any command of ours, its files, and each peer's command.
-const CONTESTS: [(&str, &str, &[&str]); 8] = [
+const CONTESTS: [(&str, &str, &[&str]); 10] = [
     ("pandoc.prof", "pandoc.prof", &["inferno-collapse-ghcprof --ticks $FILES"]),
     ("scala.csv", "scala.csv", &["mawk -F, \"{ s += \\$11 } END { print s }\" $FILES"]),
     ("clang", TRACES, &["jq empty $FILES"]),
@@ -29,6 +29,8 @@ const CONTESTS: [(&str, &str, &[&str]); 8] = [
     ("cargo.perf", "cargo.perf", &["inferno-collapse-perf $FILES"]),
     ("gcc.data", "gcc.data", &[PERF_SCRIPT, SAMPLY]),
     ("threads.data", "threads.data", &[PERF_SCRIPT, SAMPLY]),
+    ("cc1plus.callgrind", "cc1plus.callgrind", &["callgrind_annotate --auto=no $FILES"]),
+    ("python.heaptrack.zst", "python.heaptrack.zst", &["heaptrack_print $FILES"]),
     (
         "work.jfr",
         "work.jfr",

@@ -52,7 +52,13 @@ pub fn tree(args::Tree { inputs, min_share, json, reading }: &args::Tree) -> Out
         return output.write(|out| tree.write(output::screen(common), out));
     }
     // A list and not nested objects, since JSON parsers give up on deep ones.
-    let describe = |Row { depth, name, own, total, left_out, .. }: &Row| json!({ "depth": depth, "name": name, "self": own, "total": total, "left_out": left_out });
+    let describe = |Row { depth, name, own, total, left_out, is_estimated, .. }: &Row| {
+        let mut row = json!({ "depth": depth, "name": name, "self": own, "total": total, "left_out": left_out });
+        if *is_estimated {
+            row["estimated"] = true.into();
+        }
+        row
+    };
     let value = json!({
         "unit": tree.unit.name(),
         "total": tree.total,

@@ -12,9 +12,13 @@ pub mod cargo_timings;
 #[cfg(feature = "json")]
 pub mod chrome_trace;
 pub mod dtrace;
+#[cfg(feature = "json")]
+pub mod firefox;
 pub mod folded;
 pub mod gcc_time_report;
 mod ghc;
+pub mod heaptrack;
+pub mod instruments;
 #[cfg(feature = "jfr")]
 pub mod jfr;
 mod linux_perf;
@@ -22,12 +26,18 @@ pub mod ninja_log;
 mod ocaml;
 #[cfg(feature = "pprof")]
 pub mod pprof;
+mod python;
+pub mod rustc_self_profile;
 pub mod sample;
 pub mod scala3_profile;
 #[cfg(feature = "json")]
 pub mod speedscope;
 #[cfg(feature = "json")]
+pub mod stackprof;
+pub mod thread_dump;
+#[cfg(feature = "json")]
 mod v8;
+mod valgrind;
 pub mod vsprof;
 pub mod vtune;
 pub mod xctrace;
@@ -39,7 +49,13 @@ pub use linux_perf::perf;
 pub use linux_perf::perf_data;
 pub use ocaml::{ocaml_timings, pass_csv};
 #[cfg(feature = "json")]
-pub use v8::cpuprofile;
+pub use python::pyinstrument;
+pub use python::{importtime, pstats};
+#[cfg(feature = "json")]
+pub use v8::{cpuprofile, heapprofile};
+#[cfg(feature = "json")]
+pub use valgrind::dhat;
+pub use valgrind::{callgrind, massif};
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};

@@ -24,6 +24,22 @@ pub fn formats() -> &'static [FormatInfo] {
         collapse::chrome_trace::INFO,
         #[cfg(feature = "json")]
         collapse::cpuprofile::INFO,
+        #[cfg(feature = "json")]
+        collapse::heapprofile::INFO,
+        #[cfg(feature = "json")]
+        collapse::firefox::INFO,
+        #[cfg(feature = "json")]
+        collapse::dhat::INFO,
+        #[cfg(feature = "json")]
+        collapse::pyinstrument::INFO,
+        #[cfg(feature = "json")]
+        collapse::stackprof::INFO,
+        collapse::pstats::INFO,
+        collapse::rustc_self_profile::INFO,
+        collapse::heaptrack::INFO,
+        collapse::massif::INFO,
+        collapse::callgrind::INFO,
+        collapse::instruments::INFO,
         collapse::bpftrace::INFO,
         collapse::sample::INFO,
         #[cfg(feature = "perf-data")]
@@ -37,6 +53,8 @@ pub fn formats() -> &'static [FormatInfo] {
         #[cfg(feature = "json")]
         collapse::cargo_timings::INFO,
         collapse::ocaml_timings::INFO,
+        collapse::importtime::INFO,
+        collapse::thread_dump::INFO,
         collapse::folded::INFO,
     ]
 }

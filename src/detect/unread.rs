@@ -32,7 +32,10 @@ const UNREAD: &[(Sign, &str)] = &[
     (Magic(&[b"\xd0\xcf\x11\xe0"]), "an Excel workbook (.xls); save it as CSV"),
     (Magic(&[b"\xfd7zXZ\0"]), "compressed with xz; pipe it through `xz -dc`"),
     (Magic(&[b"BZh91AY"]), "compressed with bzip2; pipe it through `bzip2 -dc`"),
-    (Magic(&[b"\x04\x22\x4d\x18"]), "compressed with lz4; pipe it through `lz4 -dc`"),
+    (
+        Magic(&[b"\x04\x22\x4d\x18"]),
+        "compressed with lz4; pipe it through `lz4 -dc`, or if memray wrote it, run `memray transform speedscope FILE`",
+    ),
     (
         Magic(&[b"\xff\xfe\0\0", b"\0\0\xfe\xff"]),
         "UTF-32 text; pipe it through `iconv -f UTF-32 -t UTF-8`",
@@ -43,12 +46,30 @@ const UNREAD: &[(Sign, &str)] = &[
     ),
     (Magic(&[b"!<arch>\n", b"!<thin>\n"]), "an ar archive, such as a library, and not a profile"),
     (
-        Magic(&[b"MMPD"]),
-        "rustc's -Zself-profile data; convert it with measureme's `crox`, and fold its chrome_profiler.json",
+        Magic(&[b"memray\0"]),
+        "a recording of memray; convert it with `memray transform speedscope FILE`",
+    ),
+    (MagicAt(13, &[b"tracemalloc"]), TRACEMALLOC),
+    (
+        Magic(&[b"\x04\x08{"]),
+        "a Ruby dump, such as stackprof's; convert it with `stackprof --json FILE > out.json`",
+    ),
+    (Text(&["v8-version,"], "\n"), "the log of `node --prof`; record with `node --cpu-prof`"),
+    (
+        Text(&["[JavaScript]:"], "Statistical profiling result"),
+        "the report of `node --prof-process`; record with `node --cpu-prof`",
+    ),
+    (Text(&["Sampling at "], " Hertz of "), BCC),
+    (Text(&["Tracing off-CPU time", "Tracing blocked time"], " stack"), BCC),
+    (
+        Text(&[r#"{"version":1,"recording":"#], "\"displayName\""),
+        "a timeline of Safari; open it in speedscope, and fold the file that its Export button saves",
     ),
     (Magic(&[b"(6:config"]), "dune's own trace; convert it with `dune trace cat --chrome-trace`"),
-    (Magic(&[b"\xfb\xa9\x03", b"\xfb)\x03", b"{\xa9\x03", b"{)\x03", b"{(\x03\0"]), CPROFILE),
-    (Text(&["ncalls "], "tottime"), CPROFILE),
+    (
+        Text(&["ncalls "], "tottime"),
+        "the table that cProfile prints, which has no callers; run `python -m cProfile -o app.pstats`, and fold that file",
+    ),
     (Magic(&[b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", b"\0\0\0\0\x03\0\0\0\0\0\0\0"]), LEGACY_PPROF),
     (
         Text(
@@ -75,10 +96,6 @@ const UNREAD: &[(Sign, &str)] = &[
         "tsc's --diagnostics or --extendedDiagnostics, which has only totals; run `tsc --generateTrace DIR`, and fold its trace.json",
     ),
     (
-        Text(&["events: "], "\nfn="),
-        "callgrind or cachegrind output, which has single calls and not whole stacks; open it in KCachegrind, or record with `perf record -g`",
-    ),
-    (
         Text(
             &[
                 r#"{"type": "attached_probes""#,
@@ -95,9 +112,12 @@ const UNREAD: &[(Sign, &str)] = &[
         "the JSON that sLapH-contractions has written since October 2019, which is a call graph and not a tree; its earlier versions write XML, which is read",
     ),
 ];
-const CPROFILE: &str = "a Python cProfile result, which has single calls and not whole stacks; record with `py-spy record -f raw`";
+
+const BCC: &str =
+    "the listing of one of bcc's tools; run the tool with -f, which writes folded stacks";
+const TRACEMALLOC: &str = r#"a snapshot of tracemalloc; fold it with `python -c 'import sys, tracemalloc; [print(";".join(map(str, s.traceback)), s.size) for s in tracemalloc.Snapshot.load(sys.argv[1]).statistics("traceback")]' FILE`"#;
 const LEGACY_PPROF: &str = "a profile in pprof's legacy format; convert it with `go tool pprof -proto PROGRAM FILE > out.pprof`";
-const RUSTC_PASSES: &str = "rustc's -Ztime-passes, which does not show how its passes nest; use `cargo build --timings`, or -Zself-profile and measureme's `crox`";
+const RUSTC_PASSES: &str = "rustc's -Ztime-passes, which does not show how its passes nest; use `cargo build --timings`, or -Zself-profile";
 
 fn first_with(has: impl Fn(&Sign) -> bool) -> Option<String> {
     UNREAD.iter().find(|(sign, _)| has(sign)).map(|(_, what)| format!("this is {what}"))

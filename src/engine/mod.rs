@@ -5,6 +5,7 @@
 mod bad_weight;
 mod blocks;
 mod builder;
+mod call_graph;
 mod description;
 mod format;
 #[cfg(any(feature = "html", feature = "pprof"))]
@@ -26,6 +27,7 @@ pub(crate) use bad_weight::{Unreadable, skip_row, skip_weight};
 pub(crate) use builder::Callees;
 pub(crate) use builder::ONE;
 pub use builder::{Builder, Omission, Stacks, Time};
+pub(crate) use call_graph::{Call, CallGraph, Weights};
 pub(crate) use description::Property;
 pub use description::{Flag, FormatInfo};
 pub(crate) use format::finish_input;

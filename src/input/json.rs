@@ -194,6 +194,15 @@ impl<'a, 'r> Json<'a, 'r> {
         Ok(self.number(what)?.scaled(scale).ok_or(Limit::Sum)?)
     }
 
+    pub fn string(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.text()?).into())
+    }
+
+    /// An integer that is not negative.
+    pub fn count(&mut self, what: &str) -> Result<u64> {
+        self.scaled(what, 1)?.try_into().map_err(|_| self.error(format_args!("{what} is negative")))
+    }
+
     /// An integer, or `None` for `null`.
     pub fn optional_integer(&mut self, what: &str) -> Result<Option<i64>> {
         if self.peek()? == b'n' {

@@ -60,7 +60,11 @@ impl<'a> Frame<'a> {
             module: shared(self.module, other.module),
             file,
             line: file.and(shared(self.line, other.line)),
-            kind: if self.kind == other.kind { self.kind } else { FrameKind::Code },
+            kind: match [self.kind, other.kind] {
+                [ours, theirs] if ours == theirs => ours,
+                kinds if kinds.contains(&FrameKind::Shared) => FrameKind::Shared,
+                _ => FrameKind::Code,
+            },
             context: shared(self.context, other.context),
             start: file.and(shared(self.start, other.start)),
         }
@@ -98,11 +102,14 @@ pub enum FrameKind {
     Thread,
     /// The root that splitting by input or by label adds.
     Group,
+    /// A function with several callers, in a profile that has only single calls. The weights of the
+    /// frames below it are estimates.
+    Shared,
 }
 
 impl FrameKind {
     /// In the order of their numbers.
-    pub(super) const ALL: [Self; 10] = [
+    pub(super) const ALL: [Self; 11] = [
         Self::Code,
         Self::Kernel,
         Self::Jit,
@@ -113,6 +120,7 @@ impl FrameKind {
         Self::Placeholder,
         Self::Thread,
         Self::Group,
+        Self::Shared,
     ];
 
     pub(crate) fn is_split_root(self) -> bool {

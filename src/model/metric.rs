@@ -25,6 +25,8 @@ pub enum Quantity {
     Allocated,
     /// Memory that was in use at one moment.
     Live,
+    /// Memory that was never freed.
+    Leaked,
     /// A share of the whole run.
     Share,
     /// How often a frame was entered. Unlike a weight, that does not pass to the caller when the
@@ -43,6 +45,7 @@ impl fmt::Display for Quantity {
             Self::Waiting => "blocked time",
             Self::Allocated => "allocated memory",
             Self::Live => "live memory",
+            Self::Leaked => "leaked memory",
             Self::Share => "a share of a run",
             Self::Entries => "a count of calls",
         })

@@ -4,6 +4,7 @@ mod account;
 mod answers;
 mod api;
 mod builds;
+mod call_graphs;
 #[cfg(feature = "cli")]
 mod cli;
 mod conformance;
@@ -35,6 +36,8 @@ mod perf_data;
 mod perf_records;
 #[cfg(feature = "perf-data")]
 mod perf_symbols;
+#[cfg(all(feature = "json", feature = "gzip", feature = "zstd"))]
+mod recorded;
 mod released_files;
 mod sampled_formats;
 mod spreadsheets;

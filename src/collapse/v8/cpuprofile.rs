@@ -33,6 +33,9 @@ declare_options! {
 }
 
 fn sniff(head: &Head<'_>) -> Verdict {
+    if super::heapprofile::sniff(head) == Verdict::Certain {
+        return Verdict::No;
+    }
     let mut is_in_samples = false;
     let verdict = signature::in_json(head, |json| {
         json.enter(b'{')?;

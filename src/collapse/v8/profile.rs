@@ -31,6 +31,8 @@ pub(crate) struct V8Profile {
     /// Only its frames are used, since a trace may hold profiles that are not folded.
     pub(super) frames: Stacks,
     pub start_us: Option<Number>,
+    /// Its nodes have bytes in place of hits.
+    pub(super) is_of_heap: bool,
     pub(super) nodes: Vec<Node>,
     /// The id of a child, and the index of its parent.
     pub(super) child_links: Vec<(i64, usize)>,

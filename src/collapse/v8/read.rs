@@ -129,7 +129,7 @@ impl V8Profile {
     }
 
     /// Reads a node and, in the old form, all that are nested in it.
-    fn read_node(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
+    pub(super) fn read_node(&mut self, json: &mut Json<'_, '_>) -> Result<()> {
         let mut open = Vec::new();
         self.open_node(json, &mut open)?;
         while let Some(current) = open.last_mut() {
@@ -156,10 +156,9 @@ impl V8Profile {
                 }
                 Some("positionTicks") => self.read_ticks(json, index)?,
                 Some("children") => current.is_in_children = json.enter(b'[')?,
+                Some("selfSize") if self.is_of_heap => node.hits = json.count("a size")?,
                 Some("selfSize") => {
-                    return Err(json
-                        .error("this is a V8 heap profile; record with `node --cpu-prof`")
-                        .into_no_profile());
+                    return Err(json.error("this is a V8 heap profile, and not one of the CPU"));
                 }
                 Some("callFrame") => {
                     current.has_call_frame = true;

@@ -61,7 +61,9 @@ fn name_of_main(Profile { stacks, notes, .. }: &Profile) -> &str {
                 "time"
             }
         }
-        (Unit::Bytes, _) if stacks.quantity() == Quantity::Live => "inuse_space",
+        (Unit::Bytes, _) if matches!(stacks.quantity(), Quantity::Live | Quantity::Leaked) => {
+            "inuse_space"
+        }
         (Unit::Bytes, _) => "alloc_space",
         (Unit::Unknown, _) => "samples",
         (unit, _) => unit.name(),

@@ -102,6 +102,7 @@ impl Palette {
                 | FrameKind::Kernel
                 | FrameKind::Jit
                 | FrameKind::Inlined
+                | FrameKind::Shared
         );
         // The first hue, how far the hues reach, the saturation, and the least lightness.
         let (hue, reach, saturation, lightness) = match (self.for_frame(frame), frame.kind) {

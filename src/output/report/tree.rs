@@ -19,7 +19,7 @@ use super::quantity::{counted, idle_left_out, in_column, percent, quantity};
 use super::table::{Screen, Table, TableRow};
 use crate::diagnostics::Unit;
 use crate::model::Occurrences;
-use crate::model::view::Node;
+use crate::model::view::{FrameKind, Node};
 
 /// The call paths that have some share of a profile, and how much the others have.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +57,8 @@ pub struct Row {
     pub total: u64,
     /// The weight of its children that have no row.
     pub left_out: u64,
+    /// It lies below a [shared](FrameKind::Shared) frame, so its weights are estimates.
+    pub is_estimated: bool,
 }
 
 impl Tree {
@@ -68,17 +70,20 @@ impl Tree {
             node.total() > 0 && node.total() as f64 * 100.0 / total as f64 >= min_share
         };
         let (mut rows, mut left_out_weight) = (Vec::new(), 0);
-        let mut pending = vec![(view.root(), None)];
-        while let Some((node, depth)) = pending.pop() {
+        let mut pending = vec![(view.root(), None, false)];
+        while let Some((node, depth, is_estimated)) = pending.pop() {
             let (first, below) = (pending.len(), Some(depth.map_or(0, |depth| depth + 1)));
-            pending.extend(node.unsorted_children().filter(is_shown).map(|child| (child, below)));
-            pending[first..].sort_unstable_by_key(|(it, _)| (it.total(), Reverse(it.name())));
-            let shown: u64 = pending[first..].iter().map(|(it, _)| it.total()).sum();
+            let is_shared = is_estimated || node.frame().kind == FrameKind::Shared;
+            pending.extend(
+                node.unsorted_children().filter(is_shown).map(|child| (child, below, is_shared)),
+            );
+            pending[first..].sort_unstable_by_key(|(it, ..)| (it.total(), Reverse(it.name())));
+            let shown: u64 = pending[first..].iter().map(|(it, ..)| it.total()).sum();
             let left_out = node.total() - node.own() - shown;
             left_out_weight += left_out;
             if let Some(depth) = depth {
                 let (name, own) = (node.name().into(), node.as_leaf(depth));
-                rows.push(Row { depth, name, own, total: node.total(), left_out });
+                rows.push(Row { depth, name, own, total: node.total(), left_out, is_estimated });
             }
         }
         let nodes = view.nodes().skip(1);
@@ -100,10 +105,11 @@ impl Tree {
     pub fn write(&self, screen: Screen, writer: impl Write) -> io::Result<()> {
         let share = |weight: u64| percent(weight.into(), self.total.into());
         let mut table = Table::new(&["total", "self", "share"], &[1, 0]);
-        for &Row { depth, ref name, own, total, .. } in &self.rows {
+        for &Row { depth, ref name, own, total, is_estimated, .. } in &self.rows {
             let own =
                 if self.is_reversed && depth > 0 { "-".into() } else { in_column(own, &self.unit) };
-            let cells = vec![in_column(total, &self.unit), own, share(total)];
+            let mark = if is_estimated { "~" } else { "" };
+            let cells = vec![format!("{mark}{}", in_column(total, &self.unit)), own, share(total)];
             table.push(TableRow { cells, depth, name: name.into(), ..Default::default() });
         }
         let mut out = BufWriter::new(writer);
@@ -124,6 +130,11 @@ impl Tree {
             writeln!(out)?;
             screen.say(&footer, None, &mut out)?;
         }
+        let estimated = "~ is an estimate: the profile has only single calls, and a frame above has several callers";
+        screen.say_after_gap(
+            self.rows.iter().any(|it| it.is_estimated).then(|| estimated.into()),
+            &mut out,
+        )?;
         screen.say_after_gap(idle_left_out(self.idle, self.total, &self.unit), &mut out)?;
         out.flush()
     }

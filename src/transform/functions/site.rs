@@ -51,7 +51,11 @@ impl<'a> Site<'a> {
         let (name, start) = (frame.name.into(), Start::default());
         let mut site = Self { name, module: None, file: None, start, is_inlined: false };
         match frame.kind {
-            FrameKind::Code | FrameKind::Kernel | FrameKind::Jit | FrameKind::Inlined => {
+            FrameKind::Code
+            | FrameKind::Kernel
+            | FrameKind::Jit
+            | FrameKind::Inlined
+            | FrameKind::Shared => {
                 site.read_parts(frame);
                 site.read_name(frame.name);
             }

@@ -157,6 +157,7 @@ fn every_compiler_has_files_and_phases_within_its_total() {
         ("chrome-trace/tsc.json", "lib.es5.d.ts", "checkSourceFile"),
         ("chrome-trace/dune2.json", "lib/alpha.ml", "ocamlopt.opt"),
         ("chrome-trace/clang-templates.json", "shapes.cpp", "Frontend"),
+        ("rustc-self-profile/made-nested.mm_profdata", "made-nested.mm_profdata", "analysis"),
         ("cargo-timings/made-shortened.html", "memchr", "frontend"),
     ] {
         let found = report(&[input]);

@@ -7,7 +7,7 @@ use ahash::HashMap;
 
 use super::graph::Graph;
 use super::layout::{Gap, Layout, MARGIN, Place, PlacedFrame};
-use crate::model::view::{Frame, Node};
+use crate::model::view::{Frame, FrameKind, Node};
 use crate::output::report::cells;
 use crate::output::report::labels::labels;
 use crate::output::report::palette::{colour_of_change, colour_of_share};
@@ -82,10 +82,14 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
             self.graph.options.inverted,
             self.graph.options.look.baseline(),
         )?;
-        let mut leaf = None;
+        let (mut leaf, mut shared_depth) = (None, None);
         for frame in &self.layout.frames {
             leaf = if frame.place.depth == 1 { Some(frame.node) } else { leaf };
-            self.frame(frame, leaf, out)?;
+            shared_depth = shared_depth.filter(|&it| it < frame.place.depth);
+            self.frame(frame, leaf, shared_depth.is_some(), out)?;
+            if frame.node.frame().kind == FrameKind::Shared {
+                shared_depth.get_or_insert(frame.place.depth);
+            }
         }
         self.layout.gaps.iter().try_for_each(|gap| self.gap(gap, out))?;
         writeln!(out, "</g>")
@@ -151,13 +155,18 @@ impl<'p, 'v, 'a> Panel<'p, 'v, 'a> {
         &self,
         drawn: &PlacedFrame<'_, '_>,
         first: Option<Node<'_, '_>>,
+        is_estimated: bool,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let frame = match drawn.place.depth {
             0 => Frame::named("all"),
             _ => drawn.node.frame_or_inferred(),
         };
-        let (fill, figures) = self.look_of(drawn, &frame, first);
+        let (fill, mut figures) = self.look_of(drawn, &frame, first);
+        if is_estimated {
+            figures.more += "; estimated, since a frame nearer the root has several callers";
+            figures.attributes += r#" data-estimated="""#;
+        }
         let [middle, short] = self.labels.get(frame.name).copied().unwrap_or([frame.name; 2]);
         let forms = [frame.name, middle, short].map(|form| cells::fit(form, LONGEST_NAME));
         let [name, middle, short] = forms.each_ref().map(|form| Text(form));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::homes::CommonRoot;
 use crate::diagnostics::{Result, Unit};
+use crate::model::FrameKind;
 use crate::model::view::View;
 use crate::model::{Amount, Interner, Occurrences, Profile};
 use crate::output::report::palette::Palette;
@@ -30,6 +31,8 @@ pub(super) struct Side<'a> {
 pub(super) struct Origin {
     /// That of all its frames together. A comparison has none: it is coloured by change.
     pub colour: Rgb,
+    /// The weights below it are estimates.
+    pub is_shared: bool,
     /// Each is 0 for none, 1 for the name itself, or two more than a number in `Contents::places`.
     pub module: u32,
     pub file: u32,
@@ -152,6 +155,9 @@ impl<'a> Contents<'a> {
             .collect::<Result<Vec<_>>>()?;
 
         self.add_origins(&view, &labels, is_profile)?;
+        for (frame, &name) in view.frames().zip(&labels) {
+            self.origins[name as usize].is_shared |= frame.kind == FrameKind::Shared;
+        }
         if is_alone {
             view.for_each_frame_by_name(|index, frame| {
                 self.origins[labels[index] as usize].colour = Palette::default().colour(&frame);

@@ -98,6 +98,7 @@ export class Names {
     this.modules = column();
     this.files = column();
     this.lines = column();
+    this.isShared = column();
     this.places = places;
   }
 

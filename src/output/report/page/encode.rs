@@ -74,8 +74,10 @@ fn write_names(
         let colours = used.iter().map(|&label| contents.origins[label as usize].colour);
         section(&Vec::from_iter(colours.map(|it| it.0[channel])), out)?;
     }
-    let parts: [&dyn Fn(Origin) -> u32; 3] =
-        [&|it| places[it.module as usize], &|it| places[it.file as usize], &|it| it.line];
+    let parts: [&dyn Fn(Origin) -> u32; 4] =
+        [&|it| places[it.module as usize], &|it| places[it.file as usize], &|it| it.line, &|it| {
+            it.is_shared.into()
+        }];
     for part in parts {
         numbers(used.iter().map(|&label| part(contents.origins[label as usize]).into()), out)?;
     }

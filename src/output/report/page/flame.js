@@ -6,7 +6,7 @@ import { byId, contextOf, html } from "../web/dom.js";
 import { withoutMiddle } from "../web/text.js";
 import { figuresOf } from "./figures.js";
 import { Layout } from "./layout.js";
-import { Painter, ROW_HEIGHT, formsOf } from "./paint.js";
+import { Painter, ROW_HEIGHT, formsOf, isEstimated } from "./paint.js";
 import { isGraph, zoomOf } from "./state.js";
 
 /** Laid out below those that can be seen. A tree may be too deep to lay out whole. */
@@ -101,6 +101,7 @@ export class Flame {
     tooltip.replaceChildren(
       html("p", { class: "name" }, withoutMiddle(formsOf(scope, box)[0], 400)),
       html("p", {}, figuresOf(scope, box)),
+      ...(isEstimated(scope, box) ? [html("p", {}, "Estimated, since a frame nearer the root has several callers")] : []),
       html("p", { class: "quiet" }, box.range ? "Click to show them" : source),
     );
     tooltip.style.left = "0";

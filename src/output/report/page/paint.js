@@ -8,6 +8,7 @@ import { labelsOf } from "./figures.js";
 
 export const ROW_HEIGHT = 20;
 const PADDING = 4;
+const FONT = '12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace';
 
 /** The colours that the style sheet has for the current theme. */
 export function themeColours() {
@@ -26,6 +27,12 @@ export function formsOf({ names }, { range, branch }) {
   if (!range) return branch.name < 0 ? ["all"] : names.forms(branch.name);
   const count = grouped(range[1] - range[0]);
   return [`${count} thin frame${count === "1" ? "" : "s"}`, `+${count}`, "…"];
+}
+
+/** Whether a frame nearer the root has several callers, in a profile of single calls. @param {Scope} scope @param {Box} box */
+export function isEstimated({ names }, { parent }) {
+  while (parent && !names.isShared[parent.branch.name]) parent = parent.parent;
+  return Boolean(parent);
 }
 
 export class Painter {
@@ -72,6 +79,7 @@ export class Painter {
     if (!box.range && box.branch.name === this.selected && box !== this.layout.zoomed) this.outline(box, y, 1);
     const room = box.width - 2 * PADDING;
     if (room < 7) return;
+    context.font = isEstimated(this.scope, box) ? `italic ${FONT}` : FONT;
     const measure = (/** @type {string} */ text) => context.measureText(text).width;
     const label = fittingLabel(formsOf(this.scope, box), room, measure);
     context.fillStyle = ink;
@@ -89,7 +97,6 @@ export class Painter {
 
   /** @param {number} top how far it is scrolled @param {number} height @param {Box} [cursor] */
   paint(top, height, cursor) {
-    this.context.font = '12px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace';
     for (const row of this.layout.rows.slice(Math.floor(top / ROW_HEIGHT), Math.ceil((top + height) / ROW_HEIGHT))) {
       for (const box of row) this.box(box, box.depth * ROW_HEIGHT - top);
     }

@@ -31,6 +31,12 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
+    /// The address at which the start of its file is loaded.
+    #[cfg(feature = "json")]
+    pub fn base(&self) -> Option<u64> {
+        self.segments.first().map(Segment::base)
+    }
+
     /// The address that the module's own tables use for an offset in its file.
     pub fn address_of(&self, offset: u64) -> Option<u64> {
         match &self.segments[..] {

@@ -29,6 +29,11 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
+    #[cfg(feature = "json")]
+    pub fn base(&self) -> u64 {
+        self.address.wrapping_sub(self.offset)
+    }
+
     pub fn address_of(&self, offset: u64) -> Option<u64> {
         self.address.checked_add(offset.checked_sub(self.offset).filter(|&it| it < self.size)?)
     }
