@@ -3,25 +3,41 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use collapse_any::report::graph;
 use collapse_any::report::top::Order;
 
 use super::options::{Common, Inputs, Opening, Reading, Selection, Verbosity, percentage};
 use super::picture::Picture;
 
-const EXAMPLES: &str = "\
+/// It fits one screen, so it is not made from the grammar.
+pub const HELP: &str = "\
 Examples:
-  collapse-any < app.prof > app.folded           detect the format and fold
-  collapse-any -m bytes app.prof                 fold another metric
-  collapse-any profiles/ -o all.pprof            sum a directory, as pprof
-  collapse-any flamegraph perf.data -o a.svg     draw a flame graph
-  collapse-any view app.prof -o app.html         one page with every frame
-  collapse-any top --focus parse app.prof        the hottest frames under parse
-  collapse-any compare old.perf new.perf         what got slower
-  collapse-any callers malloc new.perf           who calls it
-  collapse-any diff old.perf new.perf -o d.svg   draw what changed
+  collapse-any < perf.data > app.folded       detect the format, and fold it
+  collapse-any top perf.data                  list the hottest functions
+  collapse-any view perf.data -o app.html     explore a profile in a browser
+  collapse-any top -m leaked heaptrack.zst    find a leak
+  collapse-any build-report build/            say why a build is slow
+  collapse-any compare old.data new.data      say what got slower
 
+Usage: collapse-any [COMMAND] [OPTIONS] [INPUT]...
+
+Commands:
+  Tables    top, tree, callers, list, compare, build-report, phases, summary
+  Pictures  view, flamegraph, diff, graph, gantt
+  Others    fold (the default), detect, formats, completions, man
+
+Common options:
+  -o, --output FILE  Write to FILE; NAME.pprof and NAME.json convert the profile
+  -m, --metric NAME  Pick what to measure, such as time or alloc
+  -f, --format NAME  Skip detection; in a directory, pick this format
+  -V, --version      Print the version
+
+`collapse-any COMMAND --help` lists the options of a command.
+`collapse-any formats` lists each format with its metrics and its own options.
+";
+
+pub const EXIT_CODES: &str = "\
 Exit codes:
   0 done, perhaps with warnings   2 wrong usage
   1 input refused, or I/O failed  3 format not recognised, or empty input
@@ -31,8 +47,7 @@ Exit codes:
 /// Turns any profiler's or compiler's timing output into folded stacks
 #[derive(Parser)]
 #[command(name = "collapse-any", bin_name = "collapse-any", version)]
-#[command(override_usage = "collapse-any [COMMAND] [OPTIONS] [INPUT]...", after_long_help = EXAMPLES)]
-#[command(help_template = "{about}\n{usage-heading} {usage}\n\n{all-args}{after-help}")]
+#[command(override_usage = "collapse-any [COMMAND] [OPTIONS] [INPUT]...", override_help = HELP)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct Cli {
     #[command(subcommand)]
@@ -352,9 +367,6 @@ pub struct Rows {
 
 /// To clap, a wish for the help or the version is an error too.
 pub fn parse(mut words: Vec<OsString>) -> clap::error::Result<Command> {
-    if words.get(1).is_some_and(|word| word == "-h") {
-        short_grammar().try_get_matches_from(&words)?;
-    }
     let Cli { command, fold } = Cli::try_parse_from(&words)?;
     // In `collapse-any -q detect x`, the command was taken for an input.
     if command.is_none()
@@ -367,17 +379,4 @@ pub fn parse(mut words: Vec<OsString>) -> clap::error::Result<Command> {
         return parse(words);
     }
     Ok(command.unwrap_or(Command::Fold(fold)))
-}
-
-/// It fits a screen, so the rarer commands are only named.
-fn short_grammar() -> clap::Command {
-    const RARER: [&str; 8] =
-        ["detect", "graph", "summary", "phases", "gantt", "formats", "completions", "man"];
-    let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(true));
-    let more = format!("Also {}", RARER.join(", "));
-    RARER.into_iter().fold(Cli::command(), hide).after_help(more)
-}
-
-pub fn short_help() -> String {
-    short_grammar().render_help().to_string()
 }

@@ -23,9 +23,10 @@ fn formats_with(flag: &Flag) -> Vec<&'static str> {
 fn argument(flag: &'static Flag) -> Arg {
     let argument = Arg::new(flag.name)
         .long(flag.name)
-        .help(format!("{}: {}", formats_with(flag).join(", "), flag.help))
-        .help_heading("Options of one format")
+        .help(flag.help)
+        // `formats` lists them. Unlike `hide`, this leaves them in the completions.
         .hide_short_help(true)
+        .hide_long_help(true)
         .conflicts_with_all(flag.conflicts);
     match flag.value_name {
         Some(name) if flag.is_repeatable => argument.value_name(name).action(ArgAction::Append),
@@ -36,7 +37,9 @@ fn argument(flag: &'static Flag) -> Arg {
 
 impl Args for FormatFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(all_flags().into_iter().map(argument))
+        command
+            .args(all_flags().into_iter().map(argument))
+            .after_help("`collapse-any formats` lists the options that only some formats have.")
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -18,11 +18,12 @@ pub fn write_text(out: &mut dyn Write) -> io::Result<()> {
             let parts: Vec<_> = info.parts.iter().map(ToString::to_string).collect();
             writeln!(out, "{:16}has:     {}", "", parts.join(", "))?;
         }
-        if !info.flags.is_empty() {
-            let flags: Vec<_> = info.flags.iter().map(|flag| format!("--{}", flag.name)).collect();
-            writeln!(out, "{:16}flags:   {}", "", flags.join(", "))?;
-        }
+
         writeln!(out, "{:16}made by: {}", "", info.command)?;
+        for flag in info.flags {
+            let usage = format!("--{} {}", flag.name, flag.value_name.unwrap_or_default());
+            writeln!(out, "{:16}{usage:22}  {}", "", flag.help)?;
+        }
     }
     Ok(())
 }

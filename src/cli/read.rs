@@ -57,7 +57,7 @@ pub fn paths(inputs: &Inputs) -> Outcome<Vec<PathBuf>> {
         return Ok(inputs.paths.clone());
     }
     if io::stdin().is_terminal() {
-        logger::write(&args::short_help());
+        logger::write(args::HELP);
         return Err(Failure::Usage("name a profile, or pipe one in".into()));
     }
     Ok(vec!["-".into()])

@@ -238,10 +238,17 @@ fn top_fits_a_width_and_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn short_help_fits_a_screen_and_the_manual_has_the_rest() {
-    let help = run(&["-h"]).clean();
+fn help_fits_a_screen_and_the_manual_has_the_rest() {
+    let help = run(&["--help"]).clean();
+    assert!(help.starts_with("Examples:") && help == run(&["-h"]).clean());
     assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
     let manual = run(&["man"]).clean();
+    for command in manual.lines().filter_map(|it| it.strip_prefix(".SS ")) {
+        assert!(help.split([' ', ',', '\n']).any(|it| it == command), "{command}");
+    }
+    assert!(run(&["formats"]).clean().contains("--event-filter EVENT"));
+    let of_fold = run(&["fold", "--help"]).clean();
+    assert!(of_fold.contains("--focus") && !of_fold.contains("--event-filter"));
     assert!(
         [".TH collapse-any", r"\-\-event\-filter", "fold this event", r"\-\-node\-count"]
             .iter()
