@@ -65,5 +65,5 @@ pub mod differential {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct ReadmeExamples;
+#[doc = include_str!("../docs/library.md")]
+struct ManualExamples;

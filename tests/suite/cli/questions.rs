@@ -271,6 +271,17 @@ fn the_walk_through_shows_real_output() {
 }
 
 #[test]
+#[cfg(all(feature = "pprof", feature = "zstd"))]
+fn the_guides_show_real_output() {
+    let pages = [include_str!("../../../docs/hot-spot.md"), include_str!("../../../docs/leak.md")].concat();
+    let [time, heap] = ["pprof/words/before.pprof", "heaptrack/recorded/three-sites.zst"];
+    let tree = |metric| ["tree", heap, "--metric", metric, "--root", "^main$"];
+    for args in [&["top", time, "--limit", "4"][..], &["callers", "strings.Trim$", time], &tree("leaked"), &tree("peak"), &tree("allocations")] {
+        assert!(pages.contains(&format!("```text\n{}```", run(args).clean())), "{args:?}");
+    }
+}
+
+#[test]
 fn outputs_of_one_name_in_two_directories_are_two_rows() {
     let log = "# ninja log v5\n0\t10\t1\ta/util.o\ta\n1\t11\t1\tb/util.o\tb\n0\t15\t1\tbig.o\tc\n";
     let frames = parsed(pipe(&["top", "--json", "--limit", "3"], log))["frames"].clone();
