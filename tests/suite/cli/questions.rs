@@ -273,10 +273,17 @@ fn the_walk_through_shows_real_output() {
 #[test]
 #[cfg(all(feature = "pprof", feature = "zstd"))]
 fn the_guides_show_real_output() {
-    let pages = [include_str!("../../../docs/hot-spot.md"), include_str!("../../../docs/leak.md")].concat();
+    let pages =
+        [include_str!("../../../docs/hot-spot.md"), include_str!("../../../docs/leak.md")].concat();
     let [time, heap] = ["pprof/words/before.pprof", "heaptrack/recorded/three-sites.zst"];
     let tree = |metric| ["tree", heap, "--metric", metric, "--root", "^main$"];
-    for args in [&["top", time, "--limit", "4"][..], &["callers", "strings.Trim$", time], &tree("leaked"), &tree("peak"), &tree("allocations")] {
+    for args in [
+        &["top", time, "--limit", "4"][..],
+        &["callers", "strings.Trim$", time],
+        &tree("leaked"),
+        &tree("peak"),
+        &tree("allocations"),
+    ] {
         assert!(pages.contains(&format!("```text\n{}```", run(args).clean())), "{args:?}");
     }
 }
