@@ -155,7 +155,7 @@ impl CallerMemo {
         let (hash, known) = vectorised!(simd => self.recall(simd, parent, callers, stacks));
         self.block_hits += usize::from(known.is_some());
         let found = match known {
-            None => self.learn(hash, parent, callers.text(), cache, stacks, read_line)?,
+            None => self.learn(hash, parent, callers, cache, stacks, read_line)?,
             known => known,
         };
         self.lines_seen += found.map_or(0, |(_, lines)| lines);
@@ -237,14 +237,18 @@ impl CallerMemo {
         &mut self,
         hash: u32,
         parent: StackEnd,
-        callers: &[u8],
+        callers: Callers<'_>,
         cache: &mut FrameCache,
         stacks: &mut Stacks,
         read_line: &mut ReadLine<'_>,
     ) -> Result<Option<(StackEnd, u64)>> {
+        // At the end of a buffer, `recall` misses even a block that is stored.
+        let (may_be_stored, callers) =
+            (callers.length + WIDTH > callers.onwards.len(), callers.text());
         let found = self.lines.follow(parent, callers, cache, stacks, read_line)?;
         let start = self.pieces.len();
         if let Some((place, lines)) = found
+            && !may_be_stored
             && self.stores_blocks()
             && self.lines.list_pieces(parent.node, &mut self.pieces)
         {
