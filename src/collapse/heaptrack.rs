@@ -178,20 +178,12 @@ impl Parser {
                 };
                 self.steps += (end - start) as u64;
                 limits::check_growth(self.steps, self.traces.len() as u64)?;
-                self.traces.push(
-                    self.frames[start..end]
-                        .iter()
-                        .rev()
-                        .try_fold(caller, |end, &it| out.stacks.descend(end, it))?,
-                );
+                let frames = self.frames[start..end].iter().rev().copied();
+                self.traces.push(out.stacks.descend_all(caller, frames)?);
             }
             (b'a', &[size, trace]) => {
                 let Some(end) = self.trace(trace) else { return Ok(None) };
-                self.nodes_of_sites.push(if end.depth == 0 {
-                    out.stacks.unknown_below(end.node)?
-                } else {
-                    end.node
-                });
+                self.nodes_of_sites.push(end.node);
                 self.heap.sites.push(Site { size, ..Site::default() });
             }
             (b'+' | b'-', &[site]) => return Ok(self.heap.apply(kind, site).then_some(())),

@@ -200,11 +200,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
                     let name = out.stacks.intern_with(name, || parts)?;
                     end = out.stacks.descend(end, name)?;
                 }
-                add(
-                    if end.depth == 0 { out.stacks.unknown_below(end.node)? } else { end.node },
-                    count,
-                    out,
-                )?;
+                add(end.node, count, out)?;
                 (folded, out.notes.records_read) =
                     (folded.saturating_add(count), out.notes.records_read + 1);
             }

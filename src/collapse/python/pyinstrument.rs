@@ -15,7 +15,7 @@ use crate::diagnostics::{Error, Result};
 use crate::engine::{Builder, Verdict, signature};
 use crate::input::json::Json;
 use crate::input::{Head, Input};
-use crate::model::{Interner, Metric, NameId, Quantity, StackEnd, check_depth};
+use crate::model::{Interner, Metric, NameId, NodeId, Quantity, StackEnd, check_depth};
 
 declare_format! {
     name: "pyinstrument",
@@ -144,11 +144,9 @@ fn read_records(json: &mut Json<'_, '_>, out: &mut Builder<'_>) -> Result<()> {
             json.skip_value()?;
         }
         stack.pop_if(|it| out.stacks.name(*it) == SELF.as_bytes());
-        let end = stack.iter().try_fold(StackEnd::ROOT, |end, &it| out.stacks.descend(end, it))?;
         let node = match stack[..] {
-            [] if is_starting => out.stacks.child_named(end.node, b"[pyinstrument]")?,
-            [] => out.stacks.unknown_below(end.node)?,
-            _ => end.node,
+            [] if is_starting => out.stacks.child_named(NodeId::ROOT, b"[pyinstrument]")?,
+            _ => out.stacks.descend_all(StackEnd::ROOT, stack.iter().copied())?.node,
         };
         out.notes.records_read += 1;
         out.add(node, 0, ns)

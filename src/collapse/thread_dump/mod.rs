@@ -67,8 +67,7 @@ impl Thread {
             self.frames.push(out.stacks.intern("[no stack]")?);
         }
         let root = out.root(&self.name, &[("state", &self.state)])?;
-        let end =
-            self.frames.drain(..).rev().try_fold(root, |end, it| out.stacks.descend(end, it))?;
+        let end = out.stacks.descend_all(root, self.frames.drain(..).rev())?;
         out.notes.records_read += 1;
         out.add(end.node, 0, 1)
     }

@@ -92,8 +92,7 @@ fn parse(_: &Options, input: &mut Input<'_>, out: &mut Builder<'_>) -> Result<()
                 || Error::malformed(format_args!("frame {number} is not in `ftbl`")).at_line(line);
             end = out.stacks.descend(end, *names.get(number as usize).ok_or_else(missing)?)?;
         }
-        let node = if end.depth == 0 { out.stacks.unknown_below(end.node)? } else { end.node };
-        out.add_each(node, &values)?;
+        out.add_each(end.node, &values)?;
         out.notes.records_read += 1;
     }
     Ok(())

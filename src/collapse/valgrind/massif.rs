@@ -92,12 +92,8 @@ impl Snapshot {
             if bytes > 0 {
                 steps += depth as u64;
                 limits::check_growth(steps, self.rows.len() as u64)?;
-                let end = path
-                    .iter()
-                    .rev()
-                    .try_fold(StackEnd::ROOT, |end, &it| out.stacks.descend(end, it))?;
-                let node = if depth == 0 { out.stacks.unknown_below(end.node)? } else { end.node };
-                out.add(node, 0, bytes)?;
+                let end = out.stacks.descend_all(StackEnd::ROOT, path.iter().rev().copied())?;
+                out.add(end.node, 0, bytes)?;
             }
         }
         out.notes.records_read += self.rows.len() as u64;

@@ -141,6 +141,15 @@ impl Stacks {
         Ok(StackEnd { node: self.all.tree.child(at.node, name.0)?, depth: at.depth + 1 })
     }
 
+    /// As `descend`, through each of `names`, outermost first.
+    pub(crate) fn descend_all(
+        &mut self,
+        at: StackEnd,
+        names: impl IntoIterator<Item = NameId>,
+    ) -> Result<StackEnd> {
+        names.into_iter().try_fold(at, |at, name| self.descend(at, name))
+    }
+
     /// Where the weight of an empty stack goes.
     #[cold]
     pub(crate) fn unknown_below(&mut self, root: NodeId) -> Result<NodeId> {
