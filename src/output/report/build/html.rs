@@ -8,6 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::Report;
 use super::changes::Changes;
+use super::schedule::Clock;
 use super::text::Section;
 use crate::diagnostics::Result;
 use crate::names::path::file_name;
@@ -77,7 +78,10 @@ impl Report {
             self.sentences(changes).iter().map(|it| format!("<p>{}</p>", Text(it))),
         );
         html += r#"<p class="quiet">A name leads to its frames in the flame graph.</p>"#;
-        let (mut lanes, mut chart) = (self.lanes.clone(), Vec::new());
+        let lanes_of =
+            |it: &Clock| gantt::lanes_of(it.jobs.clone(), &it.name, &Transform::default());
+        let (mut lanes, mut chart) =
+            (Vec::from_iter(self.clocks.iter().flat_map(lanes_of)), Vec::new());
         for lane in &mut lanes {
             lane.input = hide(&lane.input);
             lane.jobs.iter_mut().for_each(|job| job.name = hide(&job.name));

@@ -28,7 +28,6 @@ pub use schedule::Schedule;
 use crate::diagnostics::{Notes, Result};
 use crate::input::Sources;
 use crate::model::Profile;
-use crate::output::report::gantt::Lane;
 
 /// One build. Its lists are heaviest first, and empty if the inputs cannot fill them.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +54,7 @@ pub struct Report {
     /// Warnings and counts.
     pub notes: Notes,
     #[cfg_attr(not(feature = "html"), expect(dead_code))]
-    lanes: Vec<Lane>,
+    clocks: Vec<schedule::Clock>,
     /// Below a root for each file, if they were kept.
     #[cfg_attr(not(feature = "html"), expect(dead_code))]
     stacks: Profile,
@@ -67,13 +66,13 @@ impl Report {
     pub fn read(sources: &Sources, options: &Options) -> Result<Self> {
         let inputs::Read { mut tally, clocks, stale_traces, notes } =
             inputs::read(sources, options)?;
-        let lanes = Vec::from_iter(clocks.iter().flat_map(schedule::Clock::lanes));
+
         let mut report = Self {
             total_ns: tally.total_ns,
             schedule: Schedule::of(&clocks),
             stale_traces,
             notes,
-            lanes,
+            clocks,
             stacks: tally.stacks.take().unwrap_or_default().into(),
             ..Self::default()
         };

@@ -6,10 +6,9 @@ use ahash::HashMap;
 
 use super::parts::{Entry, heaviest_first};
 use crate::model::{Job, length_ns};
-use crate::output::report::gantt::{Lane, lanes_of};
-use crate::transform::Transform;
 
 /// Jobs whose times can be compared.
+#[derive(Clone, Debug)]
 pub(super) struct Clock {
     pub name: String,
     pub jobs: Vec<Job>,
@@ -37,10 +36,6 @@ pub struct Schedule {
 }
 
 impl Clock {
-    pub fn lanes(&self) -> Vec<Lane> {
-        lanes_of(self.jobs.clone(), &self.name, &Transform::default())
-    }
-
     fn critical_path(&self) -> Vec<Entry> {
         let mut waited_for = HashMap::default();
         for job in &self.jobs {
