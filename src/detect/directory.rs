@@ -261,10 +261,7 @@ impl Folder {
         sources: &Sources,
         can_use: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Sources> {
-        self.choose_with(
-            sources,
-            &Chooser { folder: self, can_use, are_runs: false, joins_logs: false },
-        )
+        self.choose_with(sources, can_use, false)
     }
 
     /// As `choose`, but a build's log may have traces of another format beside it.
@@ -273,14 +270,17 @@ impl Folder {
         sources: &Sources,
         can_use: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Sources> {
-        self.choose_with(
-            sources,
-            &Chooser { folder: self, can_use, are_runs: false, joins_logs: true },
-        )
+        self.choose_with(sources, can_use, true)
     }
 
-    fn choose_with(&self, sources: &Sources, chooser: &Chooser<'_>) -> Result<Sources> {
+    fn choose_with(
+        &self,
+        sources: &Sources,
+        can_use: &(dyn Fn(&str) -> bool + Sync),
+        joins_logs: bool,
+    ) -> Result<Sources> {
         self.check_request()?;
+        let chooser = Chooser { folder: self, can_use, are_runs: false, joins_logs };
         let mut list = Vec::new();
         for files in sources.list.chunk_by(|a, b| a.directory == b.directory) {
             match files.iter().all(|it| it.directory.is_some() && it.finding.is_none()) {

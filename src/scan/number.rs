@@ -40,6 +40,18 @@ pub(crate) fn common_divisor(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
+/// The greatest; 0 if all are 0.
+pub(crate) fn common_divisor_of(numbers: impl IntoIterator<Item = u64>) -> u64 {
+    let mut divisor = 0;
+    for number in numbers.into_iter().filter(|&it| it > 0) {
+        divisor = common_divisor(number, divisor);
+        if divisor == 1 {
+            break;
+        }
+    }
+    divisor
+}
+
 const EACH: u64 = 0x0101_0101_0101_0101;
 const ZEROS: u64 = b'0' as u64 * EACH;
 

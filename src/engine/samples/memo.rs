@@ -32,6 +32,12 @@ pub(crate) struct Callers<'a> {
 }
 
 impl<'a> Callers<'a> {
+    /// Too little follows it to be compared a whole window at a time.
+    #[inline(always)]
+    fn ends_buffer(&self) -> bool {
+        self.length + WIDTH > self.onwards.len()
+    }
+
     #[inline(always)]
     fn text(self) -> &'a [u8] {
         &self.onwards[..self.length]
@@ -212,7 +218,7 @@ impl CallerMemo {
         let hash = hash_block(simd, callers.text(), parent.node);
         let Some(&block) = self.blocks.find(hash, parent) else { return (hash, None) };
         let Block { length, lines, first_leaf } = block.more;
-        if length as usize != callers.length || callers.length + WIDTH > callers.onwards.len() {
+        if length as usize != callers.length || callers.ends_buffer() {
             return (hash, None);
         }
         if let Some((key, node, _)) = first_leaf {
@@ -243,12 +249,11 @@ impl CallerMemo {
         read_line: &mut ReadLine<'_>,
     ) -> Result<Option<(StackEnd, u64)>> {
         // At the end of a buffer, `recall` misses even a block that is stored.
-        let (may_be_stored, callers) =
-            (callers.length + WIDTH > callers.onwards.len(), callers.text());
+        let (ends_buffer, callers) = (callers.ends_buffer(), callers.text());
         let found = self.lines.follow(parent, callers, cache, stacks, read_line)?;
         let start = self.pieces.len();
         if let Some((place, lines)) = found
-            && !may_be_stored
+            && !ends_buffer
             && self.stores_blocks()
             && self.lines.list_pieces(parent.node, &mut self.pieces)
         {

@@ -11,7 +11,7 @@ use super::sample::Sample;
 use crate::diagnostics::{ErrorKind, Result, quote};
 use crate::model::{Amount, Interner, Profile};
 use crate::output::report::top::{self, Order};
-use crate::scan::number::common_divisor;
+use crate::scan::number::common_divisor_of;
 
 /// What one run has of one name.
 struct FrameSums {
@@ -151,7 +151,7 @@ impl Runs {
             .iter()
             .enumerate()
             .flat_map(|(side, all)| all.iter().map(move |it| weight_of(side, it, 0)));
-        let step = own_weights.fold(0, |step, weight| common_divisor(weight, step));
+        let step = common_divisor_of(own_weights);
         let (mut relabelling, mut statistics, mut by_run) =
             (test.map(|_| Relabelling::new(self.counts())), Vec::new(), Vec::new());
         let frame = |id: u32| {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::contents::{Contents, Side};
 use crate::model::NodeId;
 use crate::model::view::View;
-use crate::scan::number::{common_divisor, push_leb128};
+use crate::scan::number::{common_divisor_of, push_leb128};
 
 /// The nodes that have weight in or below them, depth first, with siblings in the order of their
 /// names. The root is left out.
@@ -56,14 +56,7 @@ struct Pending {
 }
 
 fn step_of(view: &View<'_>) -> u64 {
-    let mut step = 0;
-    for own in view.nodes().map(|node| node.own()).filter(|&own| own > 0) {
-        step = common_divisor(own, step);
-        if step == 1 {
-            break;
-        }
-    }
-    step.max(1)
+    common_divisor_of(view.nodes().map(|node| node.own())).max(1)
 }
 
 struct Walked<'a> {

@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::paths::Paths;
 use crate::model::timeline::{Cell, MAIN_SERIES, MOST_SLICES, Series, Timeline, sum_cells};
 use crate::output::report::quantity::grouped;
-use crate::scan::number::{common_divisor, push_leb128};
+use crate::scan::number::{common_divisor_of, push_leb128};
 
 const MOST_LANES: usize = 64;
 
@@ -129,9 +129,7 @@ impl Axes {
 /// Steps from node to node, steps from place to place within a node, and weights after their divisor.
 fn columns(cells: &[Cell]) -> [Vec<u8>; 3] {
     let [mut nodes, mut places, mut weights] = [const { Vec::new() }; 3];
-    let step = cells
-        .iter()
-        .fold(0, |step, cell| if step == 1 { 1 } else { common_divisor(cell.weight, step) });
+    let step = common_divisor_of(cells.iter().map(|cell| cell.weight));
     push_leb128(step, &mut weights);
     let mut last = (0, 0);
     for &Cell { stack, thread, slice, weight } in cells {

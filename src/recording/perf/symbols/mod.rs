@@ -65,7 +65,7 @@ impl Module {
     /// A file that gives names only if it has this build id.
     #[cfg(feature = "json")]
     pub fn of_build(path: &[u8], hex_id: &str) -> Option<Self> {
-        let byte = |digits| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+        let byte = |digits| table::hex(digits).map(|it| it as u8);
         let id = BuildId::new(&hex_id.as_bytes().chunks(2).map(byte).collect::<Option<Vec<_>>>()?)?;
         let origin =
             Origin::File { path: path.into(), identity: Identity::Build(id), mapped_ns: 0 };
